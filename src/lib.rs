@@ -8,3 +8,5 @@
 //! - **Snapshot**: the memory that a chat starts with. **Recall** is what each prompt adds.
 
 mod binding;
+pub mod capture;
+pub mod redact;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -94,8 +94,8 @@ impl fmt::Display for Redacted {
 }
 
 impl ToSql for Redacted {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        self.0.to_sql()
+    fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(target)
     }
 }
 

@@ -1,0 +1,58 @@
+// Finds the Rust addon. It ships in the package or in a platform package; a git install has only
+// sources, so there it is built once, in the background.
+
+import { AddonError, openBuilt, openShipped } from "./addon/open.js";
+import { plannedBuild } from "./addon/sources.js";
+
+/** @typedef {typeof import("./native.js")} Native */
+/** @typedef {{ level: "info" | "warning" | "error", message: string }} AddonNotice */
+/**
+ * @typedef {object} Addon
+ * @property {() => Native | undefined} current the addon, if it is there by now
+ * @property {Promise<Native | undefined>} ready settles once it is there or cannot be had
+ */
+
+/**
+ * Never throws: what goes wrong is told to `notify`, once.
+ * @param {(notice: AddonNotice) => void} notify
+ * @returns {Addon}
+ */
+export function loadAddon(notify) {
+  /** @param {AddonNotice} notice */
+  const tell = (notice) => {
+    try {
+      notify(notice);
+    } catch {
+      // The host could not show it, and there is nobody else to tell.
+    }
+  };
+  /** @param {unknown} error */
+  const giveUp = (error) => {
+    const cause = error instanceof AddonError ? error.message : `Its addon failed to load (${error}).`;
+    tell({ level: "error", message: `Honcho memory is off. ${cause}` });
+    return undefined;
+  };
+
+  /** @type {Native | undefined} */
+  let native;
+  const current = () => native;
+  try {
+    native = openShipped();
+    if (!native) {
+      const build = plannedBuild();
+      native = openBuilt(build);
+      if (!native) {
+        const ready = import("./addon/background.js")
+          .then(({ buildInBackground }) => buildInBackground(build, tell))
+          .then((built) => {
+            native = built;
+            return native;
+          }, giveUp);
+        return { current, ready };
+      }
+    }
+  } catch (error) {
+    giveUp(error);
+  }
+  return { current, ready: Promise.resolve(native) };
+}

@@ -1,0 +1,36 @@
+// Facts about this copy of the package and the machine that it runs on.
+
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** @returns {{ name: string, version: string, optionalDependencies?: Record<string, string> }} */
+export function manifest() {
+  return JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+}
+
+/** napi-rs's name for this platform, such as `linux-x64-gnu`. */
+export function platform() {
+  const name = `${process.platform}-${process.arch}`;
+  if (process.platform === "linux") return `${name}-${runsOnMusl() ? "musl" : "gnu"}`;
+  return process.platform === "win32" ? `${name}-msvc` : name;
+}
+
+/** Asks about this process, since a machine can have both C libraries. */
+function runsOnMusl() {
+  return readFileSync("/proc/self/maps", "latin1").includes("/ld-musl-");
+}
+
+/** Where a checkout or a tarball keeps its addon. */
+export function bundledAddon() {
+  return join(root, `honcho.${platform()}.node`);
+}
+
+/** The per-user cache, beside OpenCode's own on every system. */
+export function cacheDirectory() {
+  const base = process.env.XDG_CACHE_HOME;
+  return join(base && isAbsolute(base) ? base : join(homedir(), ".cache"), "opencode-honcho-native");
+}

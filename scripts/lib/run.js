@@ -55,10 +55,10 @@ export function installDependencies() {
   writeFileSync(installed, lockfile);
 }
 
-export function onPath(name) {
+export function onPath(name, windowsEnding = ".exe") {
   return (process.env.PATH ?? "")
     .split(delimiter)
     .filter(Boolean)
-    .map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name))
+    .map((folder) => join(folder, process.platform === "win32" ? name + windowsEnding : name))
     .find((file) => existsSync(file));
 }

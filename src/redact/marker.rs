@@ -1,6 +1,6 @@
 //! What stands where a secret stood.
 
-use std::ops::Range;
+use super::Spans;
 
 pub const MARKER: &str = "[redacted]";
 
@@ -10,9 +10,21 @@ pub fn start_around(text: &str, position: usize) -> Option<usize> {
         .find(|&start| text.as_bytes()[start..].starts_with(MARKER.as_bytes()))
 }
 
-/// Puts one marker in place of each group of touching spans, and counts the groups.
-pub fn replace(text: &str, mut spans: Vec<Range<usize>>) -> (String, usize) {
+/// Puts one marker in place of each group of touching secrets, and counts the groups.
+pub fn replace(text: &mut String, find: impl Fn(&str) -> Spans) -> usize {
+    let mut spans = find(text);
+    spans.retain(|span| !span.is_empty());
+    // A user's pattern may match part of an earlier marker, which has to stay whole.
+    for span in &mut spans {
+        span.start = start_around(text, span.start).unwrap_or(span.start);
+        span.end = start_around(text, span.end).map_or(span.end, |start| start + MARKER.len());
+    }
+    spans.retain(|span| &text[span.clone()] != MARKER);
+    if spans.is_empty() {
+        return 0;
+    }
     spans.sort_unstable_by_key(|span| span.start);
+
     let mut result = String::with_capacity(text.len());
     let mut count = 0;
     let mut copied = 0;
@@ -25,5 +37,6 @@ pub fn replace(text: &str, mut spans: Vec<Range<usize>>) -> (String, usize) {
         copied = copied.max(span.end);
     }
     result.push_str(&text[copied..]);
-    (result, count)
+    *text = result;
+    count
 }

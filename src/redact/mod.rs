@@ -1,53 +1,118 @@
-//! Takes secrets out of text. The only maker of [`Redacted`].
+//! Takes secrets out of text and shell commands. The only maker of [`Redacted`].
+//!
+//! The built-in rules scan by hand from literal cues, so there is no pattern set to compile at start.
 
+#[cfg(test)]
+mod examples;
+mod look;
 mod marker;
+mod name;
+mod private;
 mod redacted;
+mod rules;
+pub mod shell;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
 
-use std::sync::{Arc, LazyLock};
+use std::ops::Range;
+use std::sync::Arc;
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 
 pub use redacted::Redacted;
 
-static BUILT_IN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s)<private>.*?(</private>|$)|(?-u:\b)(hch-|sk-|ghp_|AKIA|eyJ)[A-Za-z0-9_.-]{16,}")
-        .expect("valid")
-});
+/// Where secrets stand in a text, in bytes. In any order, and free to overlap.
+type Spans = Vec<Range<usize>>;
 
+/// A shorter credential, such as a local server's `x` or `none`, would match ordinary words.
+const SHORTEST_CREDENTIAL: usize = 6;
+
+/// A replacement can give its neighbours a new meaning, so passes repeat until one changes nothing.
+/// The cap keeps the time linear.
+const MOST_PASSES: usize = 8;
+
+/// Honcho refuses a whole batch that holds one of these.
+const TOKENIZER_MARKERS: [&str; 5] =
+    ["<|endoftext|>", "<|endofprompt|>", "<|fim_prefix|>", "<|fim_middle|>", "<|fim_suffix|>"];
+
+/// An entry of `redactPatterns` that does not compile. It is not quoted, since it may spell out a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "Pattern {position} in redactPatterns is not a valid regular expression: {cause}. Correct or remove it."
+    "Pattern {position} in redactPatterns is not a valid regular expression: {cause}. \
+     Correct it or remove it."
 )]
 pub struct PatternError {
+    /// Counted from 1.
     position: usize,
     cause: String,
 }
 
+/// The built-in rules, plus the user's patterns and credentials.
 #[derive(Clone, Default)]
 pub struct Redactor {
     patterns: Arc<[Regex]>,
+    credentials: Arc<[String]>,
 }
 
 impl Redactor {
     pub fn new(user_patterns: &[String], credentials: &[&str]) -> Result<Self, PatternError> {
-        let credentials = credentials.iter().filter(|key| key.len() >= 6).map(|key| regex::escape(key));
-        let patterns = (user_patterns.iter().cloned().chain(credentials).zip(1..))
-            .map(|(pattern, position)| {
-                Regex::new(&pattern).map_err(|error| PatternError { position, cause: error.to_string() })
-            })
-            .collect::<Result<_, _>>()?;
-        Ok(Self { patterns })
+        let patterns = user_patterns.iter().zip(1..).map(|(pattern, position)| compile(pattern, position));
+        let credentials =
+            credentials.iter().map(|key| key.trim()).filter(|key| key.len() >= SHORTEST_CREDENTIAL);
+        Ok(Self {
+            patterns: patterns.collect::<Result<_, _>>()?,
+            credentials: credentials.map(str::to_owned).collect(),
+        })
     }
 
     pub fn text(&self, text: &str) -> Redacted {
         self.counted(text).0
     }
 
-    /// The text, and the number of secrets replaced in it.
+    /// The redacted text, and the number of secrets and private passages taken out of it.
     pub fn counted(&self, text: &str) -> (Redacted, usize) {
-        let text = text.replace('\0', "");
-        let found = self.patterns.iter().chain([&*BUILT_IN]).flat_map(|pattern| pattern.find_iter(&text));
-        let (text, count) = marker::replace(&text, found.map(|secret| secret.range()).collect());
-        (Redacted(text.replace("<|endof", "< |endof").replace("<|fim_", "< |fim_")), count)
+        let (mut text, mut count) = private::drop_passages(&text.replace('\0', ""));
+        for _ in 0..MOST_PASSES {
+            let replaced = marker::replace(&mut text, |text| self.secrets(text));
+            count += replaced;
+            if !defuse_tokenizer_markers(&mut text) && replaced == 0 {
+                break;
+            }
+        }
+        (Redacted(text), count)
     }
+
+    fn secrets(&self, text: &str) -> Spans {
+        let mut spans = Spans::new();
+        rules::find(text, &mut spans);
+        shell::find_pasted(text, &mut spans);
+        for credential in self.credentials.iter() {
+            spans.extend(text.match_indices(credential.as_str()).map(|(at, found)| at..at + found.len()));
+        }
+        for pattern in self.patterns.iter() {
+            spans.extend(pattern.find_iter(text).map(|found| found.range()));
+        }
+        spans
+    }
+}
+
+fn compile(pattern: &str, position: usize) -> Result<Regex, PatternError> {
+    RegexBuilder::new(pattern).multi_line(true).crlf(true).build().map_err(|error| {
+        // The lines above the last one repeat the pattern.
+        let report = error.to_string();
+        let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        PatternError { position, cause: cause.trim_end_matches('.').to_owned() }
+    })
+}
+
+/// Says whether there was one.
+fn defuse_tokenizer_markers(text: &mut String) -> bool {
+    let length = text.len();
+    if text.contains("<|") {
+        for marker in TOKENIZER_MARKERS {
+            *text = text.replace(marker, &marker.replace('<', "< "));
+        }
+    }
+    text.len() > length
 }

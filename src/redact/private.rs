@@ -1,0 +1,65 @@
+//! Passages that the user fenced off with `<private>…</private>`.
+
+/// How far back from its `>` a tag with attributes may open.
+const LONGEST_TAG: usize = 120;
+
+enum Tag {
+    Open,
+    Close,
+}
+
+/// The text without its private passages, and their number. An unclosed passage runs to the end.
+pub fn drop_passages(text: &str) -> (String, usize) {
+    let mut kept = String::with_capacity(text.len());
+    let mut openings = Vec::new();
+    let mut count = 0;
+    // Tags are read from what is kept, so that dropping a passage cannot leave a new tag behind.
+    for piece in text.split_inclusive('>') {
+        kept.push_str(piece);
+        match final_tag(&kept) {
+            Some((start, Tag::Open)) => {
+                count += usize::from(openings.is_empty());
+                openings.push(start);
+            }
+            Some((_, Tag::Close)) => kept.truncate(openings.pop().unwrap_or(kept.len())),
+            None => {}
+        }
+    }
+    kept.truncate(openings.first().copied().unwrap_or(kept.len()));
+    (kept, count)
+}
+
+fn final_tag(text: &str) -> Option<(usize, Tag)> {
+    let before = text.strip_suffix('>')?;
+    let length = before.bytes().rev().take(LONGEST_TAG).position(|byte| matches!(byte, b'<' | b'>'))?;
+    let start = before.len() - length - 1;
+    let inside = before[start..].strip_prefix('<')?.trim();
+    let (tag, inside) =
+        inside.strip_prefix('/').map_or((Tag::Open, inside), |rest| (Tag::Close, rest.trim()));
+    let (name, attributes) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
+    // `<private key>` is a placeholder, not a tag.
+    (name.eq_ignore_ascii_case("private") && (attributes.is_empty() || attributes.contains('=')))
+        .then_some((start, tag))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::drop_passages;
+
+    #[test]
+    fn passages_are_dropped() {
+        for (text, kept, count) in [
+            ("a <private>b</private> c", "a  c", 1),
+            ("a<PRIVATE>b</Private>c<private>d</private>e", "ace", 2),
+            ("a<private>b<private>c</private>d</private>e", "ae", 1),
+            ("a<private>b<private>c</private>d", "a", 1),
+            ("a<private >b\n\nc</ private>d", "ad", 1),
+            ("a<private why=\"pay\">b</private>c", "ac", 1),
+            ("a<pri<private></private>vate>b", "a", 2),
+            ("a</private>b", "a</private>b", 0),
+            ("ssh -i <private key> <privateer>", "ssh -i <private key> <privateer>", 0),
+        ] {
+            assert_eq!(drop_passages(text), (kept.to_owned(), count), "{text}");
+        }
+    }
+}

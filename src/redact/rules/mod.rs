@@ -1,0 +1,95 @@
+//! The built-in rules for text. Each looks only a bounded way from its cue, or skips what it has read.
+
+mod assignment;
+mod credential_files;
+mod headers;
+mod named;
+mod opaque;
+mod private_keys;
+mod prose;
+mod providers;
+mod tables;
+mod urls;
+mod value;
+
+use super::Spans;
+
+pub fn find(text: &str, spans: &mut Spans) {
+    let public_blocks = private_keys::find(text, spans);
+    for run in long_runs(text) {
+        providers::find(text, run.clone(), spans);
+        let next_block = public_blocks.partition_point(|block| block.end <= run.start);
+        if public_blocks.get(next_block).is_none_or(|block| block.start >= run.end) {
+            opaque::find(text, run, spans);
+        }
+    }
+    urls::find(text, spans);
+    named::find(text, spans);
+    credential_files::find(text, spans);
+}
+
+/// Stretches of visible ASCII that are long enough to hold a token.
+fn long_runs(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    const SHORTEST: usize = 18;
+    let bytes = text.as_bytes();
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        // Probing from the far end skips most of a short word unread.
+        while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(|b| !b.is_ascii_graphic())
+        {
+            start += gap + 1;
+        }
+        let run = start..start + leading(&text[start..], |byte| byte.is_ascii_graphic()).len();
+        start = run.end;
+        Some(run)
+    })
+}
+
+/// The start of `text` that is all of one class. The class must treat non-ASCII bytes alike.
+fn leading(text: &str, class: impl Fn(u8) -> bool) -> &str {
+    &text[..text.bytes().position(|byte| !class(byte)).unwrap_or(text.len())]
+}
+
+/// The end of `text` that is all of one class. The class must treat non-ASCII bytes alike.
+fn trailing(text: &str, class: impl Fn(u8) -> bool) -> &str {
+    &text[text.bytes().rposition(|byte| !class(byte)).map_or(0, |at| at + 1)..]
+}
+
+/// At most `length` bytes from the start.
+fn head(text: &str, length: usize) -> &str {
+    &text[..text.floor_char_boundary(length)]
+}
+
+/// At most `length` bytes from the end.
+fn tail(text: &str, length: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(length))..]
+}
+
+fn first_line(text: &str) -> &str {
+    leading(text, |byte| !matches!(byte, b'\n' | b'\r'))
+}
+
+fn skip_blanks(text: &str) -> &str {
+    text.trim_start_matches([' ', '\t', '\u{a0}', '\u{3000}'])
+}
+
+/// Where `part`, which is a slice of `text`, stands in it.
+pub(super) fn span_of(text: &str, part: &str) -> std::ops::Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// The text that follows `part`, which is a slice of `text`.
+fn after<'a>(text: &'a str, part: &str) -> &'a str {
+    &text[span_of(text, part).end..]
+}
+
+/// The text that precedes `part`, which is a slice of `text`.
+fn before<'a>(text: &'a str, part: &str) -> &'a str {
+    &text[..span_of(text, part).start]
+}
+
+/// Of a script that is written without spaces, so that a secret may touch it. Emoji count too.
+pub(super) fn is_unspaced(character: char) -> bool {
+    character >= '\u{2600}' || ('\u{e00}'..='\u{eff}').contains(&character)
+}

@@ -1,0 +1,130 @@
+//! Finds the words that announce a secret, and hands each to the rules for what may follow it.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+
+use super::{after, assignment, before, headers, leading, prose, span_of, tables, tail, trailing};
+use crate::redact::Spans;
+use crate::redact::name::{self, Kind};
+
+const LONGEST_NAME: usize = 80;
+
+/// Names that are not one ASCII word. Case is only ignored in ASCII, hence the repeats.
+const PHRASES: [(&[&str], Kind); 3] = [
+    (&["log in ", "logged in ", "sign in ", "signed in "], Kind::Login),
+    (
+        &[
+            "identified by",
+            "mot de passe",
+            "contraseña",
+            "hasło",
+            "lösenord",
+            "şifre",
+            "mật khẩu",
+            "kata sandi",
+            "пароль",
+            "Пароль",
+            "ПАРОЛЬ",
+            "密码",
+            "密碼",
+            "口令",
+            "パスワード",
+            "暗証番号",
+            "비밀번호",
+            "암호",
+            "كلمة المرور",
+            "पासवर्ड",
+            "รหัสผ่าน",
+        ],
+        Kind::Password,
+    ),
+    (
+        &[
+            "schlüssel",
+            "clé",
+            "chave",
+            "токен",
+            "Токен",
+            "ключ",
+            "Ключ",
+            "密钥",
+            "密鑰",
+            "秘钥",
+            "令牌",
+            "トークン",
+            "キー",
+            "토큰",
+        ],
+        Kind::Token,
+    ),
+];
+
+static CUES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::builder()
+        .ascii_case_insensitive(true)
+        .match_kind(MatchKind::LeftmostLongest)
+        .kind(Some(AhoCorasickKind::DFA))
+        .prefilter(false)
+        .build(PHRASES.iter().flat_map(|(phrases, _)| phrases.iter().copied()).chain(name::STEMS.iter()))
+        .expect("a few short words fit an automaton")
+});
+
+/// A secret's name where it stands in the text.
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    pub kind: Kind,
+    pub before: &'a str,
+    pub text: &'a str,
+    pub after: &'a str,
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
+/// Whether the text speaks of a secret, as the label of a form does.
+pub fn mentions_secret(text: &str) -> bool {
+    CUES.find_iter(text).any(|cue| phrase_kind(cue.pattern().as_usize()) > Some(Kind::Login))
+        || text.split(' ').any(|word| name::classify(word, "").is_some())
+}
+
+fn phrase_kind(pattern: usize) -> Option<Kind> {
+    PHRASES.iter().flat_map(|(phrases, kind)| phrases.iter().map(|_| *kind)).nth(pattern)
+}
+
+pub fn find(text: &str, spans: &mut Spans) {
+    let mut read = 0;
+    while let Some(cue) = CUES.find(Input::new(text).range(read..)) {
+        let (word, kind) = match phrase_kind(cue.pattern().as_usize()) {
+            Some(kind) => (text[cue.range()].trim_end(), Some(kind)),
+            None => identifier_around(text, cue.start()),
+        };
+        read = span_of(text, word).end.max(cue.end());
+        let Some(kind) = kind else { continue };
+        let name = Name { kind, before: before(text, word), text: word, after: after(text, word) };
+        spans.extend(tables::column(name).into_iter().map(|cell| span_of(text, cell)));
+        let secrets = headers::secrets(name)
+            .or_else(|| assignment::secrets(name))
+            .unwrap_or_else(|| prose::secrets(name));
+        for secret in secrets {
+            let span = span_of(text, secret);
+            read = read.max(span.end);
+            spans.push(span);
+        }
+    }
+}
+
+fn identifier_around(text: &str, cue: usize) -> (&str, Option<Kind>) {
+    let mut start = cue - trailing(tail(&text[..cue], LONGEST_NAME), is_name_byte).len();
+    if start < cue && text[..start].ends_with('\\') {
+        start += 1;
+    }
+    let word = leading(&text[start..], is_name_byte).trim_end_matches(['.', '-']);
+    if word.len() > LONGEST_NAME {
+        return (word, None);
+    }
+    let earlier = text[..start].strip_suffix(' ').unwrap_or_default();
+    let word_before = trailing(tail(earlier, 16), |byte| byte.is_ascii_alphabetic());
+    (word, name::classify(word, word_before))
+}

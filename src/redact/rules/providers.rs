@@ -1,0 +1,241 @@
+//! Tokens that their issuer marks with a prefix or a shape.
+
+use std::ops::Range;
+
+use super::{leading, trailing};
+use crate::redact::{Spans, look};
+
+/// Issuer's prefixes, and the fewest characters that follow one.
+const FORMATS: &[(&[&str], usize)] = &[
+    // Honcho
+    (&["hch-"], 12),
+    // OpenAI, Anthropic, OpenRouter, DeepSeek; Groq, xAI, Hugging Face, Replicate, Perplexity, NVIDIA
+    (&["sk-", "gsk_", "xai-", "hf_", "r8_", "pplx-", "nvapi-"], 16),
+    // Fireworks, Cerebras, Together, Tavily, Pinecone, LangSmith, Firecrawl, Jina
+    (&["fw_", "csk-", "tgp_v1_", "tvly-", "pcsk_", "lsv2_", "fc-", "jina_"], 20),
+    // GitHub, GitLab
+    (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 16),
+    (&["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glsoat-", "GR1348941"], 16),
+    // AWS, Alibaba; Google
+    (&["AKIA", "ASIA", "ABIA", "ACCA", "LTAI"], 16),
+    (&["AIza", "ya29.", "GOCSPX-", "1//0"], 20),
+    // Stripe, Square, Shopify, Razorpay
+    (&["sk_", "rk_live_", "rk_test_", "whsec_", "sq0atp-", "sq0csp-", "rzp_live_"], 14),
+    (&["shpat_", "shpca_", "shppa_", "shpss_"], 20),
+    // Slack
+    (&["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxd-", "xoxe-", "xoxe.", "xapp-"], 12),
+    // SendGrid, Brevo, Resend; Mailgun, Twilio
+    (&["SG.", "xkeysib-", "xsmtpsib-", "re_"], 24),
+    (&["key-", "SK"], 32),
+    // npm, PyPI, RubyGems, NuGet, Docker Hub, JFrog, Clojars
+    (&["npm_", "pypi-", "rubygems_", "oy2", "dckr_pat_", "dckr_oat_", "AKCp", "CLOJARS_"], 20),
+    // Vault, Doppler, 1Password, age, Tailscale, Pulumi
+    (&["hvs.", "hvb.", "hvr.", "dp.pt.", "dp.st.", "dp.ct.", "dp.sa.", "ops_", "AGE-SECRET-KEY-"], 20),
+    (&["tskey-", "pul-"], 20),
+    // DigitalOcean, Netlify, Fly.io, Render, Heroku, Vercel, Databricks
+    (&["dop_v1_", "doo_v1_", "dor_v1_", "nfp_", "fo1_", "fm2_", "rnd_", "HRKU-", "vcp_", "vck_", "dapi"], 20),
+    // Supabase, PlanetScale, Neon
+    (&["sbp_", "sb_secret_", "pscale_tkn_", "pscale_pw_", "pscale_oauth_", "napi_", "npg_"], 12),
+    // Sentry, Grafana, New Relic, Dynatrace, PostHog, SonarQube, CircleCI, Buildkite
+    (&["sntrys_", "sntryu_", "glsa_", "glc_", "NRAK-", "NRII-", "dt0c01.", "phx_"], 20),
+    (&["squ_", "sqp_", "sqa_", "CCIPAT_", "bkua_"], 20),
+    // Atlassian, Linear, Notion, Figma, Postman, HubSpot, Mapbox, Meta
+    (&["ATATT", "ATBB", "lin_api_", "ntn_", "secret_", "figd_", "PMAK-", "pat-", "sk.eyJ", "EAA"], 24),
+];
+
+/// Password hashes, which can be cracked offline: bcrypt, crypt(3), Apache, Argon2.
+const HASHES: [&str; 9] = ["$2a$", "$2b$", "$2y$", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2"];
+
+fn is_token_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
+
+pub fn find(text: &str, run: Range<usize>, spans: &mut Spans) {
+    let offset = run.start;
+    let run = &text[run];
+    let mut at = 0;
+    while at < run.len() {
+        let rest = &run[at..];
+        if let Some(length) = token_length(&run[..at], rest) {
+            spans.push(offset + at..offset + at + length);
+            at += length;
+        } else {
+            // A token starts where a word does, or right after an escape such as `\n` or `%3D`.
+            at += match rest.as_bytes() {
+                [b'\\', b'n' | b'r' | b't', ..] => 2,
+                [b'%', b'0'..=b'7', second, ..] if second.is_ascii_hexdigit() => 3,
+                _ => leading(rest, |byte| byte.is_ascii_alphanumeric()).len().max(1),
+            };
+        }
+    }
+}
+
+fn token_length(before: &str, rest: &str) -> Option<usize> {
+    if rest.starts_with('$') {
+        return hash(rest);
+    }
+    // The shortest token is longer, and most words are not.
+    if !rest.as_bytes().get(..4)?.iter().all(|&byte| is_token_byte(byte) || b"./".contains(&byte)) {
+        return None;
+    }
+    let starts_word =
+        trailing(super::tail(before, 1), is_token_byte).is_empty() || before.ends_with(char::is_alphanumeric);
+    jwt(rest).or_else(|| telegram(rest)).or_else(|| mailchimp(rest)).or_else(|| prefixed(rest, starts_word))
+}
+
+fn prefixed(rest: &str, starts_word: bool) -> Option<usize> {
+    static FIRST_PAIRS: [u128; 128] = first_pairs();
+    let &[first, second, ..] = rest.as_bytes() else { return None };
+    if FIRST_PAIRS[usize::from(first)] & (1 << second) == 0 {
+        return None;
+    }
+    FORMATS.iter().find_map(|&(prefixes, shortest)| {
+        let prefix = prefixes.iter().find(|prefix| rest.starts_with(**prefix))?;
+        let body = &rest[prefix.len()..];
+        let sample = leading(super::head(body, 64), |byte| is_token_byte(byte) || b"+/".contains(&byte));
+        let is_dotted = prefix.ends_with('.') && body.as_bytes().get(sample.len()) == Some(&b'.');
+        let is_long = sample.len() >= shortest || (is_dotted && sample.len() >= 16);
+        // Inside a longer name, a short prefix is a coincidence.
+        let is_marked = starts_word || prefix.len() > 3;
+        (is_long && is_marked && is_generated(prefix, sample)).then(|| prefix.len() + body_length(body))
+    })
+}
+
+/// For each first byte of a prefix, the set of second bytes.
+const fn first_pairs() -> [u128; 128] {
+    let mut pairs = [0; 128];
+    let mut format = 0;
+    while format < FORMATS.len() {
+        let mut index = 0;
+        while index < FORMATS[format].0.len() {
+            let prefix = FORMATS[format].0[index].as_bytes();
+            pairs[prefix[0] as usize] |= 1 << prefix[1];
+            index += 1;
+        }
+        format += 1;
+    }
+    pairs
+}
+
+/// As opposed to `sk-learn-compatible-api`, `npm_config_registry` or `ghp_xxxxxxxx`.
+fn is_generated(prefix: &str, body: &str) -> bool {
+    let stretches = || body.split(|c: char| !c.is_ascii_alphanumeric());
+    let is_counted_out = |stretch: &str| stretch.len() >= 16 && stretch.contains(char::is_numeric);
+    let is_distinct = prefix.ends_with(['_', '-', '.']) || prefix.len() > 3;
+    let is_random =
+        stretches().any(|stretch| stretch.len() >= 10 && (look::is_hex(stretch) || look::is_random(stretch)));
+    let is_aws_id = prefix.len() == 4
+        && body.len() == 16
+        && body.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit());
+    let fits = match prefix {
+        "SK" | "key-" | "dapi" => stretches()
+            .next()
+            .is_some_and(|first| first.len() == 32 && look::is_random(first) | look::is_hex(first)),
+        _ if is_distinct => {
+            is_random || is_aws_id || look::is_mixed_random(body) || stretches().any(is_counted_out)
+        }
+        _ => stretches()
+            .next()
+            .is_some_and(|first| first.len() >= 40 && !look::is_hex(first) && look::is_random(first)),
+    };
+    fits && !look::is_placeholder(body)
+}
+
+/// Takes in the dots, slashes and padding of a token, but not the full stop or path that follows it.
+fn body_length(body: &str) -> usize {
+    let mut length = leading(body, is_token_byte).len();
+    while let Some(rest) = body[length..].strip_prefix(['.', '/', '+']) {
+        let part = leading(rest, |byte| is_token_byte(byte) || b"+/".contains(&byte));
+        if part.is_empty()
+            || (!look::is_random(part) && !look::is_hex(part) && !body[length..].starts_with('+'))
+        {
+            break;
+        }
+        length += 1 + part.len();
+    }
+    length + leading(&body[length..], |byte| byte == b'=').len()
+}
+
+/// Signed or encrypted: a JSON header in base64, then two to four more parts.
+fn jwt(rest: &str) -> Option<usize> {
+    let header = leading(super::head(rest.strip_prefix("eyJ")?, 4096), is_token_byte);
+    // A header with another inside it is left to the inner one, so that nothing is read twice.
+    if header.len() < 7 || !rest[3 + header.len()..].starts_with('.') {
+        return None;
+    }
+    let token = leading(rest, |byte| is_token_byte(byte) || b".+/=".contains(&byte)).trim_end_matches('.');
+    (token.len() >= header.len() + 12).then_some(token.len())
+}
+
+/// A bot's number, a colon and 35 characters.
+fn telegram(rest: &str) -> Option<usize> {
+    let token = rest.strip_prefix("bot").unwrap_or(rest);
+    let number = leading(token, |byte| byte.is_ascii_digit());
+    let key = leading(token[number.len()..].strip_prefix(':')?, is_token_byte);
+    ((6..=12).contains(&number.len()) && key.len() >= 30 && look::is_mixed_random(key))
+        .then(|| super::span_of(rest, key).end)
+}
+
+/// 32 hexadecimal digits and a data centre.
+fn mailchimp(rest: &str) -> Option<usize> {
+    let centre = leading(rest.get(32..)?.strip_prefix("-us")?, |byte| byte.is_ascii_digit());
+    (!centre.is_empty() && look::is_hex(&rest[..32])).then(|| super::span_of(rest, centre).end)
+}
+
+fn hash(rest: &str) -> Option<usize> {
+    HASHES.iter().find(|prefix| rest.starts_with(**prefix))?;
+    let hash = leading(rest, |byte| byte.is_ascii_alphanumeric() || b"$./+=,".contains(&byte));
+    (hash.len() >= 26).then(|| hash.trim_end_matches(',').len())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::redact::examples::{caught, kept};
+
+    #[test]
+    fn tokens() {
+        caught(&[
+            "try hch-v3-{{lower:40}}, then reconnect",
+            "sk-{{hex:32}}",
+            "(sk-ant-api03-{{url:93}})",
+            "sk-or-v1-{{hex:64}}",
+            "これはghp_{{alnum:36}}です",
+            "github_pat_{{alnum:22}}_{{alnum:59}}",
+            "glpat-{{url:20}}",
+            "ASIA{{upper:16}}",
+            "AIza{{url:35}}",
+            "ya29.{{url:120}}",
+            "rk_live_{{alnum:24}}",
+            "shpat_{{hex:32}}",
+            "xoxb-{{digits:12}}-{{digits:13}}-{{alnum:24}}",
+            "SG.{{url:22}}.{{url:43}}",
+            "key-{{hex:32}}",
+            "SK{{hex:32}}",
+            "{{hex:32}}-us14",
+            "oy2{{lower:43}}",
+            "dop_v1_{{hex:64}}",
+            "dapi{{hex:32}}",
+            "dp.st.prd.{{alnum:43}}",
+            "AGE-SECRET-KEY-1{{upper:58}}",
+            "pat-na1-{{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
+            "https://api.telegram.org/bot{{digits:10}}:AA{{url:33}}/getMe",
+            "eyJ{{url:33}}.eyJ{{url:80}}.{{url:43}}",
+            r#"{"log":"ready\nhf_{{letters:34}}\n"}"#,
+            "next=%2Fhome%3Ft%3Dsbp_{{hex:40}}",
+            "ana:$2b$12${{alnum:53}}",
+        ]);
+    }
+
+    #[test]
+    fn look_alikes() {
+        kept(&[
+            "sk-learn-compatible-estimators",
+            "task-5d41402abc4b2a76b9719d911017c592",
+            "npm_config_registry_timeout hf_hub_download_with_retries",
+            "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+            "Keys start with sk-ant-api03-... or hch-.",
+            "ASIA_PACIFIC_SOUTHEAST_REGION",
+            "secret_manager_client_factory_v2",
+        ]);
+    }
+}

@@ -1,0 +1,173 @@
+//! Judges which commands may carry a credential: by tool, by flag, by variable name and by look.
+//! A command shrinks on suspicion, since that loses little.
+
+use fnv::FnvHashMap;
+
+use super::command::{Command, assignment};
+use super::script::Script;
+use super::tools;
+use crate::redact::name::{self, Kind};
+use crate::redact::vocabulary::{self, Words};
+use crate::redact::{Redactor, look};
+
+/// Commands whose arguments may reach a later command, through a pipe, a file or a variable.
+static SOURCES: Words = Words::new("echo printf yes export set declare local readonly for");
+
+/// For each command of the script, whether it must shrink.
+pub fn carriers(script: &Script, redactor: &Redactor) -> Vec<bool> {
+    let assigned: FnvHashMap<_, _> = script
+        .commands
+        .iter()
+        .flat_map(|command| &command.words)
+        .filter_map(|word| assignment(word))
+        .collect();
+    let mut carriers: Vec<bool> = script.commands.iter().map(|command| carries(command, redactor)).collect();
+    let mut has_consumer = false;
+    let mut feeds_consumer = false;
+    for (command, is_carrier) in script.commands.iter().zip(&mut carriers).rev() {
+        *is_carrier |= feeds_consumer && is_source(command);
+        let reads = tools::reads_credential(&plain(&command.words)) || writes_credential_file(command);
+        feeds_consumer = (reads || feeds_consumer) && command.is_piped;
+        has_consumer |= reads && (!command.is_piped || !assigned.is_empty())
+            || uses_as_credential(command, &assigned, redactor);
+        *is_carrier |= has_consumer && is_source(command);
+    }
+    carriers
+}
+
+fn plain(words: &[String]) -> Vec<&str> {
+    words.iter().map(String::as_str).collect()
+}
+
+/// Whether it spells out a value that it passes on.
+fn is_source(command: &Command) -> bool {
+    let is_literal = |word: &String| !word.starts_with('-') && !look::is_reference(word);
+    match command.invocation().split_first() {
+        Some((program, arguments)) => {
+            SOURCES.has(program) && arguments.iter().any(is_literal) || !command.here_strings.is_empty()
+        }
+        None => true,
+    }
+}
+
+fn carries(command: &Command, redactor: &Redactor) -> bool {
+    let words = plain(&command.words);
+    let hides_one = |script: &Option<Script>| {
+        script.as_ref().is_none_or(|script| carriers(script, redactor).contains(&true))
+    };
+    !redactor.secrets(&command.text).is_empty()
+        || has_credential(&words, redactor)
+        || command.here_strings.iter().any(|input| {
+            tools::reads_credential(&words) && !look::is_reference(input) || is_generated(input, "")
+        })
+        || command.nested.iter().any(hides_one)
+}
+
+fn has_credential(words: &[&str], redactor: &Redactor) -> bool {
+    static SETTERS: Words = Words::new("set config configure setx setenv env:set config:set add put");
+    static SIGNING_IN: Words = Words::new("auth oauth login signin config configure");
+    static HASH_TAKERS: Words = Words::new("git gh docker podman az");
+    let has_setter = words.iter().any(|word| SETTERS.has(word));
+    let signs_in = words.iter().flat_map(|word| look::segments(word)).any(|word| SIGNING_IN.has(word));
+    let takes_hashes = words.iter().any(|word| HASH_TAKERS.has(word));
+    let previous_words = std::iter::once(&"").chain(words);
+    !tools::credentials(words).is_empty()
+        || words.iter().zip(previous_words).any(|(word, previous)| {
+            let is_name = !previous.contains([' ', '='])
+                && (previous.starts_with('-')
+                    || has_setter
+                        && (previous.contains(['_', '.', ':'])
+                            || name::classify(previous, "") == Some(Kind::Password)));
+            let is_given_value = is_name && !word.starts_with('-') && is_secret_under(previous, word);
+            is_given_value
+                || word
+                    .split_once('=')
+                    .is_some_and(|(name, value)| !name.contains([' ', '?']) && is_secret_under(name, value))
+                || is_generated(word, previous)
+                || answers_prompt(word)
+                || !takes_hashes
+                    && (signs_in || matches!(*previous, "-t" | "-k"))
+                    && look::is_hex(word)
+                    && word.len() >= 20
+                || !redactor.secrets(word).is_empty()
+        })
+}
+
+/// An `expect` script that types a password.
+fn answers_prompt(script: &str) -> bool {
+    script
+        .split_once("assword")
+        .is_some_and(|(before, after)| before.contains("expect ") && after.contains("send "))
+}
+
+/// In a command nothing is code, so under a telling name any literal will do.
+fn is_secret_under(name: &str, value: &str) -> bool {
+    let is_switch = vocabulary::is_ordinary(value) && value.len() <= 8 || value.len() < 3;
+    let is_mount = value.starts_with("id=") || value.starts_with('@');
+    let is_storage_key =
+        |kind| kind == Kind::Token && name.ends_with("_KEY") && !look::is_password_like(value);
+    name::classify(name, "").is_some_and(|kind| kind >= Kind::Token && !is_storage_key(kind))
+        && !is_switch
+        && !is_mount
+        && !look::is_reference(value)
+        && !look::is_location(value)
+}
+
+/// Whether the word, or the value in it, looks made by a password or key generator.
+fn is_generated(word: &str, previous: &str) -> bool {
+    let (name, value) = word.trim_end_matches('=').split_once('=').unwrap_or((previous, word));
+    let names_id = look::segments(name).last().is_some_and(|last| {
+        ["id", "ids", "sha", "hash", "commit", "rev", "checksum", "md"]
+            .iter()
+            .any(|id| last.eq_ignore_ascii_case(id))
+    });
+    // Commits have 40 digits and image digests 64.
+    let is_hex_key = matches!(value.len(), 32 | 48) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_scrambled = |part: &str| {
+        // Inside a message or a script, a short jumble is as likely an identifier.
+        let is_clear = part.len() >= 12 || !value.contains(' ') || look::is_random(part);
+        part.len() >= 8 && is_clear && look::is_mixed_random(part) && look::is_password_like(part)
+    };
+    let pieces = value.split_whitespace().filter(|piece| {
+        !(piece.contains("://")
+            || piece.starts_with("sha")
+            || look::is_location(piece)
+            || look::is_id(piece)
+            || look::is_reference(piece))
+    });
+    !names_id
+        && (is_hex_key
+            || pieces.flat_map(|piece| piece.split(|c: char| !c.is_ascii_alphanumeric())).any(is_scrambled))
+}
+
+/// As in `echo … > .pgpass` or `echo … | tee token.txt`.
+fn writes_credential_file(command: &Command) -> bool {
+    let is_tee = command.executable() == Some("tee");
+    command.outputs.iter().chain(command.words.iter().filter(|_| is_tee)).any(|path| {
+        let file = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".txt");
+        path.contains("secrets/")
+            || file.ends_with("pass")
+            || name::classify(file, "").is_some_and(|kind| kind >= Kind::Key && !file.ends_with("keys"))
+    })
+}
+
+/// Whether a variable that the line assigns ends up where a credential goes: `P=…; mysql -p$P`.
+fn uses_as_credential(command: &Command, assigned: &FnvHashMap<&str, &str>, redactor: &Redactor) -> bool {
+    let expand = |word: &String| {
+        let mut pieces = word.split('$');
+        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let inside = piece.trim_start_matches('{');
+            let rest = inside.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            match assigned.get(&inside[..inside.len() - rest.len()]) {
+                Some(value) => {
+                    expanded.extend([&value[..value.floor_char_boundary(32)], rest.trim_start_matches('}')])
+                }
+                None => expanded.extend(["$", piece]),
+            }
+        }
+        expanded
+    };
+    let expanded: Vec<String> = command.words.iter().map(expand).collect();
+    expanded != command.words && has_credential(&plain(&expanded), redactor)
+}

@@ -1,0 +1,174 @@
+//! Commands pasted into text: in a code fence, a log or the middle of a sentence.
+//!
+//! Such a command has no clear start or end and need not parse, so its words are split loosely.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
+
+use super::tools;
+use crate::redact::rules::{is_unspaced, span_of};
+use crate::redact::{Spans, look, vocabulary};
+
+const WRITERS: [&str; 2] = ["echo", "printf"];
+
+/// How many levels of quotes are opened, as in `ssh host "sh -c '…'"`.
+const DEEPEST_QUOTING: usize = 2;
+
+static PROGRAMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .kind(Some(AhoCorasickKind::DFA))
+        .prefilter(false)
+        .build(tools::programs().chain(WRITERS))
+        .expect("a few short words fit an automaton")
+});
+
+pub fn find(text: &str, spans: &mut Spans) {
+    search(text, 0, &mut |secret| spans.push(span_of(text, secret)));
+}
+
+fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
+    let mut read = 0;
+    while let Some(program) = PROGRAMS.find(Input::new(text).range(read..)) {
+        let (before, after) = (&text[..program.start()], &text[program.end()..]);
+        read = program.end();
+        let is_listed = after.starts_with("\",") || after.starts_with("',");
+        let is_word = !before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        if !is_word || !(after.starts_with(' ') || after.starts_with(".exe ") || is_listed) {
+            continue;
+        }
+        // An option's meaning depends on the program, which stands somewhere before it.
+        let start =
+            if text[program.range()].starts_with('-') { words_before(before) } else { program.start() };
+        let mut rest = &text[start..];
+        let mut written: Vec<&str> = Vec::new();
+        loop {
+            let words = split_command(&mut rest);
+            if tools::reads_credential(&words) {
+                written.drain(..).filter(|word| is_literal(word)).for_each(&mut *found);
+            }
+            let last = words.last().map(|word| span_of(text, word).end);
+            for value in tools::credentials(&words).into_iter().filter(|value| is_literal(value)) {
+                let is_word_of_sentence =
+                    !before.is_empty() && !before.ends_with(['\n', '`']) && !before.ends_with("$ ");
+                let follows_option = text[..span_of(text, value).start]
+                    .rsplit(' ')
+                    .take(2)
+                    .any(|word| word.trim_start_matches(['"', '\'']).starts_with('-'));
+                let ends_command = Some(span_of(text, value).end) == last && !is_word_of_sentence;
+                if follows_option || ends_command || look::is_password_like(value) || look::is_opaque(value) {
+                    found(value);
+                }
+            }
+            if depth < DEEPEST_QUOTING {
+                words
+                    .iter()
+                    .filter(|word| word.contains(' '))
+                    .for_each(|word| search(word, depth + 1, found));
+            }
+            let Some(next) = rest.strip_prefix('|').filter(|next| !next.starts_with('|')) else { break };
+            if words.first().is_some_and(|program| WRITERS.contains(program)) {
+                written = words[1..].to_vec();
+            }
+            rest = next;
+        }
+        read = read.max(text.len() - rest.len());
+    }
+}
+
+/// Where the few plain words before an option start.
+fn words_before(before: &str) -> usize {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b" -_./:".contains(byte);
+    before.len() - before.bytes().rev().take(60).take_while(is_plain).count()
+}
+
+fn is_literal(value: &str) -> bool {
+    value.len() >= 3
+        && !value.starts_with('-')
+        && !vocabulary::fits_sentence(value)
+        && !look::is_placeholder(value)
+        && !["password", "pass", "token", "%s\\n"].iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+/// Takes the words of one command off `rest`, each without its quotes.
+fn split_command<'a>(rest: &mut &'a str) -> Vec<&'a str> {
+    let mut words = Vec::new();
+    loop {
+        *rest = rest.trim_start_matches([' ', '\t', ',']);
+        if let Some(next_line) = rest.strip_prefix("\\\n").or(rest.strip_prefix("\\\r\n")) {
+            *rest = next_line;
+            continue;
+        }
+        if rest.starts_with("&&") || rest.starts_with(['>', '<', '#', '(']) {
+            return words;
+        }
+        let end = rest
+            .find(|c: char| c.is_whitespace() || "\"'`|;".contains(c) || is_unspaced(c))
+            .unwrap_or(rest.len());
+        let (bare, after) = rest.split_at(end);
+        let quote = after
+            .chars()
+            .next()
+            .filter(|c| matches!(c, '"' | '\'') && (bare.is_empty() || bare.starts_with('-')));
+        let quoted = quote.and_then(|quote| {
+            let length = after[1..].find([quote, '\n'])?;
+            after[1 + length..].starts_with(quote).then(|| &after[1..=length])
+        });
+        match quoted {
+            // `-p'…'` stays one word, from which the option can be stripped.
+            Some(inside) if bare.len() == 2 => words.push(&rest[..end + 1 + inside.len()]),
+            Some(inside) => {
+                words.extend([bare.trim_end_matches('='), inside].into_iter().filter(|word| !word.is_empty()))
+            }
+            None if bare.is_empty() => return words,
+            None => words.push(bare.trim_end_matches([',', '.', ')', '\\'])),
+        }
+        *rest = match quoted {
+            Some(inside) => &after[inside.len() + 2..],
+            None if bare.ends_with('.') && bare.len() > 2 => {
+                *rest = after;
+                return words;
+            }
+            None => after
+                .strip_prefix("\",")
+                .or(after.strip_prefix("',"))
+                .or(after.strip_prefix('\''))
+                .unwrap_or(after),
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::redact::examples::{caught, kept};
+
+    #[test]
+    fn commands_in_text() {
+        caught(&[
+            "I ran mysql -u root -p⟦swordfish⟧ shop and it hung.",
+            "Try `mysqldump -p'⟦two words⟧' shop` next.",
+            "```sh\ncurl -sS \\\n  -u ana:⟦swordfish⟧ \\\n  https://example.test\n```",
+            "$ echo ⟦swordfish⟧ | docker login -u ana --password-stdin",
+            "ssh build \"sshpass -p ⟦swordfish⟧ scp a b:\"",
+            "请运行redis-cli -a {{alnum:10}}然后重试",
+            r#"test: ["CMD", "redis-cli", "-a", "⟦swordfish⟧", "ping"]"#,
+            "htpasswd -b users ana ⟦swordfish⟧",
+            "./sync -u ana -p {{alnum:10}}",
+            "deploy --api-key {{hex:20}} --region eu",
+        ]);
+    }
+
+    #[test]
+    fn talk_about_commands() {
+        kept(&[
+            "Run mysql -u root -p and type it in.",
+            "Use cargo login before publishing crates.",
+            "Pass it with sshpass -p or, better, curl -u user:password.",
+            "docker run -u 1000 -p 8080:80 nginx",
+            "journalctl -u nginx -p warning",
+            "echo $TOKEN | docker login -u ana --password-stdin",
+            "The net user growth slowed.",
+        ]);
+    }
+}

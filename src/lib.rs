@@ -9,4 +9,8 @@
 
 mod binding;
 pub mod capture;
+pub mod config;
+pub mod identity;
+pub mod private_files;
 pub mod redact;
+pub mod skill;

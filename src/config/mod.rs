@@ -1,0 +1,203 @@
+//! Settings, from the environment and from `~/.honcho/config.json`, which other Honcho tools share.
+
+mod change;
+mod choices;
+mod credential;
+mod document;
+mod endpoint;
+mod environment;
+mod error;
+mod file;
+mod kind;
+mod lock;
+mod placement;
+mod plugin_option;
+mod problems;
+mod reading;
+mod saved;
+mod sensitive;
+mod settings;
+mod table;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+pub use change::Change;
+pub use choices::{ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency};
+pub use credential::{Credential, Grant};
+use document::{Document, NEW_FILE};
+pub use endpoint::CLOUD_URL;
+pub use environment::Environment;
+pub use error::ConfigError;
+use file::Replacement;
+pub use lock::Lock;
+pub use plugin_option::global_config_path_option;
+pub use problems::Problem;
+pub use reading::{Described, Source};
+use saved::{Saved, in_host};
+pub use sensitive::sensitive_changes;
+use serde_json::Value;
+pub use settings::Settings;
+pub use table::{SETTINGS, Setting, TOOL_NAMES};
+
+/// Other tools empty the file and then write it. This outlasts the gap.
+const REWRITE_GAP: Duration = Duration::from_millis(25);
+
+type Loaded = Result<Arc<Settings>, ConfigError>;
+
+/// Clones share what was last loaded.
+#[derive(Clone)]
+pub struct Config {
+    env: Environment,
+    path: PathBuf,
+    option_refused: bool,
+    last: Arc<Mutex<Option<(String, Loaded)>>>,
+}
+
+/// Reads any JSON file with comments. A missing one is an empty object.
+pub fn parse_jsonc(path: &Path) -> Result<Value, ConfigError> {
+    document::parse(&file::read(path)?.unwrap_or_default(), path)
+}
+
+impl Config {
+    /// `config_path_option` is the plugin option `configPath`. Nothing is read unless it is given.
+    pub fn new(env: Environment, config_path_option: Option<&str>) -> Self {
+        let option = config_path_option.map(str::trim).filter(|option| !option.is_empty());
+        let trusted = option.and_then(|option| plugin_option::trusted_path(&env, option));
+        let option_refused = option.is_some() && trusted.is_none();
+        Self { path: trusted.unwrap_or_else(|| env.config_path()), env, option_refused, last: Arc::default() }
+    }
+
+    pub fn env(&self) -> &Environment {
+        &self.env
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn state_dir(&self) -> PathBuf {
+        environment::state_dir_beside(&self.path)
+    }
+
+    /// Gives the same `Arc` while the file is unchanged. It compares the text, because two edits can
+    /// share a size and a timestamp.
+    pub fn load(&self) -> Loaded {
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut text = self.text()?;
+        if let Some((_, loaded)) = last.as_ref().filter(|(seen, _)| *seen == text) {
+            return loaded.clone();
+        }
+        if text.is_empty() {
+            std::thread::sleep(REWRITE_GAP);
+            text = self.text()?;
+        }
+        let loaded = self.resolve(&text);
+        last.insert((text, loaded)).1.clone()
+    }
+
+    /// The settings as they would be. Writes nothing.
+    pub fn preview(&self, changes: &[Change]) -> Loaded {
+        let document = Document::parse(&self.text()?, &self.path)?;
+        placement::apply(&document, changes, &self.env)?;
+        self.resolve(&document.text())
+    }
+
+    /// Saves all of `changes` or none.
+    pub fn apply(&self, changes: &[Change]) -> Loaded {
+        self.edit(|document| {
+            placement::apply(document, changes, &self.env)?;
+            self.resolve(&document.text()).map(drop)
+        })?;
+        self.load()
+    }
+
+    /// Creates the file if there is none, so that a file from another tool cannot later change the peer.
+    pub fn ensure_file(&self) -> Result<(), ConfigError> {
+        if self.path.exists() { Ok(()) } else { self.edit(|_| Ok(())) }
+    }
+
+    /// The sign-in that is in the file now, whichever endpoint it is for.
+    pub fn grant(&self) -> Result<Option<Grant>, ConfigError> {
+        Ok(Saved { root: &document::parse(&self.text()?, &self.path)?, env: &self.env }.grant())
+    }
+
+    /// Writes these fields of the `oauth` block and keeps its others.
+    pub fn renew_grant(&self, fields: &Value) -> Result<(), ConfigError> {
+        self.edit(|document| {
+            let block = self.grant_location(document)?;
+            for (key, value) in fields.as_object().into_iter().flatten() {
+                document.set(&[&block[..], &[key]].concat(), value);
+            }
+            Ok(())
+        })
+    }
+
+    /// Saves a new `oauth` block, and makes it the credential in use and its host the endpoint.
+    pub fn start_grant(&self, block: &Value, host: &str) -> Result<(), ConfigError> {
+        self.edit(|document| {
+            if self.resolve(&document.text())?.base_url != host {
+                placement::apply(document, &[Change::set("baseUrl", host)?], &self.env)?;
+            }
+            document.remove(&in_host(&["apiKey"]));
+            document.set(&self.grant_location(document)?, block);
+            Ok(())
+        })
+    }
+
+    pub fn remove_grant(&self) -> Result<(), ConfigError> {
+        self.edit(|document| self.grant_location(document).map(|block| document.remove(&block)))
+    }
+
+    /// Fails as a save would, for a caller that must know before it spends a token.
+    pub fn check_writable(&self) -> Result<(), ConfigError> {
+        self.refuse_newer_format(&document::parse(&self.text()?, &self.path)?)?;
+        Replacement::of(&self.path).map(drop).map_err(|error| ConfigError::unwritable(&self.path, &error))
+    }
+
+    fn grant_location(&self, document: &Document) -> Result<Vec<&'static str>, ConfigError> {
+        Ok(Saved { root: &document.root()?, env: &self.env }.grant_location())
+    }
+
+    fn text(&self) -> Result<String, ConfigError> {
+        Ok(file::read(&self.path)?.unwrap_or_else(|| NEW_FILE.into()))
+    }
+
+    fn resolve(&self, text: &str) -> Loaded {
+        let root = document::parse(text, &self.path)?;
+        let mut settings = Settings::resolve(Saved { root: &root, env: &self.env }, &self.path)?;
+        if self.option_refused {
+            let fix = "Set it in your global opencode.json. A project's file may not move memory.";
+            settings.problems.push(Problem::new("the plugin option configPath is ignored", fix));
+        }
+        Ok(Arc::new(settings))
+    }
+
+    fn edit(&self, change: impl FnOnce(&Document) -> Result<(), ConfigError>) -> Result<(), ConfigError> {
+        let unwritable = |error| ConfigError::unwritable(&self.path, &error);
+        let _lock = Lock::edit(&self.path).map_err(unwritable)?;
+        let mut before = file::read(&self.path)?;
+        if before.as_deref() == Some("") {
+            std::thread::sleep(REWRITE_GAP);
+            before = file::read(&self.path)?;
+        }
+        let document = Document::parse(before.as_deref().unwrap_or(NEW_FILE), &self.path)?;
+        self.refuse_newer_format(&document.root()?)?;
+        change(&document)?;
+        let after = document.text();
+        if before.as_ref() == Some(&after) {
+            return Ok(());
+        }
+        Replacement::of(&self.path).and_then(|file| file.commit(&after)).map_err(unwritable)
+    }
+
+    fn refuse_newer_format(&self, root: &Value) -> Result<(), ConfigError> {
+        if root["schemaVersion"].as_u64().is_some_and(|version| version > 2) {
+            let cause =
+                "its schemaVersion is newer than this plugin knows; update the plugin, or edit it by hand";
+            return Err(ConfigError::Unwritable { path: self.path.clone(), cause: cause.into() });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! The ids under which Honcho files memory. They are the incumbent's, so that a user who switches keeps it.
+
+mod checkout;
+mod id;
+mod peers;
+mod project;
+mod remote;
+mod session;
+#[cfg(test)]
+mod tests;
+
+pub use id::Id;
+pub use peers::{IdentityError, Peers};
+pub use project::Project;
+pub use session::SessionName;

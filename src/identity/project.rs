@@ -1,0 +1,154 @@
+//! Which project a directory belongs to, and the marks by which it is known again after a move.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::checkout::{Checkout, real_path};
+use super::id::short_hash;
+use super::remote;
+use crate::config::Settings;
+
+#[derive(Clone)]
+pub struct Project(Arc<Located>);
+
+struct Located {
+    directory: PathBuf,
+    worktree: PathBuf,
+    root: PathBuf,
+    /// Whether the root holds `.git` or `.opencode`, or is only what the host reported.
+    is_marked: bool,
+    path: PathBuf,
+    /// The directory as given, with symlinks resolved, and as it is in the main checkout.
+    spellings: Vec<PathBuf>,
+    aliases: Vec<String>,
+    suffix: String,
+}
+
+fn marked_root(start: &Path) -> Option<&Path> {
+    start.ancestors().find(|folder| folder.join(".git").exists() || folder.join(".opencode").exists())
+}
+
+impl Project {
+    /// `worktree` is what the host reports. Neither folder has to exist any more.
+    pub fn locate(directory: &Path, worktree: &Path) -> Self {
+        Self::locate_under(std::env::home_dir().as_deref(), directory, worktree)
+    }
+
+    pub(super) fn locate_under(home: Option<&Path>, directory: &Path, worktree: &Path) -> Self {
+        let worktree = if worktree.as_os_str().is_empty() { directory } else { worktree };
+        let marked = marked_root(directory).or_else(|| marked_root(worktree));
+        let root = marked.unwrap_or(worktree);
+        let (real_directory, real_root) = (real_path(directory), real_path(root));
+
+        let checkout = real_root.ancestors().find_map(Checkout::at);
+        let path = match &checkout {
+            Some(checkout) => checkout.in_main(&real_root),
+            // Unrelated folders would all be one project.
+            None if real_root.parent().is_none() || home.map(real_path).as_ref() == Some(&real_root) => {
+                real_directory.clone()
+            }
+            None => real_root.clone(),
+        };
+        let by_remote = checkout.and_then(|checkout| {
+            let remote = remote::normalise(&checkout.remote()?, &checkout.in_main(&checkout.top))?;
+            let inside = real_root.strip_prefix(&checkout.top).ok()?.to_string_lossy().replace('\\', "/");
+            Some(format!("remote:{remote}#{inside}"))
+        });
+        let by_path = format!("path:{}", path.display());
+        let suffix = short_hash(by_remote.as_ref().unwrap_or(&by_path));
+        // A path comes last, because another project may since have been moved there.
+        let aliases = [by_remote, file_identity(&path), Some(by_path)].into_iter().flatten().collect();
+
+        let checkouts = real_directory.ancestors().filter_map(Checkout::at);
+        let mut spellings = vec![directory.into(), real_directory.clone()];
+        spellings.extend(checkouts.map(|checkout| checkout.in_main(&real_directory)));
+        spellings.dedup();
+
+        Self(Arc::new(Located {
+            directory: directory.into(),
+            worktree: worktree.into(),
+            root: root.into(),
+            is_marked: marked.is_some(),
+            path,
+            spellings,
+            aliases,
+            suffix,
+        }))
+    }
+
+    pub fn directory(&self) -> &Path {
+        &self.0.directory
+    }
+
+    pub fn worktree(&self) -> &Path {
+        &self.0.worktree
+    }
+
+    /// The nearest folder with `.git` or `.opencode`. Session labels are relative to it.
+    pub fn root(&self) -> &Path {
+        &self.0.root
+    }
+
+    /// The folder that stands for the whole project: what to put in `excludePaths`.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// Read afresh. `None` outside git and on a detached `HEAD`.
+    pub fn branch(&self) -> Option<String> {
+        self.checkout()?.branch()
+    }
+
+    /// Strongest first. Two projects that share one are the same project.
+    pub fn aliases(&self) -> &[String] {
+        &self.0.aliases
+    }
+
+    /// What sets this project's session apart when another project has its id.
+    pub fn suffix(&self) -> String {
+        self.0.suffix.clone()
+    }
+
+    pub fn is_excluded(&self, settings: &Settings) -> bool {
+        !self.excluded_by(settings).is_empty()
+    }
+
+    /// The entries of `excludePaths` that cover this directory.
+    pub fn excluded_by<'a>(&self, settings: &'a Settings) -> Vec<&'a Path> {
+        // Once a worktree is deleted, only what the host reported ties it to its project.
+        let places = || self.0.spellings.iter().chain([&self.0.path, &self.0.worktree]);
+        let covers = |folder: &&Path| {
+            let real = real_path(folder);
+            places().any(|place| place.starts_with(folder) || place.starts_with(&real))
+        };
+        settings.exclude_paths.iter().map(PathBuf::as_path).filter(covers).collect()
+    }
+
+    pub(super) fn is_at(&self, folder: &Path) -> bool {
+        self.0.spellings.contains(&real_path(folder))
+    }
+
+    pub(super) fn is_marked(&self) -> bool {
+        self.0.is_marked
+    }
+
+    pub(super) fn checkout(&self) -> Option<Checkout> {
+        Checkout::at(self.root())
+    }
+}
+
+/// Survives a move within one disk. Without the birth time, a reused inode would pass for the old folder.
+#[cfg(unix)]
+fn file_identity(path: &Path) -> Option<String> {
+    use std::os::unix::fs::MetadataExt;
+
+    let folder = path.metadata().ok()?;
+    let born =
+        folder.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok().filter(|born| !born.is_zero())?;
+    Some(format!("file:{}:{}:{}", folder.dev(), folder.ino(), born.as_nanos()))
+}
+
+#[cfg(not(unix))]
+fn file_identity(_: &Path) -> Option<String> {
+    None
+}

@@ -10,6 +10,7 @@
 mod binding;
 pub mod capture;
 pub mod config;
+pub mod honcho;
 pub mod identity;
 pub mod private_files;
 pub mod redact;

@@ -1,0 +1,3 @@
+//! The Honcho server, as this plugin talks to it.
+
+pub mod signin;

@@ -1,4 +1,118 @@
 // Generated from src/binding by "npm run build:native". Do not edit.
 
+export declare class Engine {
+  /** Opens nothing and starts nothing. `onNotice` gets what the user should be told. */
+  constructor(options: EngineOptions, onNotice: (arg: Notice) => void)
+  /** Installs the skill. Shortly afterwards, what earlier runs left is sent. */
+  start(): Promise<void>
+  /** Stores a prompt, and gives the block of memory that follows it. */
+  prompt(prompt: Prompt): Promise<string | null>
+  /** What a model request carries. It never waits for the network. `model` is `provider/model`. */
+  step(chat: Chat, model?: string | undefined | null): Promise<Injection>
+  /** The texts with every forgotten fact removed. */
+  withhold(texts: Array<string>): Promise<string[] | null>
+  /** The memory worth carrying into a compaction's summary. */
+  compacting(chat: Chat): Promise<string | null>
+  compacted(chat: string): Promise<void>
+  toolRan(run: ToolRun): Promise<void>
+  /** One finished text part of an assistant message. */
+  replyText(chat: string, messageId: string, partId: string, text: string): void
+  replyEnded(chat: string, messageId: string, event: string): Promise<void>
+  turnEnded(chat: string, event: string): Promise<void>
+  chatDeleted(chat: string): Promise<void>
+  shellEnv(): Promise<Record<string, string>>
+  tools(): Array<ToolDefinition>
+  callTool(call: ToolCall): Promise<ToolOutcome>
+  cancelTool(id: string): void
+  /** Tells the user, once, of a hook that failed. */
+  reportFault(cause: string): void
+  /** Sends what it can for up to two seconds, and stops all background work. */
+  dispose(): Promise<void>
+}
+
+export interface Chat {
+  id: string
+  /** For a subagent, the person's own chat at the top of the chain. */
+  parent?: string
+}
+
+export interface EngineOptions {
+  directory: string
+  /** The worktree that the host reports. */
+  worktree: string
+  env: Record<string, string>
+  hostVersion?: string
+  /** The plugin option of that name. */
+  configPath?: string
+  /** Scales every retry and request time limit, for fault simulations. */
+  timeScale?: number
+}
+
+export interface Injection {
+  /** For the end of the existing system message. */
+  system?: string
+  /** Blocks of memory, by the id of the prompt that each follows. */
+  recalls: Record<string, string>
+  /** The chat's history must pass through `withhold`. */
+  withholding: boolean
+}
+
+export interface Notice {
+  level: 'info' | 'warning' | 'error'
+  message: string
+}
+
+export interface Prompt {
+  chat: Chat
+  /** The host's id for the message. */
+  id: string
+  parts: Array<TextPart>
+  /** The host's name for this event. */
+  event: string
+  /** Epoch milliseconds; now if left out. */
+  createdAt?: number
+}
+
+/** For a prompt that is one of our slash commands with an argument, the text to send instead. */
+export declare function strayCommand(prompt: string): string | null
+
+export interface TextPart {
+  text: string
+  synthetic?: boolean
+  ignored?: boolean
+}
+
+export interface ToolCall {
+  /** Any id that is unique among running calls, for `cancelTool`. */
+  id: string
+  name: string
+  args: unknown
+  chat: Chat
+  /** The `approval` that the person has granted. */
+  approved?: string
+}
+
+export interface ToolDefinition {
+  name: string
+  description: string
+  parameters: { properties: Record<string, object> }
+}
+
+/** Exactly one field is set. */
+export interface ToolOutcome {
+  output?: string
+  /** The change to put to the person before calling again. */
+  approval?: string
+}
+
+export interface ToolRun {
+  chat: Chat
+  callId: string
+  tool: string
+  args: unknown
+  /** It threw, or exited with a status other than zero. */
+  failed: boolean
+}
+
 /** The version that this addon was built as, which the loader checks. */
 export declare function version(): string

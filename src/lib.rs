@@ -7,11 +7,23 @@
 //! - **Wall**: an endpoint, workspace and user peer. Memory never crosses one.
 //! - **Snapshot**: the memory that a chat starts with. **Recall** is what each prompt adds.
 
-mod binding;
+pub mod binding;
 pub mod capture;
+pub mod clock;
 pub mod config;
+pub mod engine;
 pub mod honcho;
 pub mod identity;
+pub mod log;
+pub mod memory;
+pub mod notices;
 pub mod private_files;
+pub mod recall;
 pub mod redact;
+pub mod scope;
+pub mod sender;
+pub mod shell_env;
 pub mod skill;
+pub mod store;
+pub mod text;
+pub mod tools;

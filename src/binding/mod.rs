@@ -1,9 +1,20 @@
-//! The only module that knows JavaScript.
+//! The only module that knows JavaScript. It converts, calls and converts back.
+#![allow(clippy::needless_pass_by_value, reason = "napi takes its arguments by value")]
+
+mod engine;
+mod runtime;
+mod types;
 
 use napi_derive::napi;
 
 /// The version that this addon was built as, which the loader checks.
-#[napi]
+#[napi(catch_unwind)]
 pub fn version() -> &'static str {
     env!("CARGO_PKG_VERSION")
+}
+
+/// For a prompt that is one of our slash commands with an argument, the text to send instead.
+#[napi(catch_unwind)]
+pub fn stray_command(prompt: String) -> Option<String> {
+    crate::capture::text::stray_command(&prompt)
 }

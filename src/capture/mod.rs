@@ -1,1 +1,84 @@
+//! Turns what happens in a chat into stored messages.
+
 pub mod activity;
+pub mod live;
+pub mod text;
+
+use serde_json::{Value, json};
+
+use self::activity::ToolCall;
+use self::live::{Reply, Turn};
+use crate::clock;
+use crate::notices::Level;
+use crate::redact::Redacted;
+use crate::scope::Scope;
+use crate::scope::consent::{self, Use};
+use crate::store::messages::{self, Kind, NewMessage};
+use crate::store::{Pending, chats};
+
+/// The incumbent's fields, which other readers of the workspace may filter on.
+fn metadata(turn: &Turn, event: &str) -> Value {
+    json!({ "source": "opencode", "event": event, "sessionId": turn.chat.id })
+}
+
+/// Redacts text within the size limit, and tells the user of any other.
+pub fn admit(scope: &Scope, text: &str) -> Option<Redacted> {
+    if text.len() > text::MAX_MESSAGE_BYTES {
+        scope
+            .notices()
+            .tell(Level::Warning, "A message was not remembered, because it is over the limit of 10 MB.");
+        return None;
+    }
+    Some(scope.redactor.text(text))
+}
+
+pub fn prompt(scope: &Scope, turn: &Turn, event: &str, text: &Redacted, created_at: i64) -> Pending<()> {
+    let (id, pieces) = (turn.id.clone(), text::pieces(text));
+    save(
+        scope,
+        turn,
+        NewMessage { id, kind: Kind::Prompt, pieces, metadata: metadata(turn, event), created_at },
+    )
+}
+
+pub fn reply(scope: &Scope, turn: &Turn, event: &str, reply: Reply) -> Option<Pending<()>> {
+    let pieces = text::pieces(&admit(scope, &text::join(reply.texts()))?);
+    let mut metadata = metadata(turn, event);
+    metadata["messageId"] = json!(reply.id);
+    let message = NewMessage { id: reply.id, kind: Kind::Reply, pieces, metadata, created_at: clock::now() };
+    Some(save(scope, turn, message))
+}
+
+/// Some providers number their calls from zero in every step, so a note's id counts within its turn.
+pub fn tool_note(scope: &Scope, turn: &Turn, call: &ToolCall, call_id: &str) -> Option<Pending<()>> {
+    consent::in_project(&scope.settings, &scope.project, Use::SaveToolNote).ok()?;
+    let pieces = vec![activity::note(call, &scope.redactor)?];
+    let mut metadata = metadata(turn, "tool.execute.after");
+    metadata["tool"] = json!(scope.redactor.text(&call.tool));
+    metadata["callID"] = json!(call_id);
+    let id = format!("{}/tool-{}", turn.id, turn.tool_calls);
+    Some(save(scope, turn, NewMessage { id, kind: Kind::Tool, pieces, metadata, created_at: clock::now() }))
+}
+
+/// While memory is off a message leaves only its id, so that import skips it. The rest of a turn
+/// that began that way stays out too.
+fn save(scope: &Scope, turn: &Turn, message: NewMessage) -> Pending<()> {
+    let allowed = consent::in_project(&scope.settings, &scope.project, Use::Save).is_ok();
+    let (address, turn) = (scope.address(Some(&turn.chat.id)), turn.clone());
+    scope.store().keep(message.pieces.iter().map(|piece| piece.len()).sum(), move |db| {
+        let began_off = |id: &String| chats::is_skipped(db, id);
+        if allowed
+            && consent::in_chat(db, &turn.chat)?.is_ok()
+            && !began_off(&turn.id)?
+            && !turn.root_turn.as_ref().map_or(Ok(false), began_off)?
+        {
+            let place = address.enter(db)?;
+            chats::record(db, &turn.chat, &address.project)?;
+            messages::insert(db, &address, &place, &turn.chat.id, &message, address.wall.first_state())
+        } else if message.kind == Kind::Tool {
+            Ok(())
+        } else {
+            chats::skip(db, &message.id)
+        }
+    })
+}

@@ -1,3 +1,12 @@
-//! The Honcho server, as this plugin talks to it.
+//! Honcho's HTTP API, and signing in to it.
 
+mod client;
+mod error;
+pub mod representation;
 pub mod signin;
+mod transport;
+pub mod wire;
+
+pub use client::{Honcho, MAX_QUESTION_CHARS, Members, PAGE};
+pub use error::HonchoError;
+pub use transport::{Caller, Transport, http_client, is_loopback};

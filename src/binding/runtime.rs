@@ -1,0 +1,42 @@
+//! Runs futures off the JavaScript thread and settles their promises.
+//!
+//! The runtime is ours and is never shut down. One process can hold several JavaScript
+//! environments (OpenCode 1.x runs the server plugin in a Worker), and any may end first.
+
+use std::any::Any;
+use std::sync::{LazyLock, Once};
+
+use napi::bindgen_prelude::{Object, ToNapiValue};
+use napi::{Env, Error, Result};
+use tokio::runtime::{Builder, Runtime};
+
+static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
+    Builder::new_multi_thread().worker_threads(2).thread_name("honcho").enable_all().build()
+});
+
+/// The default hook prints over the TUI. A panic reaches the user as a notice instead.
+pub fn silence_panics() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| std::panic::set_hook(Box::new(|_| {})));
+}
+
+/// Only a literal message is shown. A formatted one may quote the text that was being handled.
+fn describe(panic: &(dyn Any + Send)) -> Error {
+    Error::from_reason(format!("internal error: {}", panic.downcast_ref::<&str>().unwrap_or(&"a panic")))
+}
+
+/// A promise of `future`'s result, rejected if it panics.
+pub fn promise<T>(env: &Env, future: impl Future<Output = T> + Send + 'static) -> Result<Object<'_>>
+where
+    T: ToNapiValue + Send + 'static,
+{
+    let runtime = RUNTIME.as_ref().map_err(|error| Error::from_reason(error.to_string()))?;
+    let (deferred, promise) = env.create_deferred()?;
+    runtime.spawn(async move {
+        match futures_util::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(future)).await {
+            Ok(value) => deferred.resolve(move |_| Ok(value)),
+            Err(panic) => deferred.reject(describe(&*panic)),
+        }
+    });
+    Ok(promise)
+}

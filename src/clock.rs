@@ -1,0 +1,76 @@
+//! Wall-clock time, as the epoch milliseconds that OpenCode and the store use.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+pub fn now() -> i64 {
+    Timestamp::now().as_millisecond()
+}
+
+pub fn millis(duration: Duration) -> i64 {
+    i64::try_from(duration.as_millis()).unwrap_or(i64::MAX)
+}
+
+/// How long until `time`; zero once it has passed.
+pub fn until(time: i64) -> Duration {
+    Duration::from_millis(u64::try_from(time.saturating_sub(now())).unwrap_or(0))
+}
+
+pub fn rfc3339(time: i64) -> String {
+    Timestamp::from_millisecond(time).unwrap_or_default().to_string()
+}
+
+pub fn parse(time: &str) -> Option<i64> {
+    time.parse::<Timestamp>().ok().map(Timestamp::as_millisecond)
+}
+
+/// The day in UTC, so that a rendered fact does not change when its reader travels.
+pub fn day(time: i64) -> String {
+    Timestamp::from_millisecond(time).unwrap_or_default().strftime("%Y-%m-%d").to_string()
+}
+
+/// The waits that delivery and recovery are built on.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// The longest that a background request may take.
+    pub request: Duration,
+    /// Honcho commits a write within this long of its connection ending, or never.
+    /// Delivering exactly once rests on this, and on nothing else about timing.
+    pub settle: Duration,
+    pub first_retry: Duration,
+    pub last_retry: Duration,
+}
+
+impl Pace {
+    /// The real waits at a `scale` of 1. Fault simulations shrink them all alike.
+    pub fn scaled(scale: f64) -> Self {
+        let seconds = |seconds: f64| Duration::from_secs_f64(seconds * scale);
+        Self {
+            request: seconds(60.0),
+            settle: seconds(15.0),
+            first_retry: seconds(1.0),
+            last_retry: seconds(60.0),
+        }
+    }
+
+    /// Doubles with each failure. The jitter keeps several processes from retrying in step.
+    pub fn backoff(&self, failures: u32) -> Duration {
+        let doubled = self.first_retry.saturating_mul(1 << failures.saturating_sub(1).min(16));
+        doubled.min(self.last_retry).mul_f64(0.5 + fastrand::f64() / 2.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn backoff_grows_to_its_cap() {
+        let pace = Pace::scaled(1.0);
+        for (failures, most) in [(1, 1), (2, 2), (4, 8), (7, 60), (u32::MAX, 60)] {
+            let (wait, most) = (pace.backoff(failures), Duration::from_secs(most));
+            assert!(most / 2 <= wait && wait <= most, "{failures}: {wait:?}");
+        }
+    }
+}

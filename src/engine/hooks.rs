@@ -1,0 +1,191 @@
+//! One call for each of the host's events. None fails: a turn goes on without memory.
+//!
+//! Each takes its place in line before it returns its future, so that a reply, the end of its turn
+//! and the exit are handled in that order.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::Engine;
+use crate::capture::activity::ToolCall;
+use crate::capture::live::Ended;
+use crate::capture::text::{self, Part};
+use crate::config::WriteFrequency;
+use crate::recall::{Injection, Recall};
+use crate::scope::Scope;
+use crate::store::chats::{self, Chat};
+use crate::store::{Pending, StoreError};
+use crate::{capture, shell_env};
+
+/// After this a write carries on behind the hook.
+const COMMIT_WAIT: Duration = Duration::from_millis(50);
+/// The longest that a hook waits for the store to answer a read.
+const READ_WAIT: Duration = Duration::from_secs(2);
+
+pub struct Prompt {
+    pub chat: Chat,
+    pub id: String,
+    pub parts: Vec<Part>,
+    /// The host's name for the event, which travels in the message's metadata.
+    pub event: String,
+    pub created_at: i64,
+}
+
+impl Engine {
+    /// Stores the prompt, and gives the block of memory that follows it.
+    pub fn prompt(self: &Arc<Self>, prompt: Prompt) -> impl Future<Output = Option<String>> + use<> {
+        let (engine, place, began) = (self.clone(), self.order.join(), Instant::now());
+        let turn = self.live.open(prompt.chat, Some(prompt.id));
+        async move {
+            let ticket = place.await;
+            let scope = engine.scope()?;
+            #[cfg(debug_assertions)]
+            assert!(scope.services.config.env().get("HONCHO_TEST_PANIC").is_none(), "a panic on request");
+            engine.awaken(&scope);
+            // A subagent's prompt is the agent's writing, and it shares the snapshot of its parent.
+            if turn.chat.parent.is_some() {
+                return None;
+            }
+            let text = capture::admit(&scope, &text::written(&prompt.parts)).unwrap_or_default();
+            let saved = capture::prompt(&scope, &turn, &prompt.event, &text, prompt.created_at);
+            drop(ticket);
+            engine.commit(saved).await;
+            let deadline = began + scope.settings.recall_timeout;
+            let recalled = engine.recall.for_prompt(&scope, &turn.chat, &turn.id, &text, deadline);
+            timeout_at(deadline.max(Instant::now()) + READ_WAIT, recalled).await.ok()?.ok()?
+        }
+    }
+
+    async fn commit(&self, saved: Pending<()>) {
+        let sender = self.sender.clone();
+        let committed = tokio::spawn(async move {
+            if saved.await.is_ok() {
+                sender.wake_messages();
+            }
+        });
+        let _ = timeout(COMMIT_WAIT, committed).await;
+    }
+
+    /// Runs a read once the events before it have been handled.
+    fn read<T, F, R>(self: &Arc<Self>, read: R) -> impl Future<Output = Option<T>> + use<T, F, R>
+    where
+        R: FnOnce(Arc<Self>, Arc<Scope>) -> F,
+        F: Future<Output = Result<T, StoreError>> + Send,
+    {
+        let (engine, place) = (self.clone(), self.order.join());
+        async move {
+            drop(place.await);
+            let scope = engine.scope()?;
+            timeout(READ_WAIT, read(engine, scope)).await.ok()?.ok()
+        }
+    }
+
+    pub fn step(
+        self: &Arc<Self>,
+        chat: Chat,
+        model: Option<String>,
+    ) -> impl Future<Output = Option<Injection>> + use<> {
+        if let Some(model) = model {
+            self.resolver.services.caller.use_model(model);
+        }
+        self.live.open(chat.clone(), None);
+        self.read(|engine, scope| async move { engine.recall.for_step(&scope, &chat).await })
+    }
+
+    pub fn withhold(
+        self: &Arc<Self>,
+        texts: Vec<String>,
+    ) -> impl Future<Output = Option<Vec<String>>> + use<> {
+        self.read(|_, scope| async move { Recall::withhold(&scope, texts).await })
+    }
+
+    pub fn compacting(self: &Arc<Self>, chat: Chat) -> impl Future<Output = Option<Option<String>>> + use<> {
+        self.read(|engine, scope| async move { engine.recall.continuity(&scope, &chat).await })
+    }
+
+    pub fn shell_env(self: &Arc<Self>) -> impl Future<Output = Option<Vec<(&'static str, String)>>> + use<> {
+        self.read(|_, scope| async move { Ok(shell_env::variables(&scope)) })
+    }
+
+    pub fn compacted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
+        let (engine, place) = (self.clone(), self.order.join());
+        async move {
+            let _ticket = place.await;
+            engine.recall.reset(&engine.resolver.services.store, &chat);
+        }
+    }
+
+    /// Stores whatever `capture` makes of an event, in its turn.
+    fn write<F>(self: &Arc<Self>, capture: F) -> impl Future<Output = ()> + use<F>
+    where
+        F: FnOnce(&Scope) -> Option<Pending<()>>,
+    {
+        let (engine, place) = (self.clone(), self.order.join());
+        async move {
+            let ticket = place.await;
+            if let Some(saved) = engine.scope().and_then(|scope| capture(&scope)) {
+                drop(ticket);
+                engine.commit(saved).await;
+            }
+        }
+    }
+
+    pub fn tool_ran(
+        self: &Arc<Self>,
+        chat: Chat,
+        call_id: String,
+        call: ToolCall,
+    ) -> impl Future<Output = ()> + use<> {
+        let turn = self.live.count_tool_call(chat);
+        self.write(move |scope| capture::tool_note(scope, &turn, &call, &call_id))
+    }
+
+    pub fn reply_text(&self, chat: &str, message_id: String, part_id: String, text: String) {
+        self.live.add_text(chat, message_id, part_id, text);
+    }
+
+    pub fn reply_ended(
+        self: &Arc<Self>,
+        chat: &str,
+        message_id: &str,
+        event: String,
+    ) -> impl Future<Output = ()> + use<> {
+        let reply = self.live.take_reply(chat, message_id);
+        self.write(move |scope| reply.and_then(|(turn, reply)| capture::reply(scope, &turn, &event, reply)))
+    }
+
+    pub fn turn_ended(self: &Arc<Self>, chat: &str, event: String) -> impl Future<Output = ()> + use<> {
+        let (ended, sender) = (self.live.end(chat), self.sender.clone());
+        self.write(move |scope| {
+            let Ended { turn, replies, count } = ended?;
+            let saved: Vec<_> =
+                replies.into_iter().filter_map(|reply| capture::reply(scope, &turn, &event, reply)).collect();
+            let due = match scope.settings.write_frequency {
+                WriteFrequency::Async | WriteFrequency::Session => false,
+                WriteFrequency::Turn => true,
+                WriteFrequency::Every(turns) => count.is_multiple_of(turns),
+            };
+            if due && turn.chat.parent.is_none() {
+                tokio::spawn(sender.release());
+            }
+            saved.into_iter().last()
+        })
+    }
+
+    /// It works while memory is paused or off, too.
+    pub fn chat_deleted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
+        let (engine, place) = (self.clone(), self.order.join());
+        self.live.remove(&chat);
+        async move {
+            let _ticket = place.await;
+            let store = &engine.resolver.services.store;
+            if store.path().exists() {
+                let deleted = store.keep(0, move |db| chats::delete(db, &chat));
+                drop(store.erase_deleted());
+                let _ = timeout(COMMIT_WAIT, deleted).await;
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Start-up and exit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::Engine;
+use crate::clock;
+use crate::memory::settings;
+use crate::scope::Scope;
+use crate::scope::consent::{self, Use};
+use crate::store::{facts, messages};
+
+/// OpenCode also loads plugins for commands that are over at once, and those should cost nothing.
+const START_DELAY: Duration = Duration::from_secs(2);
+const EXIT_FLUSH: Duration = Duration::from_secs(2);
+/// A host that is quit mid-answer delivers the partial reply just after it starts to exit.
+const LAST_EVENTS: Duration = Duration::from_millis(300);
+const DAY: i64 = 86_400_000;
+
+fn is_on(scope: &Scope) -> bool {
+    consent::in_project(&scope.settings, &scope.project, Use::Recall).is_ok()
+}
+
+impl Engine {
+    /// Installs the skill, which OpenCode looks for only once. No store work and no network yet.
+    pub fn start(self: &Arc<Self>) {
+        if let Some(scope) = self.resolver.resolve().ok().filter(|scope| is_on(scope)) {
+            settings::install_skill(&scope);
+        }
+        let engine = self.clone();
+        tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
+            sleep(START_DELAY).await;
+            if let Some(scope) = engine.resolver.resolve().ok().filter(|scope| scope.store().path().exists())
+            {
+                engine.awaken(&scope);
+            }
+        }));
+    }
+
+    /// Once: sends what earlier runs left, and prunes what has expired.
+    pub(super) fn awaken(&self, scope: &Arc<Scope>) {
+        if !is_on(scope) {
+            return;
+        }
+        self.awake.call_once(|| {
+            let released = self.sender.release();
+            let scope = scope.clone();
+            tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
+                released.await;
+                if scope.honcho.is_some()
+                    && let Err(error) = scope.services.config.ensure_file()
+                {
+                    scope.notices().record(&format!("the config file was not created: {error}"));
+                }
+                let time = clock::now() - i64::from(scope.settings.local_retention_days) * DAY;
+                let prune = move |db: &_| {
+                    Ok(messages::prune(db, time)? || facts::prune_given(db, time.min(clock::now() - DAY))?)
+                };
+                while scope.store().write(prune).await.unwrap_or(false) {}
+            }));
+        });
+    }
+
+    /// Stores what is left of any reply, then sends for a short while. The rest goes at the next start.
+    pub async fn dispose(self: Arc<Self>) {
+        let began = Instant::now();
+        while self.live.is_answering() && began.elapsed() < LAST_EVENTS {
+            sleep(Duration::from_millis(10)).await;
+        }
+        let chats = self.live.ids();
+        let _ = timeout_at(began + EXIT_FLUSH, async {
+            for chat in &chats {
+                self.turn_ended(chat, "dispose".into()).await;
+            }
+            drop(self.order.join().await);
+            let store = &self.resolver.services.store;
+            if !store.is_written_to() {
+                return;
+            }
+            // The writer takes jobs in order, so everything before this one is on disk.
+            let _ = store.write(|_| Ok(())).await;
+            if self.resolver.resolve().is_ok_and(|scope| is_on(&scope) && !scope.is_unreachable()) {
+                self.sender.flush().await;
+            }
+        })
+        .await;
+        self.stop.cancel();
+    }
+}

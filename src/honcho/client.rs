@@ -1,0 +1,253 @@
+//! The routes that the plugin uses, within one workspace.
+
+use std::time::Duration;
+
+use futures_util::future::try_join3;
+use reqwest::Method;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+
+use super::error::or_empty;
+use super::wire::{Conclusion, KEY_FIELD, Message, NewMessage, Page, Pair, PeerContext, Queue};
+use super::{HonchoError, Transport};
+use crate::config::ReasoningLevel;
+use crate::identity::Id;
+use crate::redact::Redacted;
+
+/// The most that Honcho takes or returns in one request.
+pub const PAGE: usize = 100;
+/// Even at four tokens a character, this stays under Honcho's 8,192.
+const MAX_QUERY_CHARS: usize = 2_000;
+pub const MAX_QUESTION_CHARS: usize = 10_000;
+
+type Result<T> = std::result::Result<T, HonchoError>;
+
+/// Who takes part in a session.
+pub struct Members<'a> {
+    pub user: &'a Id,
+    pub agent: &'a Id,
+    pub agent_observed: bool,
+}
+
+#[derive(Clone)]
+pub struct Honcho {
+    transport: Transport,
+    workspace: Id,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    #[serde(rename = "id")]
+    _id: IgnoredAny,
+    #[serde(default)]
+    configuration: serde_json::Map<String, Value>,
+}
+
+impl Honcho {
+    pub fn new(transport: Transport, workspace: Id) -> Self {
+        Self { transport, workspace }
+    }
+
+    #[must_use]
+    pub fn within(&self, timeout: Duration) -> Self {
+        Self { transport: Transport { timeout, ..self.transport.clone() }, workspace: self.workspace.clone() }
+    }
+
+    async fn call<T: DeserializeOwned>(&self, method: Method, path: &str, body: Option<Value>) -> Result<T> {
+        self.transport.call(method, &format!("/{}{path}", self.workspace), body).await
+    }
+
+    async fn post<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
+        self.call(Method::POST, path, Some(body)).await
+    }
+
+    /// Proves the address and the credential, which `/health` does not. Creates the workspace.
+    pub async fn check(&self) -> Result<()> {
+        self.transport.call::<Stored>(Method::POST, "", Some(json!({ "id": self.workspace }))).await.map(drop)
+    }
+
+    fn flags<'a>(members: &Members<'a>) -> [(&'a Id, Value); 2] {
+        [
+            (members.user, json!({ "observe_me": true, "observe_others": false })),
+            (members.agent, json!({ "observe_me": members.agent_observed, "observe_others": true })),
+        ]
+    }
+
+    /// Creates the session if it is missing. Metadata is left out: sending any replaces other tools'.
+    pub async fn join_session(&self, session: &Id, members: &Members<'_>) -> Result<()> {
+        let peers: serde_json::Map<_, _> =
+            Self::flags(members).into_iter().map(|(peer, flags)| (peer.to_string(), flags)).collect();
+        self.post::<Stored>("/sessions", json!({ "id": session, "peers": peers })).await.map(drop)
+    }
+
+    /// Members keep the flags that they joined with, whatever a later join asks for.
+    pub async fn repair_flags(&self, session: &Id, members: &Members<'_>) -> Result<()> {
+        let [user, agent] = Self::flags(members).map(|(peer, flags)| async move {
+            let path = format!("/sessions/{session}/peers/{peer}/config");
+            self.call::<IgnoredAny>(Method::PUT, &path, Some(flags)).await
+        });
+        try_join3(user, agent, self.flag_agent(members)).await.map(drop)
+    }
+
+    /// The peer's own flag decides in a session that Honcho recreates by itself.
+    async fn flag_agent(&self, members: &Members<'_>) -> Result<()> {
+        let mut peer: Stored = self.post("/peers", json!({ "id": members.agent })).await?;
+        let wanted = Value::Bool(members.agent_observed);
+        if peer.configuration.insert("observe_me".into(), wanted.clone()) != Some(wanted) {
+            let body = json!({ "id": members.agent, "configuration": peer.configuration });
+            self.post::<Stored>("/peers", body).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn delete_session(&self, session: &Id) -> Result<()> {
+        self.call::<IgnoredAny>(Method::DELETE, &format!("/sessions/{session}"), None).await.map(drop)
+    }
+
+    pub async fn add_messages(&self, session: &Id, messages: &[NewMessage<'_>]) -> Result<Vec<Message>> {
+        self.post(&format!("/sessions/{session}/messages"), json!({ "messages": messages })).await
+    }
+
+    /// `page` counts from 1.
+    pub async fn list_messages(&self, session: &Id, filters: &Value, page: usize) -> Result<Page<Message>> {
+        let path = format!("/sessions/{session}/messages/list?size={PAGE}&page={page}");
+        self.post(&path, json!({ "filters": filters })).await
+    }
+
+    /// The messages that carry any of `keys`.
+    pub async fn find_messages(&self, session: &Id, keys: &[&str]) -> Result<Vec<Message>> {
+        let filters = json!({ "metadata": { KEY_FIELD: { "in": keys } } });
+        let mut found = Vec::new();
+        for number in 1.. {
+            let page = self.list_messages(session, &filters, number).await?;
+            found.extend(page.items.into_iter().filter(|m| m.key().is_some_and(|key| keys.contains(&key))));
+            if number >= page.pages {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    pub async fn search_messages(
+        &self,
+        session: Option<&Id>,
+        query: &Redacted,
+        limit: usize,
+    ) -> Result<Vec<Message>> {
+        let path = session.map_or_else(|| "/search".to_owned(), |id| format!("/sessions/{id}/search"));
+        self.post(&path, json!({ "query": query.excerpt(MAX_QUERY_CHARS), "limit": limit })).await
+    }
+
+    /// The short summary, or else the long one.
+    pub async fn summary(&self, session: &Id) -> Result<Option<String>> {
+        let found: Value = self.call(Method::GET, &format!("/sessions/{session}/summaries"), None).await?;
+        Ok(["short_summary", "long_summary"]
+            .iter()
+            .find_map(|k| found[k]["content"].as_str().map(Into::into)))
+    }
+
+    fn target(pair: Pair<'_>) -> Option<&Id> {
+        (pair.observer != pair.observed).then_some(pair.observed)
+    }
+
+    pub async fn peer_context(&self, pair: Pair<'_>, max_conclusions: usize) -> Result<PeerContext> {
+        let target = Self::target(pair).map(|target| format!("&target={target}")).unwrap_or_default();
+        let path = format!("/peers/{}/context?max_conclusions={max_conclusions}{target}", pair.observer);
+        or_empty(self.call(Method::GET, &path, None).await)
+    }
+
+    pub async fn set_card(&self, pair: Pair<'_>, card: &[Redacted]) -> Result<()> {
+        let target = Self::target(pair).map(|target| format!("?target={target}")).unwrap_or_default();
+        let path = format!("/peers/{}/card{target}", pair.observer);
+        self.call::<IgnoredAny>(Method::PUT, &path, Some(json!({ "peer_card": card }))).await.map(drop)
+    }
+
+    /// Asks Honcho's model. `None` when it knows nothing.
+    pub async fn chat(
+        &self,
+        pair: Pair<'_>,
+        session: &Id,
+        question: &Redacted,
+        level: ReasoningLevel,
+    ) -> Result<Option<String>> {
+        let ask = |session: Option<&Id>| {
+            let body = json!({
+                "query": question.excerpt(MAX_QUESTION_CHARS),
+                "target": Self::target(pair),
+                "session_id": session,
+                "reasoning_level": level.as_str(),
+            });
+            async { self.post::<Value>(&format!("/peers/{}/chat", pair.observer), body).await }
+        };
+        let answer = match ask(Some(session)).await {
+            // The session exists only once its first message has been delivered.
+            Err(HonchoError::Missing) => or_empty(ask(None).await)?,
+            answer => answer?,
+        };
+        Ok(answer["content"].as_str().filter(|text| !text.trim().is_empty()).map(Into::into))
+    }
+
+    pub async fn add_conclusion(
+        &self,
+        pair: Pair<'_>,
+        session: &Id,
+        content: &Redacted,
+    ) -> Result<Vec<Conclusion>> {
+        let conclusion = json!({
+            "content": content, "observer_id": pair.observer, "observed_id": pair.observed, "session_id": session,
+        });
+        self.post("/conclusions", json!({ "conclusions": [conclusion] })).await
+    }
+
+    fn collection(pair: Pair<'_>) -> Value {
+        json!({ "observer_id": pair.observer, "observed_id": pair.observed })
+    }
+
+    /// Newest first. `page` counts from 1.
+    pub async fn list_conclusions(
+        &self,
+        pair: Pair<'_>,
+        size: usize,
+        page: usize,
+    ) -> Result<Page<Conclusion>> {
+        let path = format!("/conclusions/list?size={size}&page={page}");
+        self.post(&path, json!({ "filters": Self::collection(pair) })).await
+    }
+
+    /// Up to a page of the conclusions that say exactly `content`.
+    pub async fn find_conclusions(&self, pair: Pair<'_>, content: &Redacted) -> Result<Vec<Conclusion>> {
+        let mut filters = Self::collection(pair);
+        filters["content"] = json!(content);
+        let page: Page<Conclusion> =
+            self.post(&format!("/conclusions/list?size={PAGE}"), json!({ "filters": filters })).await?;
+        // A filter of "*" matches everything.
+        Ok(page.items.into_iter().filter(|found| found.content == **content).collect())
+    }
+
+    /// Nearest first, and no further away than `distance`.
+    pub async fn query_conclusions(
+        &self,
+        pair: Pair<'_>,
+        query: &Redacted,
+        limit: usize,
+        distance: f64,
+    ) -> Result<Vec<Conclusion>> {
+        let body = json!({
+            "query": query.excerpt(MAX_QUERY_CHARS),
+            "top_k": limit.clamp(1, PAGE),
+            "distance": distance,
+            "filters": Self::collection(pair),
+        });
+        self.post("/conclusions/query", body).await
+    }
+
+    /// Deleting what is already gone succeeds.
+    pub async fn delete_conclusion(&self, id: &Id) -> Result<()> {
+        or_empty(self.call::<IgnoredAny>(Method::DELETE, &format!("/conclusions/{id}"), None).await).map(drop)
+    }
+
+    pub async fn queue(&self) -> Result<Queue> {
+        self.call(Method::GET, "/queue/status", None).await
+    }
+}

@@ -1,0 +1,210 @@
+//! One HTTP exchange with Honcho: credentials, limits and the meaning of each failure.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
+use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::{Client, Method, Response};
+use secrecy::ExposeSecret;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+use url::{Host, Url};
+
+use super::{HonchoError, signin};
+use crate::config::{Config, Settings};
+
+/// A full page of the longest messages fits.
+const MAX_RESPONSE_BYTES: usize = 16_000_000;
+const MAX_RETRY_AFTER: Duration = Duration::from_hours(1);
+
+/// How the plugin introduces itself.
+pub struct Caller {
+    host: String,
+    model: Mutex<Option<String>>,
+}
+
+impl Caller {
+    pub fn new(host_version: Option<&str>) -> Self {
+        let host = format!("opencode/{} ({})", host_version.unwrap_or("unknown"), std::env::consts::OS);
+        Self { host, model: Mutex::default() }
+    }
+
+    pub fn use_model(&self, model: String) {
+        *self.model.lock() = Some(model);
+    }
+
+    pub fn headers(&self) -> Vec<(&'static str, String)> {
+        let plugin = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+        let mut headers = vec![("X-Honcho-Host", self.host.clone()), ("X-Honcho-Plugin", plugin.to_owned())];
+        headers.extend(self.model.lock().clone().map(|model| ("X-Honcho-Agent-Model", model)));
+        headers
+    }
+}
+
+pub fn is_loopback(endpoint: &str) -> bool {
+    Url::parse(endpoint).is_ok_and(|url| match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    })
+}
+
+/// The process's client for `endpoint`. It follows no redirect, so a credential goes to one place.
+pub async fn http_client(endpoint: &str) -> Result<Client, HonchoError> {
+    static CLIENTS: [OnceCell<Client>; 4] = [const { OnceCell::const_new() }; 4];
+    let (loopback, tls) = (is_loopback(endpoint), endpoint.starts_with("https:"));
+    let build = || async {
+        #[expect(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but builds with a C compiler alone"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(Duration::from_secs(10))
+            .pool_idle_timeout(Duration::from_secs(50));
+        if loopback {
+            builder = builder.no_proxy();
+        }
+        if loopback && !tls {
+            // Reading the system's roots is most of the cost of a first request.
+            builder = builder.tls_certs_only([]);
+        }
+        builder.build().map_err(|error| unreachable(endpoint, &error))
+    };
+    CLIENTS[usize::from(loopback) * 2 + usize::from(tls)].get_or_try_init(build).await.cloned()
+}
+
+/// The outer errors only repeat the URL; the innermost names the cause.
+fn unreachable(endpoint: &str, error: &dyn std::error::Error) -> HonchoError {
+    let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    HonchoError::Unreachable { endpoint: endpoint.to_owned(), cause: cause.to_string() }
+}
+
+#[derive(Clone)]
+pub struct Transport {
+    pub config: Arc<Config>,
+    pub settings: Arc<Settings>,
+    pub caller: Arc<Caller>,
+    pub timeout: Duration,
+}
+
+impl Transport {
+    /// `path` follows `/v3/workspaces`, and is made of ids, which need no escaping.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<T, HonchoError> {
+        tokio::time::timeout(self.timeout, self.exchange(method, path, body))
+            .await
+            .unwrap_or(Err(HonchoError::Timeout))
+    }
+
+    async fn exchange<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<T, HonchoError> {
+        let endpoint = &self.settings.base_url;
+        let http = http_client(endpoint).await?;
+        let mut request = http.request(method, format!("{endpoint}/v3/workspaces{path}"));
+        for (name, value) in self.caller.headers() {
+            if let Ok(value) = HeaderValue::try_from(value) {
+                request = request.header(name, value);
+            }
+        }
+        let token = signin::bearer(&self.config, &self.settings, &http).await;
+        if let Some(token) = token.map_err(|error| HonchoError::SignIn(error.to_string()))? {
+            request = request.bearer_auth(token.expose_secret());
+        }
+        if let Some(body) = body {
+            request = request.json(&body);
+        }
+        let response = request.send().await.map_err(|error| match error {
+            _ if error.is_connect() => unreachable(endpoint, &error),
+            // Only the credential can make a header that cannot be sent.
+            _ if error.is_builder() => HonchoError::Unauthorized,
+            _ => HonchoError::Interrupted,
+        })?;
+        let (status, retry_after) = (response.status().as_u16(), retry_after(response.headers()));
+        let body = read_body(response).await?;
+        if !(200..300).contains(&status) {
+            return Err(failure(endpoint, status, retry_after, &body));
+        }
+        serde_json::from_slice(if status == 204 { b"null" } else { &body })
+            .map_err(|_| HonchoError::NotHoncho { endpoint: endpoint.clone(), status })
+    }
+}
+
+async fn read_body(mut response: Response) -> Result<Vec<u8>, HonchoError> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|_| HonchoError::Interrupted)? {
+        if body.len() + chunk.len() > MAX_RESPONSE_BYTES {
+            return Err(HonchoError::TooLarge);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    let wait = match value.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok()?,
+        Err(_) => httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok()?,
+    };
+    Some(wait.min(MAX_RETRY_AFTER))
+}
+
+/// Honcho's own errors all have a `detail`, which tells them from a proxy's.
+fn failure(endpoint: &str, status: u16, retry_after: Option<Duration>, body: &[u8]) -> HonchoError {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let endpoint = endpoint.to_owned();
+    match (status, body.get("detail")) {
+        (300..400, _) => HonchoError::Redirected { endpoint },
+        (401, _) | (403, Some(_)) => HonchoError::Unauthorized,
+        (429, _) => HonchoError::RateLimited { retry_after },
+        (404, Some(detail)) if detail != "Not Found" => HonchoError::Missing,
+        (400 | 422, Some(_)) | (413, _) => HonchoError::Refused { status },
+        (500, Some(_)) => HonchoError::Failed,
+        (402 | 408 | 500.., _) => HonchoError::Unavailable { status, retry_after },
+        _ => HonchoError::NotHoncho { endpoint, status },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_honcho_itself_can_refuse_a_message_or_vouch_that_nothing_landed() {
+        let honcho = br#"{"detail":"no"}"#.as_slice();
+        for (status, body, about_request, may_have_landed) in [
+            (422, honcho, true, false),
+            (400, b"<html>", false, true),
+            (413, b"<html>", true, false),
+            (404, honcho, true, false),
+            (404, br#"{"detail":"Not Found"}"#, false, true),
+            (401, honcho, false, false),
+            (500, honcho, false, false),
+            (500, b"<html>", false, true),
+            (504, honcho, false, true),
+        ] {
+            let error = failure("http://127.0.0.1", status, None, body);
+            assert_eq!((error.is_about_request(), error.may_have_landed()), (about_request, may_have_landed));
+        }
+    }
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date_and_bounded() {
+        let read = |value: &str| retry_after(&HeaderMap::from_iter([(RETRY_AFTER, value.parse().unwrap())]));
+        assert_eq!(read("7"), Some(Duration::from_secs(7)));
+        assert_eq!(read("Fri, 01 Jan 2100 00:00:00 GMT"), Some(MAX_RETRY_AFTER));
+        assert_eq!((read("-1"), read("soon")), (None, None));
+    }
+}

@@ -1,0 +1,64 @@
+//! What Honcho holds about the user, read without a model call.
+
+use serde::Serialize;
+
+use super::{Memory, MemoryError, Result, from_store_because};
+use crate::recall::{local, remote};
+use crate::scope::consent::Use;
+use crate::store::facts::Section;
+use crate::text::fold::fold;
+
+#[derive(Serialize)]
+pub struct Profile {
+    pub card: Vec<String>,
+    pub representation: Vec<String>,
+    pub summary: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+impl Memory {
+    pub async fn profile(&self) -> Result<Profile> {
+        let (place, forgotten) = self.open(Use::Recall).await?;
+        let fetched: Result<_> =
+            async { Ok(remote::profile(&self.scope, &self.reader()?, &place.session).await?) }.await;
+        let stored = local::background(&self.scope, &place, "").await?;
+        let note = fetched.as_ref().err().map(from_store_because);
+        let facts = [stored.own, fetched.unwrap_or(stored.profile)].concat();
+        let list = |sections: &[Section]| {
+            let mut seen = std::collections::HashSet::new();
+            let texts =
+                facts.iter().filter(|fact| sections.contains(&fact.section)).map(|fact| &fact.content);
+            texts
+                .filter(|text| !forgotten.is_in(text) && seen.insert(fold(text)))
+                .map(ToString::to_string)
+                .collect()
+        };
+        let summary = facts.iter().find(|fact| fact.section == Section::Summary);
+        Ok(Profile {
+            card: list(&[Section::Card]),
+            representation: list(&[Section::Saved, Section::Profile]),
+            summary: summary.map(|fact| forgotten.withhold(&fact.content)),
+            note,
+        })
+    }
+
+    /// Replaces the whole card.
+    pub async fn correct_card(&self, lines: &[String]) -> Result<()> {
+        self.open(Use::Save).await?;
+        // Redacted together, since a secret or a private passage can span lines.
+        let redactor = &self.scope.redactor;
+        let text = redactor.text(&lines.join("\n"));
+        let card: Vec<_> = text
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| redactor.text(line.trim()))
+            .collect();
+        if card.is_empty() {
+            return Err(MemoryError::Invalid(
+                "the card would be left empty; give every line that it should have".into(),
+            ));
+        }
+        Ok(self.reader()?.set_card(self.scope.about_user(), &card).await?)
+    }
+}

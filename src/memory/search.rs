@@ -1,0 +1,211 @@
+//! Searches Honcho and the store together. The store has what Honcho has not received yet.
+
+use std::collections::HashSet;
+
+use futures_util::future::join;
+use serde::Serialize;
+
+use super::{Memory, Result, from_store_because};
+use crate::clock;
+use crate::honcho::{PAGE, wire};
+use crate::identity::Id;
+use crate::recall::{local, remote};
+use crate::redact::Redacted;
+use crate::scope::consent::Use;
+use crate::store::forgotten::Forgotten;
+use crate::store::local_id::LocalId;
+use crate::store::messages::{self, Kind, Message};
+use crate::store::places::Place;
+use crate::store::search::Query;
+use crate::store::{chats, conclusions};
+use crate::text::fold::fold;
+
+const EXCERPT_CHARS: usize = 1_500;
+/// Looser than recall, since someone asked.
+const DISTANCE: f64 = 0.85;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Session,
+    Workspace,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FoundMessage {
+    pub id: String,
+    pub peer_id: String,
+    pub content: String,
+    pub created_at: String,
+    pub session_id: String,
+    #[serde(skip)]
+    key: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FoundConclusion {
+    pub id: String,
+    pub content: String,
+    pub created_at: String,
+}
+
+#[derive(Serialize)]
+pub struct Found {
+    pub items: Vec<FoundMessage>,
+    pub conclusions: Vec<FoundConclusion>,
+    /// `honcho`, or `local` when the store answered alone.
+    pub source: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+impl Memory {
+    /// Up to `limit` messages and as many conclusions. An empty query lists the newest conclusions.
+    pub async fn search(&self, query: &str, reach: Reach, limit: usize) -> Result<Found> {
+        let (place, forgotten) = self.open(Use::Recall).await?;
+        let query = self.scope.redactor.text(query.trim());
+        let (messages, conclusions) =
+            join(self.remote_messages(&place, &query, reach, limit), self.remote_conclusions(&query, limit))
+                .await;
+        let note = messages.as_ref().err().or(conclusions.as_ref().err()).map(from_store_because);
+        let source = if messages.is_err() && conclusions.is_err() || query.is_empty() && note.is_some() {
+            "local"
+        } else {
+            "honcho"
+        };
+
+        let stored = self.local_conclusions(&query, conclusions.is_err(), limit).await?;
+        let mut conclusions = merge(conclusions.unwrap_or_default(), stored, |found| fold(&found.content));
+        conclusions.retain(|found| !forgotten.is_in(&found.content));
+        if query.is_empty() {
+            conclusions.sort_by_key(|found| std::cmp::Reverse(clock::parse(&found.created_at)));
+        }
+        conclusions.truncate(limit);
+
+        let stored = self.local_messages(&place, &query, reach, limit).await?;
+        let items = merge(messages.unwrap_or_default(), stored, |found| found.key.clone());
+        let items = items.into_iter().take(limit).map(|found| found.without(&forgotten)).collect();
+        Ok(Found { items, conclusions, source, note })
+    }
+
+    async fn remote_messages(
+        &self,
+        place: &Place,
+        query: &Redacted,
+        reach: Reach,
+        limit: usize,
+    ) -> Result<Vec<FoundMessage>> {
+        if query.is_empty() {
+            return Ok(Vec::new());
+        }
+        let session = (reach == Reach::Session).then_some(&place.session);
+        let found = self.reader()?.search_messages(session, query, limit.min(PAGE)).await?;
+        let convert = |message: wire::Message| FoundMessage {
+            key: message.key().unwrap_or(&message.id).to_owned(),
+            content: self.scope.redactor.text(&message.content).into_string(),
+            id: message.id,
+            peer_id: message.peer_id,
+            created_at: message.created_at,
+            session_id: message.session_id,
+        };
+        let found: Vec<_> = found.into_iter().map(convert).collect();
+        // Honcho cannot delete a message, so a forgotten one is left out here.
+        let ids: Vec<_> = found.iter().map(|found| messages::id_in(&found.key).to_owned()).collect();
+        let read =
+            self.scope.store().read(move |db| ids.iter().map(|id| chats::is_skipped(db, id)).collect());
+        let skipped: Vec<bool> = read.await?;
+        Ok(found
+            .into_iter()
+            .zip(skipped)
+            .filter_map(|(found, skipped)| (!skipped).then_some(found))
+            .collect())
+    }
+
+    async fn local_messages(
+        &self,
+        place: &Place,
+        query: &Redacted,
+        reach: Reach,
+        limit: usize,
+    ) -> Result<Vec<FoundMessage>> {
+        let (place, query, user) = (place.clone(), Query::for_search(query), self.scope.peers.user.clone());
+        let read = self.scope.store().read(move |db| {
+            let wanted = |m: &Message| {
+                m.wall == place.wall && (reach == Reach::Workspace || m.session == place.session)
+            };
+            let found = query.messages(db, None, limit, wanted)?;
+            Ok(found.into_iter().map(|found| FoundMessage::stored(found.row, found.passage, &user)).collect())
+        });
+        Ok(read.await?)
+    }
+
+    async fn remote_conclusions(&self, query: &Redacted, limit: usize) -> Result<Vec<FoundConclusion>> {
+        let (honcho, pair) = (self.reader()?, self.scope.about_user());
+        let found = if query.is_empty() {
+            honcho.list_conclusions(pair, (limit * 2).clamp(1, PAGE), 1).await?.items
+        } else {
+            honcho.query_conclusions(pair, query, limit * 2, DISTANCE).await?
+        };
+        let (seen, noted) = remote::see(&self.scope, found);
+        // Its id may come straight back to be forgotten.
+        let _ = noted.await;
+        let convert = |seen: remote::Seen| FoundConclusion {
+            id: seen.id,
+            content: seen.content.into_string(),
+            created_at: clock::rfc3339(seen.created_at),
+        };
+        Ok(seen.into_iter().map(convert).collect())
+    }
+
+    async fn local_conclusions(
+        &self,
+        query: &Redacted,
+        seen: bool,
+        limit: usize,
+    ) -> Result<Vec<FoundConclusion>> {
+        let (wall, query) = (self.scope.wall.clone(), (!query.is_empty()).then(|| Query::for_search(query)));
+        let read = self.scope.store().read(move |db| match &query {
+            Some(query) => {
+                Ok(query.conclusions(db, &wall, seen, limit)?.into_iter().map(|found| found.row).collect())
+            }
+            None => conclusions::newest(db, &wall, seen, u32::try_from(limit).unwrap_or(u32::MAX)),
+        });
+        let convert = |stored: conclusions::Conclusion| FoundConclusion {
+            id: LocalId::Conclusion(stored.id).to_string(),
+            content: stored.content.into_string(),
+            created_at: clock::rfc3339(stored.created_at),
+        };
+        Ok(read.await?.into_iter().map(convert).collect())
+    }
+}
+
+impl FoundMessage {
+    fn stored(message: Message, passage: usize, user: &Id) -> Self {
+        Self {
+            id: LocalId::Message(message.id).to_string(),
+            peer_id: if message.kind == Kind::Prompt { user } else { &message.agent }.to_string(),
+            content: local::excerpt(&message.content, passage, EXCERPT_CHARS).into_string(),
+            created_at: clock::rfc3339(message.created_at),
+            session_id: message.session.to_string(),
+            key: message.key,
+        }
+    }
+
+    fn without(mut self, forgotten: &Forgotten) -> Self {
+        self.content = forgotten.withhold(&self.content);
+        if let Some((end, _)) = self.content.char_indices().nth(EXCERPT_CHARS) {
+            self.content.replace_range(end.., "…");
+        }
+        self
+    }
+}
+
+/// Takes from each list in turn, since their ranks cannot be compared. Honcho's copy wins, for its id.
+fn merge<T>(remote: Vec<T>, local: Vec<T>, identity: impl Fn(&T) -> String) -> Vec<T> {
+    let mut seen = HashSet::new();
+    let ranked = [remote, local].into_iter().flat_map(|list| list.into_iter().enumerate());
+    let mut merged: Vec<_> = ranked.filter(|(_, item)| seen.insert(identity(item))).collect();
+    merged.sort_by_key(|(rank, _)| *rank);
+    merged.into_iter().map(|(_, item)| item).collect()
+}

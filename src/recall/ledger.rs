@@ -1,0 +1,50 @@
+//! What each chat has been given. The store is the record; a change is also held here until the
+//! store has taken it, so that a slow or full disk cannot alter a request that was already made.
+
+use std::sync::Arc;
+
+use hashlink::LruCache;
+use parking_lot::Mutex;
+
+use crate::store::Store;
+use crate::store::facts::{self, Given};
+
+const MOST_UNSAVED: usize = 64;
+
+#[derive(Clone)]
+pub struct Ledger(Arc<Mutex<LruCache<String, Arc<Given>>>>);
+
+impl Default for Ledger {
+    fn default() -> Self {
+        Self(Arc::new(Mutex::new(LruCache::new(MOST_UNSAVED))))
+    }
+}
+
+impl Ledger {
+    /// Ask before reading the store: `None` means that the store is up to date.
+    pub fn unsaved(&self, chat: &str) -> Option<Given> {
+        self.0.lock().get(chat).map(|given| Given::clone(given))
+    }
+
+    /// Records a new snapshot or turn. With no snapshot, the chat starts afresh.
+    pub fn record(&self, store: &Store, chat: &str, given: Given) {
+        let (ledger, chat, given) = (self.clone(), chat.to_owned(), Arc::new(given));
+        self.0.lock().insert(chat.clone(), given.clone());
+        let (id, stored) = (chat.clone(), given.clone());
+        let kept = store.keep(given.facts().map(|fact| fact.content.len()).sum(), move |db| {
+            if stored.snapshot.is_some() {
+                facts::record_given(db, &id, &stored)
+            } else {
+                facts::reset_given(db, &id)
+            }
+        });
+        tokio::spawn(async move {
+            if kept.await.is_ok() {
+                let mut unsaved = ledger.0.lock();
+                if unsaved.peek(&chat).is_some_and(|latest| Arc::ptr_eq(latest, &given)) {
+                    unsaved.remove(&chat);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,107 @@
+//! Facts from the store: what covers Honcho's delay in deriving, its outages, and having no account.
+
+use super::question;
+use crate::redact::{Redacted, Redactor};
+use crate::scope::Scope;
+use crate::store::Pending;
+use crate::store::conclusions::{self, Conclusion};
+use crate::store::facts::{self, Fact, Section};
+use crate::store::local_id::LocalId;
+use crate::store::messages::{self, Kind, Message};
+use crate::store::places::Place;
+use crate::store::search::{Match, Query};
+use crate::text::fold::fold;
+
+const SAVED_IN_SNAPSHOT: u32 = 50;
+const EARLIER_PROMPTS: usize = 5;
+const MATCHED_MESSAGES: usize = 4;
+const EXCERPT_CHARS: usize = 480;
+
+fn from_conclusion(section: Section, conclusion: Conclusion) -> Fact {
+    Fact {
+        origin: Some(LocalId::Conclusion(conclusion.id).to_string()),
+        ..Fact::new(section, conclusion.content)
+    }
+}
+
+fn from_message(message: &Message, content: Redacted) -> Fact {
+    let section = if message.kind == Kind::Prompt { Section::Prompt } else { Section::Reply };
+    Fact {
+        section,
+        content,
+        dated: Some(message.created_at),
+        origin: Some(LocalId::Message(message.id).to_string()),
+    }
+}
+
+/// What a snapshot can be made of without Honcho.
+#[derive(Default)]
+pub struct Background {
+    /// Honcho's profile as it was last fetched.
+    pub profile: Vec<Fact>,
+    /// Saved conclusions, then the user's last few prompts in this session's other chats.
+    pub own: Vec<Fact>,
+}
+
+pub fn background(scope: &Scope, place: &Place, chat: &str) -> Pending<Background> {
+    let (wall, place, chat) = (scope.wall.clone(), place.clone(), chat.to_owned());
+    scope.store().read(move |db| {
+        let saved = conclusions::newest(db, &wall, false, SAVED_IN_SNAPSHOT)?;
+        let saved = saved.into_iter().map(|conclusion| from_conclusion(Section::Saved, conclusion));
+        let prompts = messages::earlier_prompts(db, &place, &chat, 30)?;
+        let telling =
+            prompts.iter().filter(|prompt| !question::is_trivial(&prompt.content)).take(EARLIER_PROMPTS);
+        let own =
+            saved.chain(telling.map(|prompt| from_message(prompt, prompt.content.excerpt(EXCERPT_CHARS))));
+        Ok(Background { profile: facts::profile(db, &wall, &place.session)?, own: own.collect() })
+    })
+}
+
+#[derive(Default)]
+pub struct Matches {
+    pub saved: Vec<Fact>,
+    /// Conclusions from Honcho's earlier answers, to stand in when it gives none.
+    pub seen: Vec<Fact>,
+    /// From this project's other chats.
+    pub messages: Vec<Fact>,
+}
+
+pub fn matches(scope: &Scope, place: &Place, chat: &str, prompt: &Redacted) -> Pending<Matches> {
+    let (wall, place, chat) = (scope.wall.clone(), place.clone(), chat.to_owned());
+    let (query, limit) = (Query::for_prompt(prompt), scope.settings.max_conclusions);
+    let asked = fold(&prompt.excerpt(EXCERPT_CHARS));
+    scope.store().read(move |db| {
+        let conclusions = |seen| -> rusqlite::Result<Vec<Fact>> {
+            let found = query.conclusions(db, &wall, seen, limit)?;
+            Ok(found.into_iter().map(|found| from_conclusion(Section::Conclusion, found.row)).collect())
+        };
+        // The same question, asked before, is no answer to it.
+        let is_echo = |message: &Message| fold(&message.content.excerpt(EXCERPT_CHARS)) == asked;
+        let wanted =
+            |message: &Message| message.wall == place.wall && message.chat != chat && !is_echo(message);
+        let messages = query.messages(db, Some(place.project), MATCHED_MESSAGES, wanted)?;
+        let quote = |found: &Match<Message>| {
+            from_message(&found.row, excerpt(&found.row.content, found.passage, EXCERPT_CHARS))
+        };
+        Ok(Matches {
+            saved: conclusions(false)?,
+            seen: conclusions(true)?,
+            messages: messages.iter().map(quote).collect(),
+        })
+    })
+}
+
+/// The whole text if it is short. Otherwise up to `chars`, from the sentence at the byte `passage`.
+pub fn excerpt(text: &Redacted, passage: usize, chars: usize) -> Redacted {
+    if text.chars().nth(chars).is_none() {
+        return text.clone();
+    }
+    let earliest = text.floor_char_boundary(passage.saturating_sub(chars / 3));
+    let lead = &text[earliest..passage];
+    let after = |stop: &str| lead.rfind(stop).map(|at| earliest + at + stop.len());
+    let sentence = ["\n", ". ", "? ", "! ", "。"].into_iter().filter_map(after).max();
+    let start = sentence.unwrap_or(earliest);
+    let end = text.floor_char_boundary(start + chars * 4 + 4);
+    let ellipsis = if start > 0 && sentence.is_none() { "…" } else { "" };
+    Redactor::default().text(&format!("{ellipsis}{}", &text[start..end])).excerpt(chars)
+}

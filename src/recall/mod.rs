@@ -1,0 +1,262 @@
+//! Puts memory in front of the model: a snapshot once per chat, and what bears on each prompt.
+//!
+//! What a chat is given is recorded and then replayed at every step, so earlier bytes of a request
+//! never change and prompt caches hold. Only forgetting and compaction change them.
+
+mod budget;
+mod ledger;
+pub mod local;
+mod probe;
+mod question;
+pub mod remote;
+pub mod render;
+
+use std::sync::Arc;
+
+use futures_util::future::{OptionFuture, join, join3};
+use tokio::time::{Instant, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use self::ledger::Ledger;
+use self::probe::Probe;
+use crate::config::{PerTurn, RecallMode};
+use crate::honcho::HonchoError;
+use crate::identity::Id;
+use crate::redact::Redacted;
+use crate::scope::consent::{self, Use};
+use crate::scope::{Channel, Resolver, Scope};
+use crate::store::chats::Chat;
+use crate::store::facts::{self, Fact, Given, Section};
+use crate::store::forgotten::Forgotten;
+use crate::store::places::Place;
+use crate::store::{Store, StoreError};
+
+/// What one model request carries.
+#[derive(Default)]
+pub struct Injection {
+    /// For the end of the system message.
+    pub system: Option<String>,
+    /// Each block, by the id of the prompt that it follows.
+    pub recalls: Vec<(String, String)>,
+    /// Something has been forgotten, so the chat's history needs [`Recall::withhold`].
+    pub withholding: bool,
+}
+
+/// A chat's memory as the store has it.
+struct Standing {
+    place: Place,
+    given: Given,
+    forgotten: Forgotten,
+}
+
+impl Standing {
+    fn block(&self, facts: &[Fact]) -> Option<String> {
+        render::block(facts.iter().filter(|fact| !self.forgotten.is_in(&fact.content)))
+    }
+
+    fn choose(&self, mut candidates: Vec<Fact>, tokens: usize) -> Vec<Fact> {
+        // Prose that mentions a forgotten fact is still worth having without it.
+        for fact in
+            candidates.iter_mut().filter(|fact| matches!(fact.section, Section::Summary | Section::Answer))
+        {
+            if self.forgotten.is_in(&fact.content) {
+                fact.content =
+                    crate::redact::Redactor::default().text(&self.forgotten.withhold(&fact.content));
+            }
+        }
+        budget::shorten_prose(&mut candidates, tokens);
+        budget::fit(budget::fresh(candidates, self.given.facts(), &self.forgotten), tokens)
+    }
+}
+
+/// Honcho's part of a turn. Each is `None` if it was not asked for or did not come in time.
+#[derive(Default)]
+struct Fetched {
+    profile: Option<Vec<Fact>>,
+    relevant: Option<Vec<Fact>>,
+}
+
+pub struct Recall {
+    ledger: Ledger,
+    probe: Arc<Probe>,
+    stop: CancellationToken,
+}
+
+impl Recall {
+    pub fn new(resolver: Arc<Resolver>, stop: CancellationToken) -> Self {
+        Self { ledger: Ledger::default(), probe: Arc::new(Probe::new(resolver, stop.clone())), stop }
+    }
+
+    /// `None` where memory is off. A subagent shares the standing of the chat that it works for.
+    async fn standing(&self, scope: &Scope, chat: &Chat) -> Result<Option<Standing>, StoreError> {
+        if consent::in_project(&scope.settings, &scope.project, Use::Recall).is_err() {
+            return Ok(None);
+        }
+        let (address, chat, unsaved) =
+            (scope.address(Some(chat.root())), chat.clone(), self.ledger.unsaved(chat.root()));
+        let read = scope.store().read(move |db| {
+            if consent::in_chat(db, &chat)?.is_err() {
+                return Ok(None);
+            }
+            let place = address.find(db)?;
+            let given = unsaved.clone().map_or_else(|| facts::given(db, chat.root()), Ok)?;
+            Ok(Some(Standing { given, forgotten: Forgotten::load(db, place.wall)?, place }))
+        });
+        read.await
+    }
+
+    /// The block that follows this prompt. Honcho is waited for until `deadline` at most.
+    pub async fn for_prompt(
+        &self,
+        scope: &Arc<Scope>,
+        chat: &Chat,
+        turn: &str,
+        prompt: &Redacted,
+        deadline: Instant,
+    ) -> Result<Option<String>, StoreError> {
+        let settings = &scope.settings;
+        if settings.recall_mode == RecallMode::Tools {
+            return Ok(None);
+        }
+        let Some(mut standing) = self.standing(scope, chat).await? else { return Ok(None) };
+        if let Some((_, facts)) = standing.given.turns.iter().find(|(id, _)| id == turn) {
+            return Ok(standing.block(facts));
+        }
+        let first = standing.given.snapshot.is_none();
+        let wants_profile = first || standing.given.profile_owed;
+        let asks = settings.per_turn != PerTurn::Off && !question::is_trivial(prompt);
+        let (fetched, matches, stored) = join3(
+            self.fetch(scope, &standing.place.session, wants_profile, asks.then_some(prompt), deadline),
+            OptionFuture::from(asks.then(|| local::matches(scope, &standing.place, &chat.id, prompt))),
+            OptionFuture::from(wants_profile.then(|| local::background(scope, &standing.place, &chat.id))),
+        )
+        .await;
+        let (matches, stored) =
+            (matches.transpose()?.unwrap_or_default(), stored.transpose()?.unwrap_or_default());
+
+        standing.given.profile_owed = wants_profile && scope.honcho.is_some() && fetched.profile.is_none();
+        let mut late = Vec::new();
+        if first {
+            let profile = fetched.profile.unwrap_or(stored.profile);
+            standing.given.snapshot =
+                Some(standing.choose(background(profile, stored.own), settings.context_tokens));
+        } else if let Some(profile) = fetched.profile {
+            late = profile;
+        } else if !standing.given.facts().any(|fact| matches!(fact.section, Section::Card | Section::Profile))
+        {
+            late = stored.profile;
+        }
+
+        // Messages keep their places, or a wealth of conclusions would hide what was said a minute ago.
+        let conclusions = [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat();
+        let mut messages = budget::fresh(matches.messages, standing.given.facts(), &standing.forgotten);
+        let mut relevant = budget::fresh(conclusions, standing.given.facts(), &standing.forgotten);
+        relevant.truncate(settings.max_conclusions - messages.len().min(settings.max_conclusions / 3));
+        messages.truncate(settings.max_conclusions - relevant.len());
+        let facts = standing.choose([relevant, messages, late].concat(), settings.context_tokens / 3);
+
+        let block = render::block(&facts);
+        standing.given.turns.push((turn.to_owned(), facts));
+        self.ledger.record(scope.store(), &chat.id, standing.given);
+        Ok(block)
+    }
+
+    /// All of a turn's reads go out side by side. After a failure none does until the probe succeeds.
+    async fn fetch(
+        &self,
+        scope: &Arc<Scope>,
+        session: &Id,
+        profile: bool,
+        prompt: Option<&Redacted>,
+        deadline: Instant,
+    ) -> Fetched {
+        let Some(honcho) = scope.honcho.as_ref().filter(|_| profile || prompt.is_some()) else {
+            return Fetched::default();
+        };
+        if scope.is_down(Channel::Recall) {
+            self.probe.start(session.clone());
+            return Fetched::default();
+        }
+        // The profile is fetched apart from the turn, so that a late one still reaches the cache.
+        let profile = profile.then(|| {
+            let (scope, honcho, session) = (scope.clone(), honcho.clone(), session.clone());
+            let read = async move { remote::profile(&scope, &honcho, &session).await };
+            let read = tokio::spawn(self.stop.clone().run_until_cancelled_owned(read));
+            within(deadline, async { read.await.ok().flatten().unwrap_or(Err(HonchoError::Interrupted)) })
+        });
+        let relevant =
+            prompt.map(|prompt| within(deadline, remote::relevant(scope, honcho, session, prompt)));
+        let (profile, relevant) = join(OptionFuture::from(profile), OptionFuture::from(relevant)).await;
+        match [&profile, &relevant].into_iter().flatten().find_map(|outcome| outcome.as_ref().err()) {
+            Some(error) => {
+                scope.report_failure(Channel::Recall, error);
+                self.probe.start(session.clone());
+            }
+            None => scope.report_success(Channel::Recall),
+        }
+        Fetched { profile: profile.and_then(Result::ok), relevant: relevant.and_then(Result::ok) }
+    }
+
+    /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
+    pub async fn for_step(&self, scope: &Scope, chat: &Chat) -> Result<Injection, StoreError> {
+        let Some(mut standing) = self.standing(scope, chat).await? else { return Ok(Injection::default()) };
+        let mut system = render::instruction(scope.settings.recall_mode);
+        let mut recalls = Vec::new();
+        if scope.settings.recall_mode != RecallMode::Tools {
+            if standing.given.snapshot.is_none() {
+                let stored = local::background(scope, &standing.place, chat.root()).await?;
+                let snapshot =
+                    standing.choose(background(stored.profile, stored.own), scope.settings.context_tokens);
+                standing.given =
+                    Given { snapshot: Some(snapshot), profile_owed: scope.honcho.is_some(), turns: vec![] };
+                self.ledger.record(scope.store(), chat.root(), standing.given.clone());
+            }
+            if let Some(snapshot) = standing.given.snapshot.as_ref().and_then(|facts| standing.block(facts)) {
+                system = format!("{system}\n\n{snapshot}");
+            }
+            let turns = standing.given.turns.iter();
+            recalls =
+                turns.filter_map(|(turn, facts)| Some((turn.clone(), standing.block(facts)?))).collect();
+        }
+        Ok(Injection { system: Some(system), recalls, withholding: !standing.forgotten.is_empty() })
+    }
+
+    /// The facts worth carrying into a compaction's summary.
+    pub async fn continuity(&self, scope: &Scope, chat: &Chat) -> Result<Option<String>, StoreError> {
+        let standing = self.standing(scope, chat).await?;
+        let Some(mut standing) = standing.filter(|_| scope.settings.recall_mode != RecallMode::Tools) else {
+            return Ok(None);
+        };
+        let stored = local::background(scope, &standing.place, chat.root()).await?;
+        let given = std::mem::take(&mut standing.given);
+        let recalled = given.turns.into_iter().rev().flat_map(|(_, facts)| facts);
+        let facts = recalled.chain(background(stored.profile, stored.own)).collect();
+        Ok(render::continuity(&standing.choose(facts, scope.settings.context_tokens / 2)))
+    }
+
+    /// After compaction the model no longer has what it was given.
+    pub fn reset(&self, store: &Store, chat: &str) {
+        self.ledger.record(store, chat, Given::default());
+    }
+
+    /// `texts` with every forgotten fact replaced by a marker.
+    pub async fn withhold(scope: &Scope, texts: Vec<String>) -> Result<Vec<String>, StoreError> {
+        let wall = scope.wall.clone();
+        let forgotten = scope.store().read(move |db| Forgotten::load(db, wall.find(db)?)).await?;
+        Ok(texts.iter().map(|text| forgotten.withhold(text)).collect())
+    }
+}
+
+/// A snapshot's candidates, the most wanted first.
+fn background(profile: Vec<Fact>, own: Vec<Fact>) -> Vec<Fact> {
+    let (first, last): (Vec<_>, Vec<_>) =
+        profile.into_iter().partition(|fact| matches!(fact.section, Section::Card | Section::Summary));
+    [first, own, last].concat()
+}
+
+async fn within<T>(
+    deadline: Instant,
+    read: impl Future<Output = Result<T, HonchoError>>,
+) -> Result<T, HonchoError> {
+    timeout_at(deadline, read).await.unwrap_or(Err(HonchoError::Timeout))
+}

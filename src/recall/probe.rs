@@ -1,0 +1,74 @@
+//! Finds out in the background when Honcho can be waited for again.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use futures_util::future::try_join;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::remote;
+use crate::honcho::HonchoError;
+use crate::identity::Id;
+use crate::redact::Redacted;
+use crate::scope::consent::{self, Use};
+use crate::scope::{Channel, Resolver};
+
+pub struct Probe {
+    resolver: Arc<Resolver>,
+    stop: CancellationToken,
+    running: AtomicBool,
+    nudge: Notify,
+}
+
+impl Probe {
+    pub fn new(resolver: Arc<Resolver>, stop: CancellationToken) -> Self {
+        Self { resolver, stop, running: AtomicBool::new(false), nudge: Notify::new() }
+    }
+
+    /// Starts probing. If it has started, a prompt that had to go without is a reason to try now.
+    pub fn start(self: &Arc<Self>, session: Id) {
+        if self.running.swap(true, Ordering::Relaxed) {
+            return self.nudge.notify_one();
+        }
+        let probe = self.clone();
+        tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
+            probe.run(&session).await;
+            probe.running.store(false, Ordering::Relaxed);
+        }));
+    }
+
+    /// It makes a turn's own requests under a turn's own deadline, so that recovery does not flap.
+    async fn run(&self, session: &Id) {
+        let services = &self.resolver.services;
+        let mut retry_after = None;
+        for failures in 1.. {
+            if let Some(wait) = retry_after {
+                sleep(wait).await;
+            } else {
+                tokio::select! {
+                    () = sleep(services.pace.backoff(failures)) => {}
+                    () = services.health.recovered.notified() => {}
+                    () = self.nudge.notified() => {}
+                }
+            }
+            let Ok(scope) = self.resolver.resolve() else { return };
+            if consent::in_project(&scope.settings, &scope.project, Use::Recall).is_err() {
+                return;
+            }
+            let Some(honcho) = &scope.honcho else { return scope.report_idle(Channel::Recall) };
+            let deadline = scope.settings.recall_timeout;
+            // A slow server's profile is still worth caching.
+            let (honcho, began) = (honcho.within(deadline * 2), Instant::now());
+            let prompt = Redacted::literal("preferences");
+            let reads = try_join(remote::profile(&scope, &honcho, session), async {
+                remote::relevant(&scope, &honcho.within(deadline), session, &prompt).await
+            });
+            retry_after = match reads.await {
+                Ok(_) if began.elapsed() <= deadline => return scope.report_success(Channel::Recall),
+                outcome => outcome.as_ref().err().and_then(HonchoError::retry_after),
+            };
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Sends saved conclusions and deletions. They have a lane of their own because they need
+//! Honcho's embedding provider, which can be down while messages flow.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::doubt;
+use super::lane::{Delivery, Lane, Trouble};
+use super::sessions::Sessions;
+use crate::clock;
+use crate::honcho::wire::Pair;
+use crate::honcho::{HonchoError, PAGE};
+use crate::identity::{Id, Project};
+use crate::notices::Level;
+use crate::scope::consent::{self, Use};
+use crate::scope::{Channel, Scope};
+use crate::store::conclusions::{self, Conclusion};
+use crate::store::forgotten::{self, Deletion};
+use crate::store::outbox::Table;
+
+pub enum Change {
+    Save(Conclusion),
+    Delete(Deletion),
+}
+
+pub struct ConclusionLane {
+    sessions: Arc<Sessions>,
+}
+
+impl Lane for ConclusionLane {
+    type Work = Change;
+    const NAME: &'static str = "conclusions";
+    const CHANNEL: Channel = Channel::Conclusions;
+
+    async fn due(&self, scope: &Scope, wall: i64) -> Result<Vec<Change>, Trouble> {
+        let settings = scope.settings.clone();
+        if consent::anywhere(&settings, Use::Recall).is_err() {
+            return Ok(Vec::new());
+        }
+        let read = scope.store().read(move |db| {
+            let mut saves = conclusions::queued(db, wall)?;
+            saves.retain(|saved| match saved.directory.as_ref().map(Path::new) {
+                Some(directory) if !settings.exclude_paths.is_empty() => {
+                    consent::in_project(&settings, &Project::locate(directory, directory), Use::Save).is_ok()
+                }
+                _ => consent::anywhere(&settings, Use::Save).is_ok(),
+            });
+            // One that keeps failing must not always stand before the rest.
+            fastrand::shuffle(&mut saves);
+            let deletions = forgotten::deletions(db, wall)?.into_iter().map(Change::Delete);
+            Ok(deletions.chain(saves.into_iter().map(Change::Save)).collect())
+        });
+        Ok(read.await?)
+    }
+
+    async fn perform(&self, to: &Delivery<'_>, change: Change) -> Result<Duration, Trouble> {
+        match change {
+            _ if !to.scope.is_current() => Ok(Duration::ZERO),
+            Change::Delete(deletion) => delete(to, deletion).await,
+            Change::Save(conclusion) => {
+                let session = conclusion.session.clone().unwrap_or_else(|| to.scope.address(None).name.id);
+                if let Some(wait) = self.sessions.rest(&session) {
+                    return Ok(wait);
+                }
+                match self.save(to, &session, &conclusion).await {
+                    Err(Trouble::Honcho(error)) if error.is_about_request() => {
+                        Ok(self.sessions.refuse(to, &session, &error))
+                    }
+                    outcome => outcome,
+                }
+            }
+        }
+    }
+}
+
+impl ConclusionLane {
+    pub fn new(sessions: Arc<Sessions>) -> Self {
+        Self { sessions }
+    }
+
+    /// Conclusions have no metadata to hold a key, so their text is the key.
+    async fn save(
+        &self,
+        to: &Delivery<'_>,
+        session: &Id,
+        conclusion: &Conclusion,
+    ) -> Result<Duration, Trouble> {
+        let (scope, id) = (to.scope, conclusion.id);
+        let user = &scope.peers.user;
+        let pair = Pair { observer: conclusion.observer.as_ref().unwrap_or(user), observed: user };
+        let attempts = conclusion.attempt.map(|attempt| (id, attempt)).into_iter().collect();
+        let conclusive_from = doubt::conclusive_from(scope, Table::Conclusions, attempts).await?;
+        let asked_at = clock::now();
+        let mut copies = to.honcho.find_conclusions(pair, &conclusion.content).await?;
+        if copies.is_empty() {
+            if asked_at < conclusive_from {
+                return Ok(clock::until(conclusive_from));
+            }
+            let agent = conclusion.observer.as_ref().unwrap_or(&scope.peers.agent);
+            self.sessions.prepare(to, session, agent, &[""], false).await?;
+            let request = to.honcho.add_conclusion(pair, session, &conclusion.content);
+            copies = match doubt::attempt(scope, Table::Conclusions, &[id], request).await? {
+                None => return Ok(Duration::ZERO),
+                Some(Err(error @ HonchoError::Refused { .. })) => return set_aside(to, id, &error).await,
+                Some(outcome) => outcome?,
+            };
+        }
+        let copy = copies.pop().ok_or(HonchoError::Interrupted)?;
+        scope.store().write(move |db| conclusions::delivered(db, id, &copy.id)).await?;
+        self.sessions.accept(session);
+        to.advance();
+        Ok(Duration::ZERO)
+    }
+}
+
+async fn set_aside(to: &Delivery<'_>, id: i64, error: &HonchoError) -> Result<Duration, Trouble> {
+    let cause = to.scope.redactor.text(&error.to_string());
+    to.scope.store().write(move |db| Table::Conclusions.set_aside(db, id, &cause)).await?;
+    let message = format!("One conclusion was set aside: {error}. It is still recalled on this machine.");
+    to.scope.notices().tell(Level::Warning, &message);
+    Ok(Duration::ZERO)
+}
+
+/// Deletes every copy of the text, in both observation modes' collections.
+async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Trouble> {
+    if deletion.due_at > clock::now() {
+        return Ok(clock::until(deletion.due_at));
+    }
+    let (user, mut copies, mut more) = (&to.scope.peers.user, deletion.copies, false);
+    for observer in [user, &to.scope.peers.agent] {
+        let found = to.honcho.find_conclusions(Pair { observer, observed: user }, &deletion.content).await?;
+        more |= found.len() == PAGE;
+        copies.extend(found.iter().filter_map(|copy| Id::parse(&copy.id)));
+    }
+    for copy in copies.iter().collect::<std::collections::HashSet<_>>() {
+        to.honcho.delete_conclusion(copy).await?;
+    }
+    if !more {
+        to.scope.store().write(move |db| forgotten::deleted(db, deletion.id)).await?;
+    }
+    to.advance();
+    Ok(Duration::ZERO)
+}

@@ -1,0 +1,169 @@
+//! The loop that both kinds of delivery share: take the lock, do what is due, then wait or back off.
+
+use std::fs::TryLockError;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use futures_util::{FutureExt, StreamExt, stream};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use crate::honcho::{Honcho, HonchoError};
+use crate::notices::Topic;
+use crate::scope::{Channel, Resolver, Scope};
+use crate::store::StoreError;
+use crate::{clock, private_files};
+
+/// Honcho gains little from more writers than this.
+const SIDE_BY_SIDE: usize = 4;
+const LOCK_RETRY: Duration = Duration::from_millis(100);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Trouble {
+    #[error(transparent)]
+    Honcho(#[from] HonchoError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// What one piece of work has to deliver with.
+pub struct Delivery<'a> {
+    pub scope: &'a Scope,
+    pub honcho: &'a Honcho,
+    progress: &'a AtomicUsize,
+}
+
+impl Delivery<'_> {
+    /// Something has left the queue, which shows that Honcho is taking writes.
+    pub fn advance(&self) {
+        self.progress.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+pub trait Lane: Send + Sync + 'static {
+    type Work: Send;
+    const NAME: &'static str;
+    const CHANNEL: Channel;
+
+    fn due(&self, scope: &Scope, wall: i64) -> impl Future<Output = Result<Vec<Self::Work>, Trouble>> + Send;
+
+    /// Returns how long to wait before what is left of `work` is worth another look.
+    fn perform(
+        &self,
+        to: &Delivery,
+        work: Self::Work,
+    ) -> impl Future<Output = Result<Duration, Trouble>> + Send;
+}
+
+/// The wall's id, and the time before which Honcho wants no request.
+pub async fn wall_of(scope: &Scope) -> Result<(i64, i64), StoreError> {
+    let wall = scope.wall.clone();
+    scope.store().read(move |db| Ok((wall.find(db)?, wall.quiet_until(db)?))).await
+}
+
+pub async fn run<L: Lane>(lane: Arc<L>, resolver: Arc<Resolver>, wake: Arc<Notify>) {
+    let mut failures = 0;
+    loop {
+        let Ok(scope) = resolver.resolve() else {
+            wake.notified().await;
+            continue;
+        };
+        let progress = AtomicUsize::new(0);
+        let outcome = AssertUnwindSafe(pass(&*lane, &scope, &progress)).catch_unwind().await;
+        if progress.into_inner() > 0 {
+            failures = 0;
+            scope.report_success(L::CHANNEL);
+        }
+        match outcome.unwrap_or_else(|_| Err(StoreError::Fault("the sender panicked".into()).into())) {
+            Ok(None) => {
+                failures = 0;
+                scope.report_idle(L::CHANNEL);
+                wake.notified().await;
+            }
+            Ok(Some(Duration::ZERO)) => {}
+            Ok(Some(wait)) => tokio::select! {
+                () = sleep(wait) => {}
+                () = wake.notified() => {}
+            },
+            Err(trouble) => {
+                failures += 1;
+                report::<L>(&scope, &trouble, failures);
+                back_off(&scope, &resolver, &wake, failures).await;
+            }
+        }
+    }
+}
+
+/// Returns when to look again, or `None` if nothing is due.
+async fn pass<L: Lane>(lane: &L, scope: &Scope, progress: &AtomicUsize) -> Result<Option<Duration>, Trouble> {
+    let Some(honcho) = &scope.honcho else { return Ok(None) };
+    let (wall, quiet_until) = wall_of(scope).await?;
+    if lane.due(scope, wall).await?.is_empty() {
+        return Ok(None);
+    }
+    if quiet_until > clock::now() {
+        return Ok(Some(clock::until(quiet_until)));
+    }
+    let path = scope.store().path().with_file_name(format!("{}-{wall}.lock", L::NAME));
+    let unusable =
+        |error: std::io::Error| StoreError::Unusable { path: path.clone(), cause: error.to_string() };
+    let lock = private_files::open(&path).map_err(unusable)?;
+    match lock.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return Ok(Some(LOCK_RETRY)),
+        Err(TryLockError::Error(error)) => return Err(unusable(error).into()),
+    }
+    let (delivery, failed) = (Delivery { scope, honcho, progress }, AtomicUsize::new(0));
+    // Read again: the lock's last holder may have done some of it. Work that has begun is never
+    // abandoned for another's failure, since that would leave its outcome unknown.
+    let outcomes: Vec<_> = stream::iter(lane.due(scope, wall).await?)
+        .take_while(|_| std::future::ready(failed.load(Ordering::Relaxed) == 0))
+        .map(|work| async {
+            let outcome = lane.perform(&delivery, work).await;
+            failed.fetch_add(usize::from(outcome.is_err()), Ordering::Relaxed);
+            if let Some(wait) = outcome.as_ref().err().and_then(Trouble::retry_after) {
+                let (wall, time) = (scope.wall.clone(), clock::now() + clock::millis(wait));
+                scope.store().write(move |db| wall.set_quiet_until(db, time)).await?;
+            }
+            outcome
+        })
+        .buffer_unordered(SIDE_BY_SIDE)
+        .collect()
+        .boxed()
+        .await;
+    Ok(outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().min())
+}
+
+impl Trouble {
+    fn retry_after(&self) -> Option<Duration> {
+        if let Self::Honcho(error) = self { error.retry_after() } else { None }
+    }
+}
+
+fn report<L: Lane>(scope: &Scope, trouble: &Trouble, failures: u32) {
+    scope.notices().record(&format!("sending {} failed ({failures} in a row): {trouble}", L::NAME));
+    match trouble {
+        // One failure that the next attempt makes good is not worth the user's attention.
+        Trouble::Honcho(error) if failures > 1 => scope.report_failure(L::CHANNEL, error),
+        Trouble::Honcho(_) => {}
+        Trouble::Store(error) => {
+            scope.notices().raise(Topic::Store, &format!("Memory is not being saved: {error}."))
+        }
+    }
+}
+
+/// New messages do not end the wait. New settings do, and so does a sign that Honcho is back.
+async fn back_off(scope: &Scope, resolver: &Resolver, wake: &Notify, failures: u32) {
+    let until = Instant::now() + scope.services.pace.backoff(failures);
+    loop {
+        tokio::select! {
+            () = sleep_until(until) => return,
+            () = scope.services.health.recovered.notified() => return,
+            () = wake.notified() => if resolver.resolve().is_ok_and(|now| now.revision != scope.revision) {
+                return;
+            },
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Sends each session's messages in order, narrowing a refused batch to the message at fault.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::doubt;
+use super::lane::{Delivery, Lane, Trouble};
+use super::sessions::Sessions;
+use crate::clock;
+use crate::config::WriteFrequency;
+use crate::honcho::HonchoError;
+use crate::honcho::wire::{KEY_FIELD, Message, NewMessage};
+use crate::identity::{Id, Project};
+use crate::notices::Level;
+use crate::scope::consent::{self, Use};
+use crate::scope::{Channel, Scope};
+use crate::store::messages::Kind;
+use crate::store::outbox::{self, Outgoing, Selection, Table};
+
+const BATCH: u32 = 100;
+/// Keeps a request under common proxy limits, and well within its time limit.
+const BATCH_BYTES: usize = 200_000;
+/// Batches that one session sends before the others get a turn.
+const BATCHES_PER_TURN: u32 = 10;
+/// 500s that a lone message must draw, each followed by a write that works, to be set aside.
+const STRIKES: u32 = 4;
+
+pub struct MessageLane {
+    sessions: Arc<Sessions>,
+    ceiling: Arc<AtomicI64>,
+}
+
+impl Lane for MessageLane {
+    type Work = (Id, Selection);
+    const NAME: &'static str = "messages";
+    const CHANNEL: Channel = Channel::Messages;
+
+    async fn due(&self, scope: &Scope, wall: i64) -> Result<Vec<Self::Work>, Trouble> {
+        let settings = scope.settings.clone();
+        if consent::anywhere(&settings, Use::Save).is_err() {
+            return Ok(Vec::new());
+        }
+        let ceiling = match settings.write_frequency {
+            WriteFrequency::Async => i64::MAX,
+            _ => self.ceiling.load(Ordering::Relaxed),
+        };
+        let read = scope.store().read(move |db| {
+            let mut held =
+                if settings.exclude_paths.is_empty() { Vec::new() } else { outbox::queued_chats(db, wall)? };
+            held.retain(|(_, directory, worktree)| {
+                let project = Project::locate(Path::new(directory), Path::new(worktree));
+                consent::in_project(&settings, &project, Use::Save).is_err()
+            });
+            let selection = Selection {
+                wall,
+                // Rows that arrive later have not been checked against the excluded paths.
+                ceiling: if settings.exclude_paths.is_empty() {
+                    ceiling
+                } else {
+                    ceiling.min(outbox::newest(db)?)
+                },
+                tool_notes: consent::anywhere(&settings, Use::SaveToolNote).is_ok(),
+                held_chats: held.into_iter().map(|(chat, ..)| chat).collect(),
+            };
+            Ok(selection
+                .sessions(db)?
+                .into_iter()
+                .map(|session| (session, selection.clone()))
+                .collect::<Vec<_>>())
+        });
+        // A session that keeps failing must not always stand before the rest.
+        let mut due = read.await?;
+        fastrand::shuffle(&mut due);
+        Ok(due)
+    }
+
+    async fn perform(
+        &self,
+        to: &Delivery<'_>,
+        (session, selection): Self::Work,
+    ) -> Result<Duration, Trouble> {
+        if let Some(wait) = self.sessions.rest(&session) {
+            return Ok(wait);
+        }
+        match self.drain(to, &session, &selection).await {
+            Err(Trouble::Honcho(error)) if error.is_about_request() => {
+                Ok(self.sessions.refuse(to, &session, &error))
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl MessageLane {
+    pub fn new(sessions: Arc<Sessions>, ceiling: Arc<AtomicI64>) -> Self {
+        Self { sessions, ceiling }
+    }
+
+    async fn drain(
+        &self,
+        to: &Delivery<'_>,
+        session: &Id,
+        selection: &Selection,
+    ) -> Result<Duration, Trouble> {
+        let (mut limit, mut strikes, mut batches) = (BATCH, 0, 0);
+        // Settings that change meanwhile, such as memory turned off, apply from the next batch.
+        while batches < BATCHES_PER_TURN && to.scope.is_current() {
+            let (selected, id) = (selection.clone(), session.clone());
+            let batch = to.scope.store().read(move |db| selected.head(db, &id, limit, BATCH_BYTES)).await?;
+            let Some(head) = batch.first() else { break };
+            if let Some(wait) = reconcile(to, session, &batch).await? {
+                return Ok(wait);
+            }
+            self.prepare(to, session, &batch).await?;
+            let ids: Vec<_> = batch.iter().map(|message| message.id).collect();
+            let wire: Vec<_> = batch.iter().map(|message| to_wire(to.scope, message)).collect();
+            let error =
+                match doubt::attempt(to.scope, Table::Messages, &ids, to.honcho.add_messages(session, &wire))
+                    .await?
+                {
+                    None => continue,
+                    Some(Ok(stored)) => {
+                        if record_delivered(to, &batch, &stored).await? < batch.len() {
+                            return Err(HonchoError::Interrupted.into());
+                        }
+                        self.sessions.accept(session);
+                        (strikes, batches) = (0, batches + u32::from(limit == BATCH));
+                        continue;
+                    }
+                    Some(Err(error @ (HonchoError::Refused { .. } | HonchoError::Failed))) => error,
+                    Some(Err(error)) => return Err(error.into()),
+                };
+            if error == HonchoError::Failed {
+                to.scope.store().write(move |db| outbox::count_failure(db, &ids)).await?;
+                if head.failures == 0 {
+                    return Err(error.into());
+                }
+            }
+            if error == HonchoError::Failed || batch.len() == 1 {
+                self.sessions.witness(to).await?;
+            }
+            if batch.len() > 1 {
+                limit = u32::try_from(batch.len() / 2).unwrap_or(1);
+            } else if error == HonchoError::Failed && strikes + 1 < STRIKES {
+                strikes += 1;
+            } else {
+                set_aside(to, head.id, &error).await?;
+                (limit, strikes) = (BATCH, 0);
+            }
+        }
+        Ok(Duration::ZERO)
+    }
+
+    async fn prepare(&self, to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Result<(), HonchoError> {
+        // An import counts as one chat, or it would set a session up hundreds of times.
+        let is_live = |message: &&Outgoing| message.metadata["backfill"] != true;
+        let chats: Vec<_> = batch.iter().map(|m| if is_live(&m) { m.chat.as_str() } else { "" }).collect();
+        let starts_turn = batch.iter().filter(is_live).any(|message| message.kind == Kind::Prompt);
+        self.sessions.prepare(to, session, &batch[0].agent, &chats, starts_turn).await
+    }
+}
+
+/// Looks up what was attempted before. Returns a wait unless the batch may be sent as it is.
+async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Result<Option<Duration>, Trouble> {
+    let (attempts, keys): (Vec<_>, Vec<_>) = batch
+        .iter()
+        .filter_map(|message| Some(((message.id, message.attempt?), message.key.as_str())))
+        .unzip();
+    if keys.is_empty() {
+        return Ok(None);
+    }
+    let conclusive_from = doubt::conclusive_from(to.scope, Table::Messages, attempts).await?;
+    let asked_at = clock::now();
+    let found = to.honcho.find_messages(session, &keys).await?;
+    if !found.is_empty() {
+        record_delivered(to, batch, &found).await?;
+        return Ok(Some(Duration::ZERO));
+    }
+    // The write usually shows up long before it has to.
+    Ok((asked_at < conclusive_from)
+        .then(|| clock::until(conclusive_from).min(to.scope.services.pace.settle / 8)))
+}
+
+fn to_wire<'a>(scope: &'a Scope, message: &'a Outgoing) -> NewMessage<'a> {
+    let mut metadata = message.metadata.clone();
+    metadata[KEY_FIELD] = json!(message.key);
+    NewMessage {
+        peer_id: if message.kind == Kind::Prompt { &scope.peers.user } else { &message.agent },
+        content: &message.content,
+        metadata,
+        created_at: clock::rfc3339(message.created_at),
+        configuration: (message.kind == Kind::Tool).then(|| json!({ "reasoning": { "enabled": false } })),
+    }
+}
+
+/// Returns how many of `batch` are among `stored`.
+async fn record_delivered(
+    to: &Delivery<'_>,
+    batch: &[Outgoing],
+    stored: &[Message],
+) -> Result<usize, Trouble> {
+    let remote_id =
+        |key: &str| stored.iter().find(|message| message.key() == Some(key)).map(|m| m.id.clone());
+    let rows: Vec<_> =
+        batch.iter().filter_map(|message| Some((message.id, remote_id(&message.key)?))).collect();
+    let count = rows.len();
+    to.scope
+        .store()
+        .write(move |db| rows.iter().try_for_each(|(id, remote)| outbox::delivered(db, *id, remote)))
+        .await?;
+    if count > 0 {
+        to.advance();
+    }
+    Ok(count)
+}
+
+async fn set_aside(to: &Delivery<'_>, id: i64, error: &HonchoError) -> Result<(), Trouble> {
+    let cause = to.scope.redactor.text(&error.to_string());
+    to.scope.store().write(move |db| Table::Messages.set_aside(db, id, &cause)).await?;
+    to.advance();
+    let message = format!(
+        "One message was set aside: {error}. It is kept here and the rest go on; \
+         `opencode-honcho flush --retry` tries it again."
+    );
+    to.scope.notices().tell(Level::Warning, &message);
+    Ok(())
+}

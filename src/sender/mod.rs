@@ -1,0 +1,98 @@
+//! Delivers what the store has queued, behind the hooks and exactly once.
+//!
+//! Honcho has no idempotency, and a dropped connection does not cancel a write. So an attempt is
+//! marked on disk before it starts, and a marked row is looked up before it is sent again.
+
+mod conclusions;
+mod doubt;
+mod lane;
+mod messages;
+mod sessions;
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use self::conclusions::ConclusionLane;
+use self::lane::{Lane, Trouble};
+use self::messages::MessageLane;
+use self::sessions::Sessions;
+use crate::scope::{Channel, Resolver};
+use crate::store::outbox;
+
+pub struct Sender {
+    resolver: Arc<Resolver>,
+    messages: Arc<MessageLane>,
+    conclusions: Arc<ConclusionLane>,
+    ceiling: Arc<AtomicI64>,
+    wakes: [Arc<Notify>; 2],
+    started: Once,
+    stop: CancellationToken,
+}
+
+impl Sender {
+    /// Nothing runs until the first wake.
+    pub fn new(resolver: Arc<Resolver>, stop: CancellationToken) -> Self {
+        let (sessions, ceiling) = (Arc::new(Sessions::default()), Arc::new(AtomicI64::new(0)));
+        Self {
+            resolver,
+            messages: Arc::new(MessageLane::new(sessions.clone(), ceiling.clone())),
+            conclusions: Arc::new(ConclusionLane::new(sessions)),
+            ceiling,
+            wakes: Default::default(),
+            started: Once::new(),
+            stop,
+        }
+    }
+
+    fn wake(&self, lane: usize) {
+        self.started.call_once(|| {
+            let messages = lane::run(self.messages.clone(), self.resolver.clone(), self.wakes[0].clone());
+            let conclusions =
+                lane::run(self.conclusions.clone(), self.resolver.clone(), self.wakes[1].clone());
+            tokio::spawn(self.stop.clone().run_until_cancelled_owned(messages));
+            tokio::spawn(self.stop.clone().run_until_cancelled_owned(conclusions));
+        });
+        self.wakes[lane].notify_one();
+    }
+
+    /// Sends the messages that `writeFrequency` lets go.
+    pub fn wake_messages(&self) {
+        self.wake(0);
+    }
+
+    pub fn wake_conclusions(&self) {
+        self.wake(1);
+    }
+
+    /// Lets go everything that was handed to the store before this call, whatever `writeFrequency` says.
+    pub fn release(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
+        let (sender, newest) = (self.clone(), self.resolver.services.store.write(outbox::newest));
+        async move {
+            sender.ceiling.fetch_max(newest.await.unwrap_or(0), Ordering::Relaxed);
+            sender.wake_messages();
+            sender.wake_conclusions();
+        }
+    }
+
+    /// Releases everything and waits until it is sent, by any process, or until delivery is failing.
+    /// The caller sets the time limit.
+    pub async fn flush(self: &Arc<Self>) {
+        self.release().await;
+        while self.is_busy().await.unwrap_or(false) {
+            tokio::time::sleep(Duration::from_millis(15)).await;
+        }
+    }
+
+    async fn is_busy(&self) -> Result<bool, Trouble> {
+        let Some(scope) = self.resolver.resolve().ok().filter(|scope| scope.honcho.is_some()) else {
+            return Ok(false);
+        };
+        let wall = lane::wall_of(&scope).await?.0;
+        Ok(!scope.is_down(Channel::Messages) && !self.messages.due(&scope, wall).await?.is_empty()
+            || !scope.is_down(Channel::Conclusions) && !self.conclusions.due(&scope, wall).await?.is_empty())
+    }
+}

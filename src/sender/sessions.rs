@@ -1,0 +1,109 @@
+//! Sets sessions up before they are written to. A message that arrives first would enrol the
+//! agent as observed, for good.
+
+use std::time::Duration;
+
+use hashlink::LruCache;
+use parking_lot::Mutex;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::lane::Delivery;
+use crate::clock;
+use crate::honcho::wire::NewMessage;
+use crate::honcho::{HonchoError, Members};
+use crate::identity::Id;
+use crate::notices::Topic;
+use crate::redact::Redacted;
+
+const REMEMBERED: usize = 512;
+
+pub struct Sessions {
+    /// The settings' revision, the session, and the chat that its flags were repaired for.
+    repaired: Mutex<LruCache<(u64, Id, String), ()>>,
+    /// Sessions that Honcho is refusing: how often it has, and when to ask again.
+    refused: Mutex<LruCache<Id, (u32, Instant)>>,
+    witness: Mutex<Option<Id>>,
+}
+
+impl Default for Sessions {
+    fn default() -> Self {
+        Self {
+            repaired: Mutex::new(LruCache::new(REMEMBERED)),
+            refused: Mutex::new(LruCache::new(REMEMBERED)),
+            witness: Mutex::default(),
+        }
+    }
+}
+
+impl Sessions {
+    /// Repairs the flags before each chat's first write. With `rejoin`, a session that has been
+    /// deleted since is at least created by us and not by the message.
+    pub async fn prepare(
+        &self,
+        to: &Delivery<'_>,
+        session: &Id,
+        agent: &Id,
+        chats: &[&str],
+        rejoin: bool,
+    ) -> Result<(), HonchoError> {
+        let peers = &to.scope.peers;
+        let members = Members { user: &peers.user, agent, agent_observed: peers.agent_observed };
+        let key = |chat: &str| (to.scope.revision, session.clone(), chat.to_owned());
+        let repair = chats.iter().any(|chat| self.repaired.lock().get(&key(chat)).is_none());
+        if repair || rejoin {
+            to.honcho.join_session(session, &members).await?;
+        }
+        if repair {
+            to.honcho.repair_flags(session, &members).await?;
+            for chat in chats {
+                self.repaired.lock().insert(key(chat), ());
+            }
+        }
+        Ok(())
+    }
+
+    /// How long a refused session is still left alone.
+    pub fn rest(&self, session: &Id) -> Option<Duration> {
+        self.refused.lock().get(session)?.1.checked_duration_since(Instant::now())
+    }
+
+    /// One session's trouble, such as a deletion under way, holds up no other.
+    pub fn refuse(&self, to: &Delivery<'_>, session: &Id, error: &HonchoError) -> Duration {
+        self.repaired.lock().retain(|(_, repaired, _), ()| repaired != session);
+        let failures = self.refused.lock().get(session).map_or(0, |(failures, _)| *failures) + 1;
+        let wait = to.scope.services.pace.backoff(failures);
+        self.refused.lock().insert(session.clone(), (failures, Instant::now() + wait));
+        if failures == 4 {
+            let message =
+                format!("Honcho is not accepting the session {session}: {error}. Its messages wait here.");
+            to.scope.notices().raise(Topic::Session, &message);
+        }
+        wait
+    }
+
+    pub fn accept(&self, session: &Id) {
+        self.refused.lock().remove(session);
+    }
+
+    /// Proves that Honcho takes messages at all, since its 500 for one bad message and for an outage
+    /// look alike. Trying the next real message instead could deliver it out of order, so this
+    /// writes to a scratch session and deletes it.
+    pub async fn witness(&self, to: &Delivery<'_>) -> Result<(), HonchoError> {
+        let fresh = || Id::normalise(&format!("opencode-delivery-check-{:08x}", fastrand::u32(..)));
+        let session = self.witness.lock().take().unwrap_or_else(fresh);
+        let message = NewMessage {
+            peer_id: &to.scope.peers.agent,
+            content: &Redacted::literal("Delivery check."),
+            metadata: json!({ "source": "opencode" }),
+            created_at: clock::rfc3339(clock::now()),
+            configuration: Some(json!({ "reasoning": { "enabled": false } })),
+        };
+        let outcome = to.honcho.add_messages(&session, &[message]).await;
+        if outcome.is_err() || to.honcho.delete_session(&session).await.is_err() {
+            // A failed write can still create the session. Using it again gets it deleted in the end.
+            *self.witness.lock() = Some(session).filter(|_| !matches!(outcome, Err(HonchoError::Missing)));
+        }
+        outcome.map(drop)
+    }
+}

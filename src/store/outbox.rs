@@ -1,0 +1,194 @@
+//! The delivery state of messages and conclusions.
+
+use rusqlite::{Connection, params};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::messages::Kind;
+use super::{Cached, Sql, State};
+use crate::clock;
+use crate::identity::Id;
+use crate::redact::Redacted;
+
+/// The two tables that share the columns for attempts.
+#[derive(Clone, Copy)]
+pub enum Table {
+    Messages,
+    Conclusions,
+}
+
+impl Table {
+    fn update(self, db: &Connection, ids: &[i64], set: &str, value: impl rusqlite::ToSql) -> Sql<usize> {
+        let table = match self {
+            Self::Messages => "messages",
+            Self::Conclusions => "conclusions",
+        };
+        let sql = format!(
+            "UPDATE {table} SET {set} WHERE id IN (SELECT value FROM json_each(?1)) AND +state = 'queued'"
+        );
+        db.run(&sql, params![json!(ids), value])
+    }
+
+    /// Returns false if a row has been withdrawn since it was read.
+    pub fn begin_attempt(self, db: &Connection, ids: &[i64]) -> Sql<bool> {
+        let all_there = self.update(db, ids, "error = ?2", None::<&str>)? == ids.len();
+        if all_there {
+            self.update(db, ids, "attempted_at = ?2, settles_at = NULL", clock::now())?;
+        }
+        Ok(all_there)
+    }
+
+    pub fn settle_at(self, db: &Connection, ids: &[i64], time: i64) -> Sql<()> {
+        self.update(db, ids, "settles_at = ?2", time).map(drop)
+    }
+
+    pub fn set_aside(self, db: &Connection, id: i64, error: &Redacted) -> Sql<()> {
+        self.update(db, &[id], "state = 'set_aside', error = ?2", error).map(drop)
+    }
+}
+
+/// The last attempt to send a row.
+#[derive(Clone, Copy)]
+pub struct Attempt {
+    pub began_at: i64,
+    /// `None` when its process never said how it ended.
+    pub settles_at: Option<i64>,
+}
+
+impl Attempt {
+    pub(super) fn read(row: &rusqlite::Row, column: usize) -> Sql<Option<Self>> {
+        let settles_at = row.get(column + 1)?;
+        Ok(row.get::<_, Option<i64>>(column)?.map(|began_at| Self { began_at, settles_at }))
+    }
+}
+
+pub struct Outgoing {
+    pub id: i64,
+    pub key: String,
+    pub chat: String,
+    pub agent: Id,
+    pub kind: Kind,
+    pub created_at: i64,
+    pub metadata: Value,
+    pub content: Redacted,
+    pub failures: u32,
+    pub attempt: Option<Attempt>,
+}
+
+/// The queued messages that may go now.
+#[derive(Clone)]
+pub struct Selection {
+    pub wall: i64,
+    /// The newest row that has been released.
+    pub ceiling: i64,
+    pub tool_notes: bool,
+    /// A JSON list of the chats whose messages stay.
+    pub held_chats: Value,
+}
+
+// Repeating the index's own condition is what lets SQLite use it.
+const SELECTED: &str = "state <> 'delivered' AND state = 'queued' AND wall = ?1 AND id <= ?2
+                        AND (?3 OR kind <> 'tool') AND chat NOT IN (SELECT value FROM json_each(?4))";
+
+impl Selection {
+    pub fn sessions(&self, db: &Connection) -> Sql<Vec<Id>> {
+        let sql = format!("SELECT DISTINCT session FROM messages WHERE {SELECTED}");
+        db.all(&sql, params![self.wall, self.ceiling, self.tool_notes, self.held_chats], |row| row.get(0))
+    }
+
+    /// The head of a session's queue: up to `limit` messages of one agent, stopping once past `bytes`.
+    pub fn head(&self, db: &Connection, session: &Id, limit: u32, bytes: usize) -> Sql<Vec<Outgoing>> {
+        let mut statement = db.prepare_cached(&format!(
+            "SELECT id, key, chat, agent_peer, kind, created_at, metadata, content, failures, attempted_at,
+             settles_at FROM messages WHERE {SELECTED} AND session = ?5 ORDER BY id LIMIT ?6"
+        ))?;
+        let mut rows = statement.query(params![
+            self.wall,
+            self.ceiling,
+            self.tool_notes,
+            self.held_chats,
+            session,
+            limit
+        ])?;
+        let (mut batch, mut size) = (Vec::<Outgoing>::new(), 0);
+        while let Some(row) = rows.next()? {
+            let agent = row.get(3)?;
+            if size > bytes || batch.first().is_some_and(|first| first.agent != agent) {
+                break;
+            }
+            let content: Redacted = row.get(7)?;
+            size += content.len();
+            batch.push(Outgoing {
+                id: row.get(0)?,
+                key: row.get(1)?,
+                chat: row.get(2)?,
+                agent,
+                kind: row.get(4)?,
+                created_at: row.get(5)?,
+                metadata: row.get(6)?,
+                content,
+                failures: row.get(8)?,
+                attempt: Attempt::read(row, 9)?,
+            });
+        }
+        Ok(batch)
+    }
+}
+
+pub fn newest(db: &Connection) -> Sql<i64> {
+    Ok(db.value("SELECT max(id) FROM messages", [])?.unwrap_or(0))
+}
+
+/// The id, directory and worktree of each chat that has messages queued.
+pub fn queued_chats(db: &Connection, wall: i64) -> Sql<Vec<(String, String, String)>> {
+    let sql = "SELECT id, directory, worktree FROM chats WHERE id IN
+               (SELECT chat FROM messages WHERE state <> 'delivered' AND state = 'queued' AND wall = ?1)";
+    db.all(sql, [wall], |row| row.try_into())
+}
+
+pub fn delivered(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
+    let sql = "UPDATE messages SET state = 'delivered', delivered_at = ?2, remote_id = ?3 WHERE id = ?1";
+    db.run(sql, params![id, clock::now(), remote_id]).map(drop)
+}
+
+/// Counts one of Honcho's 500s against each message.
+pub fn count_failure(db: &Connection, ids: &[i64]) -> Sql<()> {
+    Table::Messages.update(db, ids, "failures = failures + ?2", 1).map(drop)
+}
+
+/// Queues what was set aside again, and returns how much that was.
+pub fn retry(db: &Connection, wall: i64) -> Sql<usize> {
+    let messages = "UPDATE messages SET state = 'queued', failures = 0
+                    WHERE state <> 'delivered' AND state = 'set_aside' AND wall = ?1";
+    let conclusions = "UPDATE conclusions SET state = 'queued' WHERE state = 'set_aside' AND wall = ?1";
+    Ok(db.run(messages, [wall])? + db.run(conclusions, [wall])?)
+}
+
+/// Messages, conclusions and deletions that have not reached Honcho.
+#[derive(Default, Serialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub struct Backlog {
+    pub waiting: u32,
+    /// Queued for another endpoint, workspace or user.
+    pub held: u32,
+    pub set_aside: u32,
+    /// Saved while local only.
+    pub local: u32,
+}
+
+pub fn backlog(db: &Connection, wall: i64) -> Sql<Backlog> {
+    let sql = "SELECT state, wall = ?1, count(*) FROM messages WHERE state <> 'delivered' GROUP BY state, wall
+               UNION ALL SELECT state, wall = ?1, count(*) FROM conclusions GROUP BY wall, state
+               UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE wall = ?1 AND delete_at IS NOT NULL";
+    let mut backlog = Backlog::default();
+    for (state, here, count) in db.all(sql, [wall], |row| <(State, bool, u32)>::try_from(row))? {
+        match (state, here) {
+            (State::Queued, true) => backlog.waiting += count,
+            (State::Queued, false) => backlog.held += count,
+            (State::SetAside, true) => backlog.set_aside += count,
+            (State::Local, true) => backlog.local += count,
+            _ => {}
+        }
+    }
+    Ok(backlog)
+}

@@ -1,0 +1,213 @@
+//! Local full-text search. Each term reads a bounded number of hits, so that a search costs
+//! about the same however large the store is.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use rusqlite::{Connection, params};
+
+use super::conclusions::{self, Conclusion};
+use super::messages::{self, Message};
+use super::places::Wall;
+use super::{Cached, Sql, State};
+use crate::text::terms::{Term, occurrences};
+
+const MAX_TERMS: usize = 16;
+/// Only the start of a long prompt is searched for.
+const MAX_QUERY_BYTES: usize = 4_000;
+/// Terms count together only within this many bytes, or a long paste would match everything.
+const PASSAGE_BYTES: usize = 400;
+
+#[derive(Clone, Copy)]
+pub(super) enum Index {
+    Messages,
+    Conclusions,
+}
+
+impl Index {
+    fn table(self) -> &'static str {
+        match self {
+            Self::Messages => "message_terms",
+            Self::Conclusions => "conclusion_terms",
+        }
+    }
+}
+
+/// A term that no text produces, carried by a project's prompts and replies.
+pub(super) fn project_label(project: i64) -> Term {
+    Term::new(&format!("project {project}"))
+}
+
+pub(super) fn add(db: &Connection, index: Index, id: i64, text: &str, label: Option<Term>) -> Sql<()> {
+    let mut terms = String::new();
+    for term in occurrences(text).iter().map(|found| found.term).chain(label) {
+        let _ = write!(terms, "{term} ");
+    }
+    db.run(&format!("INSERT INTO {} (rowid, terms) VALUES (?1, ?2)", index.table()), params![id, terms])
+        .map(drop)
+}
+
+pub(super) fn remove(db: &Connection, index: Index, id: i64) -> Sql<()> {
+    db.run(&format!("DELETE FROM {} WHERE rowid = ?1", index.table()), [id]).map(drop)
+}
+
+#[derive(Clone)]
+pub struct Query {
+    /// Each term, and whether it is a whole identifier.
+    terms: Vec<(Term, bool)>,
+    /// Someone asked for this search, so any match will do and more are read.
+    asked: bool,
+}
+
+pub struct Match<T> {
+    pub row: T,
+    /// The byte of the row's text from which the most terms stand together.
+    pub passage: usize,
+    score: f64,
+}
+
+impl Query {
+    /// For recall, where an unrelated prompt must find nothing.
+    pub fn for_prompt(text: &str) -> Self {
+        let mut found = occurrences(&text[..text.floor_char_boundary(MAX_QUERY_BYTES)]);
+        found.sort_by_key(|found| !found.identifier);
+        let mut seen = HashSet::new();
+        let terms =
+            found.iter().filter(|f| seen.insert(f.term)).take(MAX_TERMS).map(|f| (f.term, f.identifier));
+        Self { terms: terms.collect(), asked: false }
+    }
+
+    pub fn for_search(text: &str) -> Self {
+        Self { asked: true, ..Self::for_prompt(text) }
+    }
+
+    /// The best messages that `wanted` accepts; with a `project`, among its prompts and replies alone.
+    pub fn messages(
+        &self,
+        db: &Connection,
+        project: Option<i64>,
+        limit: usize,
+        wanted: impl Fn(&Message) -> bool,
+    ) -> Sql<Vec<Match<Message>>> {
+        let load = |id| Ok(messages::get(db, id)?.filter(&wanted));
+        self.best(db, Index::Messages, project.map(project_label), limit, load, |message| &message.content)
+    }
+
+    /// The best conclusions saved in the wall's collection, and with `seen` Honcho's too.
+    pub fn conclusions(
+        &self,
+        db: &Connection,
+        wall: &Wall,
+        seen: bool,
+        limit: usize,
+    ) -> Sql<Vec<Match<Conclusion>>> {
+        let id = wall.find(db)?;
+        let wanted =
+            |c: &Conclusion| c.wall == id && c.observer == wall.observer && (seen || c.state != State::Seen);
+        let load = |id| Ok(conclusions::get(db, id)?.filter(wanted));
+        self.best(db, Index::Conclusions, None, limit, load, |conclusion| &conclusion.content)
+    }
+
+    fn best<T>(
+        &self,
+        db: &Connection,
+        index: Index,
+        label: Option<Term>,
+        limit: usize,
+        load: impl Fn(i64) -> Sql<Option<T>>,
+        text: impl Fn(&T) -> &str,
+    ) -> Sql<Vec<Match<T>>> {
+        let (weights, candidates) = self.candidates(db, index, label)?;
+        let rows = candidates.into_iter().take(if self.asked { usize::MAX } else { 300 });
+        let mut matches = Vec::new();
+        for row in rows.filter_map(|id| load(id).transpose()).take(limit * 3) {
+            let row = row?;
+            if let Some((score, passage)) = self.best_passage(text(&row), &weights) {
+                matches.push(Match { row, passage, score });
+            }
+        }
+        matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+        matches.truncate(limit);
+        Ok(matches)
+    }
+
+    /// Each term's weight, and the rows that hold any, likeliest and newest first.
+    fn candidates(&self, db: &Connection, index: Index, label: Option<Term>) -> Sql<(Vec<f64>, Vec<i64>)> {
+        let cap: u32 = if self.asked { 5_000 } else { 200 };
+        let sql =
+            format!("SELECT rowid FROM {0} WHERE {0} MATCH ?1 ORDER BY rowid DESC LIMIT ?2", index.table());
+        let hits = |terms: &[Term]| {
+            let all: Vec<_> = terms.iter().chain(&label).map(Term::to_string).collect();
+            db.all(&sql, params![all.join(" "), cap], |row| row.get::<_, i64>(0))
+        };
+        let (mut weights, mut common) = (Vec::new(), Vec::new());
+        let mut scores: HashMap<i64, f64> = HashMap::new();
+        for &(term, _) in &self.terms {
+            let ids = hits(&[term])?;
+            let weight = rarity(&ids, cap);
+            if ids.len() == cap as usize {
+                common.push((weight, term));
+            }
+            weights.push(weight);
+            for id in ids {
+                *scores.entry(id).or_default() += weight;
+            }
+        }
+        // An old row that holds several common terms is past the end of each one's hits.
+        common.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for together in (2..=3).filter_map(|count| common.get(..count)) {
+            let (weights, terms): (Vec<f64>, Vec<Term>) = together.iter().copied().unzip();
+            for id in hits(&terms)? {
+                let score = scores.entry(id).or_default();
+                *score = score.max(weights.iter().sum());
+            }
+        }
+        let mut ranked: Vec<_> = scores.into_iter().collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        Ok((weights, ranked.into_iter().map(|(id, _)| id).collect()))
+    }
+
+    fn best_passage(&self, text: &str, weights: &[f64]) -> Option<(f64, usize)> {
+        let hits: Vec<(usize, usize)> = occurrences(text)
+            .iter()
+            .filter_map(|found| {
+                Some((found.at, self.terms.iter().position(|(term, _)| *term == found.term)?))
+            })
+            .collect();
+        let mut best: Option<(f64, usize)> = None;
+        for (first, &(start, _)) in hits.iter().enumerate() {
+            let mut matched = [false; MAX_TERMS];
+            for &(_, term) in hits[first..].iter().take_while(|(at, _)| *at < start + PASSAGE_BYTES) {
+                matched[term] = true;
+            }
+            let score = weights.iter().zip(matched).filter(|(_, hit)| *hit).map(|(weight, _)| weight).sum();
+            if self.is_relevant(matched) && best.as_ref().is_none_or(|(most, _)| score > *most) {
+                best = Some((score, start));
+            }
+        }
+        best
+    }
+
+    /// A shared identifier, or a fair share of the prompt's terms: one of three, two of eight, three of more.
+    fn is_relevant(&self, matched: [bool; MAX_TERMS]) -> bool {
+        let needed = match self.terms.len() {
+            0..=3 => 1,
+            4..=8 => 2,
+            _ => 3,
+        };
+        self.asked
+            || matched.iter().filter(|hit| **hit).count() >= needed
+            || self.terms.iter().zip(matched).any(|((_, identifier), hit)| *identifier && hit)
+    }
+}
+
+/// Rare terms weigh more. Past the cap, how far back the hits reach tells how common one is.
+#[expect(clippy::cast_precision_loss, reason = "an estimate")]
+fn rarity(ids: &[i64], cap: u32) -> f64 {
+    match (ids.first(), ids.last()) {
+        (Some(newest), Some(oldest)) if ids.len() == cap as usize => {
+            1.0 - f64::from(cap) / (newest - oldest + 2) as f64
+        }
+        _ => 1.0 + (f64::from(cap) / ids.len().max(1) as f64).ln() / 2.0,
+    }
+}

@@ -1,0 +1,139 @@
+//! Rules that live in SQL, tested on a real store.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+
+use rusqlite::Connection;
+use serde_json::json;
+
+use super::messages::{self, Kind, NewMessage};
+use super::places::{Address, Wall};
+use super::search::Query;
+use super::{Cached, State};
+use crate::config::{Config, Environment};
+use crate::identity::{Id, Peers, Project, SessionName};
+use crate::redact::Redactor;
+
+fn store() -> Connection {
+    let db = Connection::open_in_memory().unwrap();
+    db.execute_batch(include_str!("migrations/1.sql")).unwrap();
+    db
+}
+
+fn wall(endpoint: &str, user: &str) -> Wall {
+    Wall {
+        endpoint: endpoint.into(),
+        workspace: Id::normalise("w"),
+        user: Id::normalise(user),
+        observer: None,
+    }
+}
+
+/// A repository at `path` under `home`, created on first use.
+fn address(home: &Path, path: &str, remote: Option<&str>) -> Address {
+    let directory = home.join(path);
+    std::fs::create_dir_all(&directory).unwrap();
+    let git = |args: &[&str]| {
+        assert!(Command::new("git").args(args).current_dir(&directory).output().unwrap().status.success())
+    };
+    git(&["init"]);
+    if let Some(remote) = remote {
+        git(&["config", "remote.origin.url", remote]);
+    }
+    let env = Environment::new(HashMap::from([("HOME".into(), home.display().to_string())]));
+    let settings = Config::new(env, None).load().unwrap();
+    let (peers, project) = (Peers::new(&settings).unwrap(), Project::locate(&directory, &directory));
+    let name = SessionName::new(&settings, &peers, &project, None, None);
+    Address { wall: wall("", "user"), agent: peers.agent, project, branch: None, name }
+}
+
+fn say(db: &Connection, address: &Address, id: &str, text: &str) {
+    let pieces = vec![Redactor::default().text(text)];
+    let message =
+        NewMessage { id: id.into(), kind: Kind::Prompt, pieces, metadata: json!({}), created_at: 0 };
+    messages::insert(db, address, &address.enter(db).unwrap(), "chat", &message, State::Local).unwrap();
+}
+
+#[test]
+fn the_first_project_keeps_a_session_id_wherever_it_goes() {
+    let (db, home) = (store(), tempfile::tempdir().unwrap());
+    let session = |path, remote| address(home.path(), path, remote).enter(&db).unwrap().session.to_string();
+    let plain = "per-directory-opencode-api-opencode";
+
+    assert_eq!(&*address(home.path(), "dry/api", None).find(&db).unwrap().session, plain);
+    assert_eq!(session("first/api", None), plain, "a dry run claims nothing");
+    let second = session("second/api", Some("git@git.example.test:acme/api.git"));
+    assert!(second.starts_with(plain) && second != plain, "{second}");
+    assert_ne!(session("third/api", None), second);
+
+    assert_eq!(session("first/api", Some("https://git.example.test/ann/api")), plain, "a remote is added");
+    assert_eq!(session("clone/api", Some("git@git.example.test:ann/api.git")), plain, "it is cloned again");
+    assert_eq!(session("other/api", Some("https://git.example.test/acme/api.git")), second);
+}
+
+#[test]
+fn only_the_first_identity_adopts_local_memory() {
+    let (db, home) = (store(), tempfile::tempdir().unwrap());
+    say(&db, &address(home.path(), "shop", None), "m1", "hello there");
+    let first = wall("http://127.0.0.1:1", "ann").enter(&db).unwrap();
+    wall("http://127.0.0.1:2", "ann").enter(&db).unwrap();
+    let rows = db.all("SELECT wall, state FROM messages", [], |row| <(i64, State)>::try_from(row)).unwrap();
+    assert_eq!(rows, [(first, State::Local)]);
+}
+
+#[test]
+fn search_finds_what_bears_on_a_prompt_and_nothing_else() {
+    let (db, home) = (store(), tempfile::tempdir().unwrap());
+    let (shop, blog) = (address(home.path(), "shop", None), address(home.path(), "blog", None));
+    say(&db, &blog, "elsewhere", "The blog's database is MySQL");
+    for (id, text) in [
+        ("database", "Our database is Postgres 16"),
+        ("identifier", "parse_config must never panic"),
+        ("chinese", "这个项目的数据库是达梦"),
+        ("japanese", "デプロイは金曜日にしません"),
+        ("old", "the flaky widget renders twice"),
+    ] {
+        say(&db, &shop, id, text);
+    }
+    for number in 0..900 {
+        say(
+            &db,
+            &shop,
+            &format!("noise{number}"),
+            ["a flaky job", "another widget", "it renders"][number % 3],
+        );
+    }
+    let project = shop.find(&db).unwrap().project;
+    for (prompt, expected) in [
+        ("Which database do we use?", Some("database")),
+        ("please speed up parseConfig when the server boots on slow laptops", Some("identifier")),
+        ("我们用什么数据库", Some("chinese")),
+        ("デプロイはいつですか", Some("japanese")),
+        ("why does the flaky widget render", Some("old")),
+        ("Write a haiku about autumn leaves", None),
+        ("Draw a diagram of the lunar calendar for my database class poster", None),
+        ("\" OR * NEAR( terms: ^ -", None),
+    ] {
+        let found = Query::for_prompt(prompt).messages(&db, Some(project), 1, |_| true).unwrap();
+        assert_eq!(found.first().map(|found| messages::id_in(&found.row.key)), expected, "{prompt}");
+    }
+}
+
+#[test]
+fn pruning_takes_only_the_text_of_what_was_delivered() {
+    let (db, home) = (store(), tempfile::tempdir().unwrap());
+    let shop = address(home.path(), "shop", None);
+    for id in ["delivered", "queued", "local", "set_aside"] {
+        say(&db, &shop, id, "walrus");
+        db.run("UPDATE messages SET state = ?1, delivered_at = 5 WHERE key = ?1 || ':0'", [id]).unwrap();
+    }
+    assert!(!messages::prune(&db, 5).unwrap());
+    assert!(messages::prune(&db, 6).unwrap());
+    say(&db, &shop, "delivered", "walrus");
+    let found = Query::for_search("walrus").messages(&db, None, 9, |_| true).unwrap();
+    assert_eq!(
+        found.iter().map(|found| found.row.key.as_str()).collect::<Vec<_>>(),
+        ["set_aside:0", "local:0", "queued:0"]
+    );
+}

@@ -1,0 +1,86 @@
+// What both generations' adapters need: the engine, and a way to call it that cannot fail a turn.
+
+import { loadAddon } from "../addon.js";
+
+/** @import { Chat, Engine, EngineOptions, Notice } from "../native.js" */
+/** @typedef {ReturnType<typeof link>} Link */
+
+const MOST_CHATS = 256;
+
+/**
+ * @param {Omit<EngineOptions, "env">} options
+ * @param {(notice: Notice) => void} notify
+ * @param {(id: string) => Promise<string | undefined>} parentOf asks the host; hook inputs do not say
+ */
+export function link(options, notify, parentOf) {
+  const addon = loadAddon(notify);
+  /** @type {Engine | undefined} */
+  let engine;
+  /** @type {Promise<void> | undefined} */
+  let started;
+  let disposed = false;
+  /** @type {Map<string, Chat>} */
+  const chats = new Map();
+
+  /** The addon may arrive after the host has started, when it is built from sources. */
+  function current() {
+    const native = disposed ? undefined : addon.current();
+    if (native && !engine) {
+      const env = /** @type {Record<string, string>} */ ({ ...process.env });
+      engine = new native.Engine({ ...options, env }, notify);
+      started = engine.start();
+    }
+    return native && engine;
+  }
+
+  /**
+   * Runs `work` if there is an engine. The host fails the turn when a hook throws, so this never does.
+   * @template T
+   * @param {(engine: Engine) => T | Promise<T>} work
+   * @returns {Promise<T | undefined>}
+   */
+  async function use(work) {
+    try {
+      const engine = current();
+      return engine && (await work(engine));
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : String(error);
+      if (engine) engine.reportFault(cause);
+      else if (!disposed) {
+        disposed = true;
+        notify({ level: "error", message: `Memory could not start (${cause}). Please report this.` });
+      }
+      return undefined;
+    }
+  }
+
+  /**
+   * @param {string} id
+   * @returns {Promise<Chat>}
+   */
+  async function chat(id) {
+    let known = chats.get(id);
+    if (!known) {
+      const parent = await parentOf(id);
+      const above = parent ? await chat(parent) : undefined;
+      known = above ? { id, parent: above.parent ?? above.id } : { id };
+      chats.set(id, known);
+      if (chats.size > MOST_CHATS) chats.delete(chats.keys().next().value ?? id);
+    }
+    return known;
+  }
+
+  return {
+    use,
+    chat,
+    /** Settles when the addon has arrived or never will. */
+    ready: addon.ready.then(() => use(() => started)),
+    start: () => use(() => started),
+    /** @param {string} prompt */
+    strayCommand: (prompt) => addon.current()?.strayCommand(prompt),
+    async dispose() {
+      if (engine) await use((engine) => engine.dispose());
+      disposed = true;
+    },
+  };
+}

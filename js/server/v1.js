@@ -1,0 +1,214 @@
+// Translates OpenCode 1.x's hooks into engine calls.
+
+import { isMainThread } from "node:worker_threads";
+import { link } from "./link.js";
+import { PERMISSION, runTool } from "./tools.js";
+import { withhold } from "./withhold.js";
+
+/** @import { Engine, Notice } from "../native.js" */
+/** @import { Link } from "./link.js" */
+/** @import { Config, Event, Hooks, Input, Message, Part } from "./v1-host.js" */
+
+/** Only its system text tells the title request from a turn's. */
+const TITLE_REQUEST = /^You are a title generator/;
+
+/** @param {Part} part */
+const isRecall = (part) => part.metadata?.honcho === "recall";
+
+/**
+ * @param {Input} input
+ * @returns {Promise<Hooks>}
+ */
+export async function hooksForV1({ client, directory, worktree }) {
+  /** @param {Notice} notice */
+  function notify({ level, message }) {
+    client.tui
+      .showToast({ body: { title: "Honcho", message, variant: level, duration: 10_000 } })
+      .catch(() => {});
+    // Under the TUI this is a Worker, and printing would write over the screen.
+    if (isMainThread) process.stderr.write(`Honcho: ${message}\n`);
+  }
+  const memory = link({ directory, worktree }, notify, async (id) => {
+    return (await client.session.get({ path: { id } })).data?.parentID;
+  });
+  await memory.start();
+  const tools = (await memory.use((engine) => engine.tools())) ?? [];
+  /** @type {Map<string, string>} What the person typed, for a command that is about to be expanded. */
+  const commands = new Map();
+
+  return {
+    config: async (config) => askBeforeMovingMemory(config),
+    event: eventHook(memory),
+    dispose: memory.dispose,
+
+    tool: Object.fromEntries(
+      tools.map(({ name, description, parameters }) => [
+        name,
+        {
+          description,
+          args: parameters.properties,
+          execute: (args, call) =>
+            runTool(memory, { name, args, chatId: call.sessionID, signal: call.abort }, (change) =>
+              call.ask({ permission: PERMISSION, patterns: [change], always: [], metadata: { change } }),
+            ),
+        },
+      ]),
+    ),
+
+    // With `args` alone, every argument would be required.
+    "tool.definition": async ({ toolID }, output) => {
+      const tool = tools.find(({ name }) => name === toolID);
+      if (tool) output.jsonSchema = tool.parameters;
+    },
+
+    "command.execute.before": async ({ sessionID, command, arguments: rest }) => {
+      commands.set(sessionID, `/${command} ${rest}`);
+    },
+
+    "chat.message": ({ sessionID }, { message, parts }) => {
+      const command = commands.get(sessionID);
+      commands.delete(sessionID);
+      return memory.use(async (engine) => {
+        let texts = parts.flatMap((part) =>
+          part.type === "text" ? [{ ...part, text: part.text ?? "" }] : [],
+        );
+        const typed = parts.find((part) => part.type === "text" && !part.synthetic);
+        const replacement = memory.strayCommand(typed?.text ?? "");
+        if (typed && replacement) {
+          typed.text = replacement;
+          texts = [];
+        }
+        const recall = await engine.prompt({
+          chat: await memory.chat(sessionID),
+          id: message.id,
+          parts: command ? [{ text: command }] : texts,
+          event: "chat.message",
+          createdAt: message.time.created,
+        });
+        if (!recall) return;
+        // Parts reach the model in the order of their ids.
+        const id = `${["prt_", ...parts.map((part) => part.id)].sort().pop()}m`;
+        const metadata = { honcho: "recall" };
+        parts.push({
+          id,
+          sessionID,
+          messageID: message.id,
+          type: "text",
+          text: recall,
+          synthetic: true,
+          metadata,
+        });
+      });
+    },
+
+    "experimental.chat.system.transform": ({ sessionID, model }, { system }) =>
+      memory.use(async (engine) => {
+        if (!sessionID || TITLE_REQUEST.test(system[0] ?? "")) return;
+        const step = await engine.step(await memory.chat(sessionID), `${model.providerID}/${model.id}`);
+        // A second entry would be a second system message, which some local models reject.
+        if (step.system) system[0] = system[0] ? `${system[0]}\n\n${step.system}` : step.system;
+      }),
+
+    "experimental.chat.messages.transform": (_, { messages }) =>
+      memory.use((engine) => reviseHistory(memory, engine, messages)),
+
+    "experimental.session.compacting": ({ sessionID }, { context }) =>
+      memory.use(async (engine) => {
+        const block = await engine.compacting(await memory.chat(sessionID));
+        if (block) context.push(block);
+      }),
+
+    "tool.execute.after": ({ tool, sessionID, callID, args }, output) =>
+      memory.use(async (engine) => {
+        const exit = output?.metadata?.exit;
+        const failed = exit !== undefined && exit !== 0;
+        await engine.toolRan({
+          chat: await memory.chat(sessionID),
+          callId: callID,
+          tool,
+          args: args ?? {},
+          failed,
+        });
+      }),
+
+    "shell.env": (_, { env }) =>
+      memory.use(async (engine) => void Object.assign(env, await engine.shellEnv())),
+  };
+}
+
+/**
+ * The host stores our recall parts, so each request gets them as the engine has them now: without
+ * what was forgotten, and not at all after a fork or a compaction, when facts are given afresh.
+ * @param {Link} memory
+ * @param {Engine} engine
+ * @param {Message[]} messages
+ */
+async function reviseHistory(memory, engine, messages) {
+  const chatId = messages[0]?.info.sessionID;
+  if (!chatId) return;
+  const { recalls, withholding } = await engine.step(await memory.chat(chatId));
+  for (const message of messages) {
+    if (!message.parts.some(isRecall)) continue;
+    const text = recalls[message.info.id];
+    message.parts = message.parts.flatMap((part) =>
+      !isRecall(part) ? [part] : text ? [{ ...part, text }] : [],
+    );
+  }
+  if (!withholding) return;
+  const replies = messages.filter(({ info }) => info.role === "assistant");
+  /** @param {Part} part */
+  const mayQuoteMemory = (part) => part.type === "text" || part.tool?.startsWith("honcho_");
+  const quoting = replies.flatMap(({ parts }) => parts.filter(mayQuoteMemory));
+  const cleaned = await withhold(engine, quoting);
+  for (const reply of replies) {
+    reply.parts = reply.parts.map((part) => (mayQuoteMemory(part) && cleaned.shift()) || part);
+  }
+}
+
+/**
+ * `ask` passes silently unless the config says otherwise. The last matching rule wins, and a cloned
+ * repository can write rules, so ours goes last at every level.
+ * @param {Config} config
+ */
+function askBeforeMovingMemory(config) {
+  const agents = Object.values(config.agent ?? {}).filter((agent) => agent?.permission);
+  for (const holder of [config, ...agents]) {
+    const rules = typeof holder.permission === "string" ? { "*": holder.permission } : holder.permission;
+    const { [PERMISSION]: own, ...others } = rules ?? {};
+    holder.permission = { ...others, [PERMISSION]: own === "deny" ? "deny" : "ask" };
+  }
+}
+
+/**
+ * @param {Link} memory
+ * @returns {(input: { event: Event }) => Promise<void> | undefined}
+ */
+function eventHook(memory) {
+  /** @type {Map<string, string>} The chat of each assistant message being written; part events name no role. */
+  const replying = new Map();
+  return ({ event: { type, properties } }) => {
+    const { sessionID, info, part } = properties;
+    switch (type) {
+      case "message.updated":
+        if (info.role !== "assistant" || info.summary === true) return;
+        if (!info.time.completed) return void replying.set(info.id, info.sessionID);
+        if (!replying.delete(info.id)) return;
+        return memory.use((engine) => engine.replyEnded(info.sessionID, info.id, "event.message.updated"));
+      case "message.part.updated":
+        if (part.type !== "text" || !part.time?.end || !replying.has(part.messageID)) return;
+        if (part.synthetic || part.ignored) return;
+        return memory.use((engine) =>
+          engine.replyText(part.sessionID, part.messageID, part.id, part.text ?? ""),
+        );
+      case "session.idle":
+        return memory.use((engine) => engine.turnEnded(sessionID, "event.session.idle"));
+      case "session.compacted":
+        return memory.use((engine) => engine.compacted(sessionID));
+      case "session.deleted":
+        for (const [id, chat] of replying) if (chat === info.id) replying.delete(id);
+        return memory.use((engine) => engine.chatDeleted(info.id));
+      default:
+        return;
+    }
+  };
+}

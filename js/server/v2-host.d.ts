@@ -1,0 +1,69 @@
+// The parts of OpenCode 2.x's server plugin interface that the adapter uses.
+
+export interface Part {
+  type: string;
+  text?: string;
+  /** The tool's name, on a call and on its result. */
+  name?: string;
+}
+
+export interface Message {
+  id?: string;
+  role: string;
+  content: Part[];
+}
+
+interface ModelRequest {
+  sessionID: string;
+  model: { id: string; providerID: string };
+  system: Part[];
+  messages: Message[];
+}
+
+/** Each type of event has only some of this data. */
+export interface Event {
+  type: string;
+  location?: { directory: string };
+  data: { sessionID: string; assistantMessageID: string; ordinal: number; text: string };
+}
+
+interface Hooks<Payloads> {
+  hook<Name extends keyof Payloads>(name: Name, run: (payload: Payloads[Name]) => unknown): Promise<unknown>;
+}
+
+interface Tool {
+  name: string;
+  description: string;
+  input: object;
+  options: { codemode: boolean };
+  execute(
+    args: unknown,
+    call: { sessionID: string; agent: string; messageID: string; id: string; signal: AbortSignal },
+  ): Promise<{ content: string }>;
+}
+
+export interface Context {
+  app: { version: string };
+  options?: Record<string, unknown>;
+  location: { directory: string; project: { directory: string } };
+  event: { subscribe(options: { signal: AbortSignal; types: string[] }): AsyncIterable<Event> };
+  session: Hooks<{
+    prompt: { sessionID: string; messageID: string; prompt: { text: string } };
+    context: ModelRequest;
+    compaction: ModelRequest;
+  }> & { get(request: { sessionID: string }): Promise<{ parentID?: string }> };
+  tool: Hooks<{
+    "execute.after": {
+      tool: string;
+      sessionID: string;
+      id: string;
+      input: unknown;
+      status: "completed" | "error";
+      result?: { output?: { exit?: number } };
+    };
+  }> & { transform(edit: (editor: { add(tool: Tool): void }) => void): Promise<unknown> };
+  shell: Hooks<{ "create.before": { env: Record<string, string> } }>;
+  permission: Hooks<{ evaluate: { action: string; effect: string } }> & {
+    assert(request: object): Promise<void>;
+  };
+}

@@ -14,6 +14,7 @@ pub mod config;
 pub mod engine;
 pub mod honcho;
 pub mod identity;
+pub mod import;
 pub mod log;
 pub mod memory;
 pub mod notices;

@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::error::or_empty;
-use super::wire::{Conclusion, KEY_FIELD, Message, NewMessage, Page, Pair, PeerContext, Queue};
+use super::wire::{Conclusion, KEY_FIELD, Message, NewMessage, Page, Pair, PeerContext, Queue, Session};
 use super::{HonchoError, Transport};
 use crate::config::ReasoningLevel;
 use crate::identity::Id;
@@ -99,6 +99,11 @@ impl Honcho {
             self.post::<Stored>("/peers", body).await?;
         }
         Ok(())
+    }
+
+    /// `page` counts from 1.
+    pub async fn list_sessions(&self, page: usize) -> Result<Page<Session>> {
+        self.post(&format!("/sessions/list?size={PAGE}&page={page}"), json!({})).await
     }
 
     pub async fn delete_session(&self, session: &Id) -> Result<()> {

@@ -47,7 +47,13 @@ impl Message {
 pub struct Conclusion {
     pub id: String,
     pub content: String,
+    pub session_id: Option<String>,
     pub created_at: String,
+}
+
+#[derive(Deserialize)]
+pub struct Session {
+    pub id: String,
 }
 
 #[derive(Deserialize)]

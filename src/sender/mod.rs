@@ -20,11 +20,14 @@ use self::conclusions::ConclusionLane;
 use self::lane::{Lane, Trouble};
 use self::messages::MessageLane;
 use self::sessions::Sessions;
+use crate::honcho::HonchoError;
+use crate::identity::Id;
 use crate::scope::{Channel, Resolver};
 use crate::store::outbox;
 
 pub struct Sender {
     resolver: Arc<Resolver>,
+    sessions: Arc<Sessions>,
     messages: Arc<MessageLane>,
     conclusions: Arc<ConclusionLane>,
     ceiling: Arc<AtomicI64>,
@@ -40,7 +43,8 @@ impl Sender {
         Self {
             resolver,
             messages: Arc::new(MessageLane::new(sessions.clone(), ceiling.clone())),
-            conclusions: Arc::new(ConclusionLane::new(sessions)),
+            conclusions: Arc::new(ConclusionLane::new(sessions.clone())),
+            sessions,
             ceiling,
             wakes: Default::default(),
             started: Once::new(),
@@ -66,6 +70,11 @@ impl Sender {
 
     pub fn wake_conclusions(&self) {
         self.wake(1);
+    }
+
+    /// Why Honcho keeps refusing a session, while it does.
+    pub fn refusal(&self, session: &Id) -> Option<HonchoError> {
+        self.sessions.refusal(session)
     }
 
     /// Lets go everything that was handed to the store before this call, whatever `writeFrequency` says.

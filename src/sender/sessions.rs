@@ -21,8 +21,8 @@ const REMEMBERED: usize = 512;
 pub struct Sessions {
     /// The settings' revision, the session, and the chat that its flags were repaired for.
     repaired: Mutex<LruCache<(u64, Id, String), ()>>,
-    /// Sessions that Honcho is refusing: how often it has, and when to ask again.
-    refused: Mutex<LruCache<Id, (u32, Instant)>>,
+    /// Sessions that Honcho is refusing: how often it has, when to ask again, and what it said.
+    refused: Mutex<LruCache<Id, (u32, Instant, HonchoError)>>,
     witness: Mutex<Option<Id>>,
 }
 
@@ -68,12 +68,18 @@ impl Sessions {
         self.refused.lock().get(session)?.1.checked_duration_since(Instant::now())
     }
 
+    /// Why a session is left alone, once it has been refused too often for chance.
+    pub fn refusal(&self, session: &Id) -> Option<HonchoError> {
+        let (failures, until, error) = self.refused.lock().peek(session)?.clone();
+        (failures >= 3 && until > Instant::now()).then_some(error)
+    }
+
     /// One session's trouble, such as a deletion under way, holds up no other.
     pub fn refuse(&self, to: &Delivery<'_>, session: &Id, error: &HonchoError) -> Duration {
         self.repaired.lock().retain(|(_, repaired, _), ()| repaired != session);
-        let failures = self.refused.lock().get(session).map_or(0, |(failures, _)| *failures) + 1;
+        let failures = self.refused.lock().get(session).map_or(0, |(failures, ..)| *failures) + 1;
         let wait = to.scope.services.pace.backoff(failures);
-        self.refused.lock().insert(session.clone(), (failures, Instant::now() + wait));
+        self.refused.lock().insert(session.clone(), (failures, Instant::now() + wait, error.clone()));
         if failures == 4 {
             let message =
                 format!("Honcho is not accepting the session {session}: {error}. Its messages wait here.");

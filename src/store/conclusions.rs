@@ -42,7 +42,7 @@ fn read(row: &Row) -> Sql<Conclusion> {
 }
 
 /// Returns the row's id, and its state if it was there already.
-fn find_or_insert(
+pub(super) fn find_or_insert(
     db: &Connection,
     wall: &Wall,
     content: &Redacted,

@@ -6,6 +6,7 @@ pub mod conclusions;
 mod database;
 pub mod facts;
 pub mod forgotten;
+pub mod history;
 pub mod local_id;
 pub mod messages;
 pub mod outbox;

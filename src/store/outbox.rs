@@ -18,11 +18,21 @@ pub enum Table {
 }
 
 impl Table {
-    fn update(self, db: &Connection, ids: &[i64], set: &str, value: impl rusqlite::ToSql) -> Sql<usize> {
-        let table = match self {
+    pub(super) fn name(self) -> &'static str {
+        match self {
             Self::Messages => "messages",
             Self::Conclusions => "conclusions",
-        };
+        }
+    }
+
+    pub(super) fn update(
+        self,
+        db: &Connection,
+        ids: &[i64],
+        set: &str,
+        value: impl rusqlite::ToSql,
+    ) -> Sql<usize> {
+        let table = self.name();
         let sql = format!(
             "UPDATE {table} SET {set} WHERE id IN (SELECT value FROM json_each(?1)) AND +state = 'queued'"
         );

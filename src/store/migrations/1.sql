@@ -116,6 +116,7 @@ CREATE TABLE given (
   origin TEXT
 );
 CREATE INDEX given_by_chat ON given (chat);
+CREATE INDEX given_by_origin ON given (origin) WHERE origin IS NOT NULL;
 
 -- Hashed terms alone, under the row's id.
 CREATE VIRTUAL TABLE message_terms USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii);

@@ -1,0 +1,103 @@
+//! Brings OpenCode's history, and what was saved while local only, into Honcho and local recall.
+//!
+//! A dry run and a real one are the same pass over the chats, one at a time: [`sift`] applies the
+//! capture rules, [`plan`] compares what is left with the store and with Honcho, and only a real run
+//! hands the result to [`upload`]. Nothing records how far a run came, so any run finishes any other.
+
+mod conclusions;
+mod expansions;
+pub mod exports;
+mod flight;
+mod matching;
+mod pass;
+mod plan;
+pub mod progress;
+mod routes;
+pub mod selection;
+mod sift;
+mod state_file;
+pub mod summary;
+mod survey;
+pub mod transcript;
+mod upload;
+
+use std::sync::Arc;
+
+pub use pass::Import;
+use serde::Deserialize;
+
+use self::selection::Selection;
+use self::summary::Destination;
+use self::transcript::Head;
+use crate::honcho::HonchoError;
+use crate::memory::MemoryError;
+use crate::scope::consent::{self, Use};
+use crate::scope::{Resolver, Scope};
+use crate::store::StoreError;
+
+#[derive(Deserialize)]
+pub struct Order {
+    pub chats: Vec<Head>,
+    /// The slash commands' templates, as far as the host tells them.
+    pub templates: Vec<String>,
+    pub selection: Selection,
+    /// `None` for a dry run.
+    pub confirmed: Option<Confirmed>,
+}
+
+/// What the user saw in the dry run, and agreed to.
+#[derive(Deserialize, serde::Serialize, Clone)]
+#[serde(rename_all = "camelCase")]
+pub struct Confirmed {
+    pub destination: Option<Destination>,
+    /// New messages and conclusions.
+    pub expected: usize,
+    pub copy_conclusions: bool,
+}
+
+/// Why an import ended early. Running it again goes on from there.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error("cancelled")]
+    Cancelled,
+    #[error("the destination changed since the preview")]
+    Moved,
+    #[error("{0}")]
+    Stalled(String),
+    #[error(transparent)]
+    Memory(#[from] MemoryError),
+}
+
+impl From<StoreError> for Stop {
+    fn from(error: StoreError) -> Self {
+        Self::Memory(error.into())
+    }
+}
+
+impl From<HonchoError> for Stop {
+    fn from(error: HonchoError) -> Self {
+        Self::Memory(error.into())
+    }
+}
+
+/// Today's settings, for as long as they lead where they did when the import began.
+#[derive(Clone)]
+struct Target {
+    resolver: Arc<Resolver>,
+    first: Arc<Scope>,
+}
+
+impl Target {
+    fn scope(&self) -> Result<Arc<Scope>, Stop> {
+        let scope = self.resolver.resolve().map_err(MemoryError::from)?;
+        consent::anywhere(&scope.settings, Use::Save).map_err(MemoryError::from)?;
+        if scope.wall == self.first.wall { Ok(scope) } else { Err(Stop::Moved) }
+    }
+}
+
+/// Long work must not hold up the threads that serve every project's hooks.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}

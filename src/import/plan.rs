@@ -1,0 +1,355 @@
+//! What to do about each message of a chat, given what the store and Honcho have. Nothing here does I/O.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde_json::json;
+
+use super::matching::{self, Original};
+use super::sift::{Sifted, Verdict};
+use super::summary::Tally;
+use super::survey::{Copies, Found, IMPORTED_CHAT_FIELD};
+use crate::capture::text::{self, MAX_MESSAGE_BYTES, Part};
+use crate::redact::{Redacted, Redactor};
+use crate::store::State;
+use crate::store::forgotten::Forgotten;
+use crate::store::history::Piece;
+use crate::store::messages::{self, Kind, NewMessage};
+use crate::text::estimate_tokens;
+
+/// What applies to the chat as a whole.
+pub struct Rules {
+    pub period: Range<i64>,
+    pub is_excluded: bool,
+    pub has_honcho: bool,
+    pub tool_notes: bool,
+}
+
+/// A message that the store lacks, or has not delivered.
+enum Open {
+    InHistory(String),
+    /// Saved while local only, and never offered to Honcho.
+    Local(Vec<Piece>),
+    /// Queued, set aside or withdrawn.
+    Underway(Vec<Piece>),
+}
+
+/// A chat whose messages have been compared with the store, and not yet with Honcho.
+#[derive(Default)]
+pub struct Draft {
+    originals: Vec<Original>,
+    /// With each its place among the originals.
+    open: Vec<(usize, Identity, Open)>,
+    plan: Plan,
+}
+
+struct Identity {
+    id: String,
+    kind: Kind,
+    created_at: i64,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub steps: Vec<Step>,
+    pub tally: Tally,
+    /// Some of the chat is outside the period, or still being written.
+    pub is_partial: bool,
+    pub has_oversized: bool,
+}
+
+pub struct Step {
+    pub action: Action,
+    pub message: NewMessage,
+    pub branch: Option<String>,
+    /// For each piece, Honcho's copy if it has one.
+    pub found: Vec<Option<Found>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Action {
+    Store,
+    Replace,
+    Resume,
+}
+
+impl Step {
+    pub fn is_new(&self) -> bool {
+        self.found.iter().any(Option::is_none)
+    }
+}
+
+impl Draft {
+    pub fn new(history: Vec<Sifted>, pieces: Vec<Piece>, rules: &Rules) -> Self {
+        let mut draft = Self::default();
+        for (message, stored) in join(history, pieces) {
+            let Sifted { id, kind, created_at, verdict, original } = message;
+            draft.originals.push(original);
+            if verdict == Verdict::Nothing && stored.is_empty() {
+                continue;
+            }
+            if !rules.period.contains(&created_at) || verdict == Verdict::Streaming {
+                draft.plan.is_partial = true;
+                continue;
+            }
+            let has = |state| stored.iter().any(|piece| piece.state == state);
+            let at_rest =
+                |piece: &Piece| piece.state == if rules.has_honcho { State::Delivered } else { State::Local };
+            let is_barred =
+                rules.is_excluded || verdict == Verdict::Barred || kind == Kind::Tool && !rules.tool_notes;
+            let open = match verdict {
+                _ if !stored.is_empty() && stored.iter().all(at_rest) => {
+                    draft.plan.tally.messages.already_there += 1;
+                    continue;
+                }
+                _ if is_barred || has(State::Dropped) => None,
+                Verdict::Written(text) if stored.is_empty() => Some(Open::InHistory(text)),
+                _ if stored.is_empty() => None,
+                _ if stored.iter().all(|piece| piece.state == State::Local && !piece.was_attempted) => {
+                    Some(Open::Local(stored))
+                }
+                _ => Some(Open::Underway(stored)),
+            };
+            match open {
+                Some(open) => {
+                    draft.open.push((draft.originals.len() - 1, Identity { id, kind, created_at }, open));
+                }
+                None => draft.plan.tally.messages.excluded += 1,
+            }
+        }
+        draft
+    }
+
+    /// Whether the store alone accounts for every message.
+    pub fn is_settled(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn decide(self, chat: &str, copies: &Copies, redactor: &Redactor, forgotten: &Forgotten) -> Plan {
+        let Self { originals, open, mut plan } = self;
+        let uploads: Vec<_> = copies.unnamed.iter().map(|(upload, _)| upload).collect();
+        let paired = matching::pair(&originals, &uploads);
+        for (position, Identity { id, kind, created_at }, open) in open {
+            let (action, written, stored) = match open {
+                Open::InHistory(text) => (Action::Store, text, Vec::new()),
+                // Patterns may have been added since it was stored.
+                Open::Local(stored) => (Action::Replace, whole(&stored), stored),
+                Open::Underway(stored) => (Action::Resume, String::new(), stored),
+            };
+            let (pieces, secrets) = match action {
+                Action::Resume => (stored.iter().map(|piece| piece.content.clone()).collect(), 0),
+                _ if written.len() > MAX_MESSAGE_BYTES => (Vec::new(), 0),
+                _ => admit(&written, redactor, forgotten),
+            };
+            plan.has_oversized |= written.len() > MAX_MESSAGE_BYTES;
+            if pieces.is_empty() {
+                plan.tally.messages.excluded += 1;
+                continue;
+            }
+            let incumbents =
+                copies.by_id.get(&id).or(paired[position].map(|upload| &copies.unnamed[upload].1));
+            let copy = |ordinal| copies.by_key.get(&messages::key(&id, ordinal)).or(incumbents).cloned();
+            let found = (0..pieces.len()).map(copy).collect();
+            let first = stored.into_iter().next();
+            let branch = first.as_ref().and_then(|piece| piece.branch.clone());
+            let mut metadata = first
+                .map_or(json!({ "source": "opencode-sdk", IMPORTED_CHAT_FIELD: chat }), |piece| {
+                    piece.metadata
+                });
+            metadata["backfill"] = json!(true);
+            let step = Step {
+                action,
+                message: NewMessage { id, kind, pieces, metadata, created_at },
+                branch,
+                found,
+            };
+            if step.is_new() {
+                plan.tally.add_new(
+                    created_at,
+                    step.message.pieces.iter().map(|piece| estimate_tokens(piece)).sum(),
+                    secrets,
+                );
+            } else {
+                plan.tally.messages.already_there += 1;
+            }
+            plan.steps.push(step);
+        }
+        plan.tally.count_chat();
+        plan
+    }
+}
+
+fn admit(written: &str, redactor: &Redactor, forgotten: &Forgotten) -> (Vec<Redacted>, usize) {
+    let (mut text, secrets) = redactor.counted(written);
+    if forgotten.is_in(&text) {
+        text = redactor.text(&forgotten.withhold(&text));
+    }
+    (text::pieces(&text), secrets)
+}
+
+fn whole(pieces: &[Piece]) -> String {
+    pieces.iter().map(|piece| piece.content.as_str()).collect()
+}
+
+/// Each message with its stored pieces. Local-only messages that history lacks, such as tool notes,
+/// take their places by time.
+fn join(history: Vec<Sifted>, pieces: Vec<Piece>) -> Vec<(Sifted, Vec<Piece>)> {
+    let mut stored = HashMap::<String, (usize, Vec<Piece>)>::new();
+    for (order, piece) in pieces.into_iter().enumerate() {
+        stored.entry(messages::id_in(&piece.key).to_owned()).or_insert((order, Vec::new())).1.push(piece);
+    }
+    let history: Vec<_> = (history.into_iter())
+        .map(|message| {
+            let pieces = stored.remove(&message.id).unwrap_or_default().1;
+            (message, pieces)
+        })
+        .collect();
+    let mut others: Vec<_> = stored
+        .into_iter()
+        .filter(|(_, (_, pieces))| pieces.iter().any(|p| p.state == State::Local))
+        .collect();
+    others.sort_by_key(|(_, (order, pieces))| (pieces[0].created_at, *order));
+    let mut others = (others.into_iter())
+        .map(|(id, (_, pieces))| {
+            let Piece { kind, created_at, .. } = pieces[0];
+            let original = Original::new(
+                kind,
+                created_at,
+                &[Part { text: whole(&pieces), synthetic: false, ignored: false }],
+            );
+            (Sifted { id, kind, created_at, verdict: Verdict::Rewritten, original }, pieces)
+        })
+        .peekable();
+    let mut joined = Vec::new();
+    for message in history {
+        joined.extend(std::iter::from_fn(|| {
+            others.next_if(|(other, _)| other.created_at < message.0.created_at)
+        }));
+        joined.push(message);
+    }
+    joined.extend(others);
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::identity::Id;
+
+    const RULES: Rules = Rules { period: 0..100, is_excluded: false, has_honcho: true, tool_notes: true };
+
+    fn said(verdict: Verdict, created_at: i64) -> Sifted {
+        let original = Original::new(Kind::Prompt, created_at, &[]);
+        Sifted { id: format!("m{created_at}"), kind: Kind::Prompt, created_at, verdict, original }
+    }
+
+    fn piece(id: &str, state: State, created_at: i64) -> Piece {
+        let (key, content) = (messages::key(id, 0), Redacted::literal("stored"));
+        Piece {
+            key,
+            kind: Kind::Prompt,
+            state,
+            created_at,
+            branch: None,
+            was_attempted: false,
+            metadata: json!({}),
+            content,
+        }
+    }
+
+    fn plan(history: Vec<Sifted>, pieces: Vec<Piece>, rules: &Rules, keys_in_honcho: &[&str]) -> Plan {
+        let found = Found { session: Id::normalise("s"), id: "remote".into() };
+        let by_key = keys_in_honcho.iter().map(|key| ((*key).to_owned(), found.clone())).collect();
+        let copies = Copies { by_key, ..Copies::default() };
+        Draft::new(history, pieces, rules).decide(
+            "chat",
+            &copies,
+            &Redactor::new(&[], &[]).unwrap(),
+            &Forgotten::default(),
+        )
+    }
+
+    #[test]
+    fn each_message_is_new_there_or_excluded() {
+        use Action::{Replace, Resume, Store};
+        let text = || Verdict::Written("hello".into());
+        let (new, there, excluded) = ([1, 0, 0], [0, 1, 0], [0, 0, 1]);
+        let (off, offline) = (Rules { is_excluded: true, ..RULES }, Rules { has_honcho: false, ..RULES });
+        for (case, verdict, state, rules, keys, action, counts) in [
+            ("unknown", text(), None, &RULES, &[][..], Some(Store), new),
+            ("another machine sent it", text(), None, &RULES, &["m1:0"], Some(Store), there),
+            ("captured live", text(), Some(State::Delivered), &RULES, &[], None, there),
+            ("left by a kill", text(), Some(State::Queued), &RULES, &[], Some(Resume), new),
+            ("refused before", text(), Some(State::SetAside), &RULES, &[], Some(Resume), new),
+            ("deleted", text(), Some(State::Dropped), &RULES, &[], None, excluded),
+            ("local only", text(), Some(State::Local), &RULES, &[], Some(Replace), new),
+            ("still local only", text(), Some(State::Local), &offline, &[], None, there),
+            ("local only, then excluded", text(), Some(State::Local), &off, &[], None, excluded),
+            (
+                "local only, in a forgotten turn",
+                Verdict::Barred,
+                Some(State::Local),
+                &RULES,
+                &[],
+                None,
+                excluded,
+            ),
+            ("a command", Verdict::Rewritten, None, &RULES, &[], None, excluded),
+            (
+                "a command as it was typed",
+                Verdict::Rewritten,
+                Some(State::Local),
+                &RULES,
+                &[],
+                Some(Replace),
+                new,
+            ),
+            ("no text", Verdict::Nothing, None, &RULES, &[], None, [0; 3]),
+            (
+                "too large",
+                Verdict::Written("x".repeat(MAX_MESSAGE_BYTES + 1)),
+                None,
+                &RULES,
+                &[],
+                None,
+                excluded,
+            ),
+        ] {
+            let stored = state.map(|state| piece("m1", state, 1)).into_iter().collect();
+            let Plan { steps, tally, .. } = plan(vec![said(verdict, 1)], stored, rules, keys);
+            assert_eq!(steps.first().map(|step| step.action), action, "{case}");
+            assert_eq!(
+                [tally.messages.new, tally.messages.already_there, tally.messages.excluded],
+                counts,
+                "{case}"
+            );
+        }
+    }
+
+    #[test]
+    fn only_the_missing_pieces_of_a_long_message_go() {
+        let plan = plan(
+            vec![said(Verdict::Written("word ".repeat(12_000)), 1)],
+            Vec::new(),
+            &RULES,
+            &["m1:0", "m1:1"],
+        );
+        assert_eq!(plan.steps[0].found.iter().map(Option::is_some).collect::<Vec<_>>(), [true, true, false]);
+    }
+
+    #[test]
+    fn local_messages_that_history_lacks_take_their_turn() {
+        let history = [10, 30, 100].map(|time| said(Verdict::Written("hello".into()), time)).into();
+        let stored = vec![
+            piece("late", State::Local, 40),
+            piece("note", State::Local, 20),
+            piece("sent", State::Delivered, 5),
+        ];
+        let plan = plan(history, stored, &RULES, &[]);
+        assert_eq!(
+            plan.steps.iter().map(|step| step.message.id.as_str()).collect::<Vec<_>>(),
+            ["m10", "note", "m30", "late"]
+        );
+        assert!(plan.is_partial);
+    }
+}

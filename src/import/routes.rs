@@ -1,0 +1,117 @@
+//! The chats that an import covers, each with its project, and the session ids that those will use.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::transcript::Head;
+use crate::identity::{Id, Project};
+use crate::scope::Scope;
+use crate::store::StoreError;
+use crate::store::history::{self, LocalChat};
+use crate::store::places::Address;
+
+#[derive(Clone)]
+pub struct Route {
+    pub head: Head,
+    /// False when the store alone has the chat.
+    pub is_in_history: bool,
+    pub project: Project,
+    /// Where the chat itself took place, which may be a worktree that has since been deleted.
+    origin: Project,
+    /// Known only for what was captured live.
+    branches: Vec<Option<String>>,
+}
+
+impl Route {
+    pub fn is_excluded(&self, scope: &Scope) -> bool {
+        self.project.is_excluded(&scope.settings) || self.origin.is_excluded(&scope.settings)
+    }
+
+    pub fn address(&self, scope: &Scope, branch: Option<String>) -> Address {
+        scope.address_in(&self.project, Some(&self.head.id), branch)
+    }
+}
+
+pub fn is_same(project: &Project, other: &Project) -> bool {
+    project.aliases().iter().any(|alias| other.aliases().contains(alias))
+}
+
+/// Oldest first.
+pub fn select(
+    heads: Vec<Head>,
+    local: Vec<LocalChat>,
+    only: Option<&Project>,
+    period: &Range<i64>,
+) -> Vec<Route> {
+    let mut chats: HashMap<_, _> =
+        heads.into_iter().map(|head| (head.id.clone(), (head, true, vec![None]))).collect();
+    for LocalChat { id, parent, directory, worktree, branches, first_at, last_at } in local {
+        let (directory, worktree) = (directory.into(), worktree.into());
+        let head = Head {
+            id: id.clone(),
+            parent,
+            directory,
+            worktree,
+            created_at: first_at,
+            updated_at: last_at,
+            ..Head::default()
+        };
+        chats.entry(id).or_insert((head, false, Vec::new())).2.extend(branches);
+    }
+    let mut projects = HashMap::<(PathBuf, PathBuf), Project>::new();
+    let mut locate = |directory: &Path, worktree: &Path| {
+        projects
+            .entry((directory.into(), worktree.into()))
+            .or_insert_with(|| Project::locate(directory, worktree))
+            .clone()
+    };
+    let mut routes = Vec::new();
+    for (head, is_in_history, branches) in
+        chats.into_values().filter(|(head, ..)| head.updated_at >= period.start)
+    {
+        let origin = locate(&head.directory, &head.worktree);
+        let project = match (&head.main_checkout, head.directory.strip_prefix(&head.worktree)) {
+            (Some(main), Ok(inside)) if !head.worktree.exists() => {
+                locate(&main.components().chain(inside.components()).collect::<PathBuf>(), main)
+            }
+            _ => origin.clone(),
+        };
+        if only.is_none_or(|only| is_same(only, &project)) {
+            routes.push(Route { head, is_in_history, project, origin, branches });
+        }
+    }
+    routes.sort_by(|a, b| (a.head.created_at, &a.head.id).cmp(&(b.head.created_at, &b.head.id)));
+    routes
+}
+
+/// The session ids that two projects could both want. A dry run and the import after it settle them
+/// in the same order, so the first foretells the second.
+pub struct Claims(HashMap<(PathBuf, Id), Id>);
+
+impl Claims {
+    /// The current project comes first, and then the most recently used, so that a project that is
+    /// long gone does not take a living one's id.
+    pub async fn settle(scope: &Scope, routes: &[Route], is_rehearsal: bool) -> Result<Self, StoreError> {
+        let mut ranked: Vec<_> = routes.iter().filter(|route| !route.is_excluded(scope)).collect();
+        ranked.sort_by_cached_key(|route| {
+            (!is_same(&route.project, &scope.project), !route.project.path().exists(), -route.head.updated_at)
+        });
+        let mut seen = HashSet::new();
+        let addresses: Vec<_> = (ranked.into_iter())
+            .flat_map(|route| route.branches.iter().map(|branch| route.address(scope, branch.clone())))
+            .filter(|address| address.name.contested && seen.insert(key(address)))
+            .collect();
+        let keys: Vec<_> = addresses.iter().map(key).collect();
+        let places = scope.store().write(move |db| history::claim(db, &addresses, is_rehearsal)).await?;
+        Ok(Self(keys.into_iter().zip(places.into_iter().map(|place| place.session)).collect()))
+    }
+
+    pub fn session(&self, address: &Address) -> Id {
+        self.0.get(&key(address)).unwrap_or(&address.name.id).clone()
+    }
+}
+
+fn key(address: &Address) -> (PathBuf, Id) {
+    (address.project.path().to_owned(), address.name.id.clone())
+}

@@ -1,0 +1,304 @@
+//! A chat as either OpenCode generation gives it, through its SDK or in an export file.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
+
+use crate::capture::text::Part;
+
+/// The project id of every directory outside git, and of repositories with no commit.
+const NO_PROJECT: &str = "global";
+
+#[derive(Deserialize)]
+pub struct Transcript {
+    #[serde(rename = "info")]
+    pub head: Head,
+    pub messages: Vec<Message>,
+}
+
+/// What a list of chats says about one.
+#[derive(Deserialize, Clone, Default)]
+#[serde(try_from = "RawHead")]
+pub struct Head {
+    pub id: String,
+    pub title: String,
+    /// Set for a subagent.
+    pub parent: Option<String>,
+    pub directory: PathBuf,
+    pub worktree: PathBuf,
+    /// The repository's main checkout, which outlives a linked worktree.
+    pub main_checkout: Option<PathBuf>,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub is_named_fork: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "RawMessage")]
+pub enum Message {
+    Prompt(Said),
+    Reply(Said),
+    /// The chat left this directory for another.
+    MovedFrom(PathBuf),
+    Other,
+}
+
+pub struct Said {
+    pub id: String,
+    pub created_at: i64,
+    pub parts: Vec<Part>,
+    /// For a reply on 1.x, its prompt's id.
+    pub answers: Option<String>,
+    pub is_summary: bool,
+    pub is_unfinished: bool,
+}
+
+impl Message {
+    /// Its own id, and its prompt's.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        let said = if let Self::Prompt(said) | Self::Reply(said) = self { Some(said) } else { None };
+        said.into_iter().flat_map(|said| [&said.id].into_iter().chain(&said.answers)).map(String::as_str)
+    }
+}
+
+impl Head {
+    /// A fork's copies have new ids and their first times. 1.x marks a fork only in its title,
+    /// which can be changed, but an id holds the time at which it was made.
+    pub fn has_copied(&self, message: &Said) -> bool {
+        const ID_CLOCK: i64 = 1 << 36;
+        const LONGEST_FORKING: i64 = 600_000;
+        let made_at = message.id.get(4..13).and_then(|hex| i64::from_str_radix(hex, 16).ok());
+        let made_with_chat = made_at
+            .is_some_and(|time| time.wrapping_sub(self.created_at).rem_euclid(ID_CLOCK) < LONGEST_FORKING);
+        message.created_at < self.created_at && (self.is_named_fork || made_with_chat)
+    }
+
+    /// `--sanitize` puts a placeholder in place of every text.
+    pub fn is_sanitized(&self) -> bool {
+        self.directory.to_string_lossy().contains("[redacted:session-directory:")
+    }
+}
+
+#[derive(Deserialize)]
+struct Time {
+    created: i64,
+    updated: Option<i64>,
+    completed: Option<i64>,
+}
+
+#[derive(Deserialize)]
+struct RawHead {
+    id: String,
+    title: Option<Text>,
+    #[serde(rename = "parentID")]
+    parent: Option<String>,
+    #[serde(rename = "projectID")]
+    project_id: Option<String>,
+    time: Time,
+    fork: Option<de::IgnoredAny>,
+    /// 1.x; 2.x has `location`.
+    directory: Option<PathBuf>,
+    location: Option<Location>,
+    /// The directory, from the top of its worktree.
+    #[serde(alias = "subpath")]
+    path: Option<String>,
+    project: Option<RawProject>,
+}
+
+#[derive(Deserialize)]
+struct Location {
+    directory: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct RawProject {
+    #[serde(alias = "canonical")]
+    worktree: PathBuf,
+}
+
+impl TryFrom<RawHead> for Head {
+    type Error = &'static str;
+
+    fn try_from(raw: RawHead) -> Result<Self, Self::Error> {
+        let (is_1x, has_project) = (raw.location.is_none(), raw.project_id.as_deref() != Some(NO_PROJECT));
+        let directory =
+            raw.location.map(|at| at.directory).or(raw.directory).ok_or("the chat has no directory")?;
+        let worktree = match raw.path {
+            Some(path) if directory.ends_with(&path) => {
+                directory.ancestors().nth(Path::new(&path).iter().count())
+            }
+            _ if is_1x && !has_project => directory.ancestors().last(),
+            _ => None,
+        };
+        let title = raw.title.unwrap_or_default().0;
+        Ok(Self {
+            id: raw.id,
+            parent: raw.parent,
+            worktree: worktree.unwrap_or(&directory).to_owned(),
+            directory,
+            main_checkout: raw.project.filter(|_| has_project).map(|project| project.worktree),
+            created_at: raw.time.created,
+            updated_at: raw.time.updated.unwrap_or(raw.time.created),
+            is_named_fork: raw.fork.is_some() || title.contains("(fork #"),
+            title,
+        })
+    }
+}
+
+/// 1.x nests a message under `info`, beside its `parts`; 2.x has it flat.
+#[derive(Deserialize)]
+struct RawMessage {
+    info: Option<Box<RawMessage>>,
+    #[serde(default, alias = "content")]
+    parts: Vec<RawPart>,
+    id: Option<String>,
+    #[serde(alias = "type")]
+    role: Option<String>,
+    time: Option<Time>,
+    text: Option<Text>,
+    #[serde(rename = "parentID")]
+    answers: Option<String>,
+    /// `true` on a compaction's reply; an object of diffs on a prompt.
+    #[serde(default)]
+    summary: Value,
+    #[serde(default)]
+    previous: Value,
+}
+
+#[derive(Deserialize)]
+struct RawPart {
+    #[serde(rename = "type")]
+    kind: String,
+    text: Option<Text>,
+    synthetic: Option<bool>,
+    ignored: Option<bool>,
+}
+
+impl TryFrom<RawMessage> for Message {
+    type Error = &'static str;
+
+    fn try_from(mut raw: RawMessage) -> Result<Self, Self::Error> {
+        let texts = std::mem::take(&mut raw.parts).into_iter().filter(|part| part.kind == "text");
+        let parts = texts.filter_map(|RawPart { text, synthetic, ignored, .. }| {
+            Some(Part { text: text?.0, synthetic: synthetic == Some(true), ignored: ignored == Some(true) })
+        });
+        let raw = raw.info.take().map_or(raw, |info| *info);
+        let (Some(id), Some(role), Some(time)) = (raw.id, raw.role, raw.time) else {
+            return Err("a message lacks its id, role or time");
+        };
+        let typed = raw.text.map(|text| Part { text: text.0, synthetic: false, ignored: false });
+        let said = Said {
+            id,
+            created_at: time.created,
+            parts: typed.into_iter().chain(parts).collect(),
+            answers: raw.answers,
+            is_summary: raw.summary == true,
+            is_unfinished: role == "assistant" && time.completed.is_none(),
+        };
+        Ok(match (role.as_str(), raw.previous["location"]["directory"].as_str()) {
+            ("user", _) => Self::Prompt(said),
+            ("assistant", _) => Self::Reply(said),
+            ("location-switched", Some(directory)) => Self::MovedFrom(directory.into()),
+            _ => Self::Other,
+        })
+    }
+}
+
+/// JavaScript can save half of a surrogate pair, which serde_json lets through only as bytes.
+#[derive(Default)]
+struct Text(String);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(Self::default())
+    }
+}
+
+impl de::Visitor<'_> for Text {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("text")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+        Ok(Self(text.to_owned()))
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
+        Ok(Self(String::from_utf8_lossy(bytes).into_owned()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn head(mut fields: Value) -> Head {
+        fields["id"] = json!("ses_1");
+        fields["time"] = json!({ "created": 1_798_705_581_457_i64 });
+        serde_json::from_value(fields).unwrap()
+    }
+
+    #[test]
+    fn the_worktree_is_what_the_host_reported_at_the_time() {
+        for (fields, worktree) in [
+            (
+                json!({ "directory": "/w/shop/packages/api", "path": "packages/api", "projectID": "1f" }),
+                "/w/shop",
+            ),
+            (json!({ "directory": "/w/shop", "path": "", "projectID": "global" }), "/w/shop"),
+            (json!({ "directory": "/home/ann/notes", "path": "home/ann/notes", "projectID": "global" }), "/"),
+            (json!({ "directory": "/home/ann/notes", "projectID": "global" }), "/"),
+            (json!({ "directory": "/w/shop", "path": "elsewhere", "projectID": "1f" }), "/w/shop"),
+            (
+                json!({ "location": { "directory": "/w/shop/src" }, "subpath": "src", "projectID": "1f" }),
+                "/w/shop",
+            ),
+            (
+                json!({ "location": { "directory": "/home/ann/notes" }, "projectID": "global" }),
+                "/home/ann/notes",
+            ),
+        ] {
+            assert_eq!(head(fields.clone()).worktree, Path::new(worktree), "{fields}");
+        }
+    }
+
+    #[test]
+    fn a_forks_copies_are_known_without_its_title() {
+        let (before, after) = (1_798_705_577_923, 1_798_705_581_516);
+        for (title, id, created_at, is_copy) in [
+            ("Renamed", "msg_2cb350d94001eJsMz0xEIekGsv", before, true),
+            ("Renamed", "msg_2cb350dcc00113FEMXpaAaPARv", after, false),
+            ("Cart (fork #1)", "msg_other", before, true),
+            // The clock was set back after the chat began.
+            ("Cart", "msg_2cb34ffc3001eJsMz0xEIekGsv", before, false),
+        ] {
+            let said = Said {
+                id: id.into(),
+                created_at,
+                parts: Vec::new(),
+                answers: None,
+                is_summary: false,
+                is_unfinished: false,
+            };
+            assert_eq!(
+                head(json!({ "directory": "/w", "title": title })).has_copied(&said),
+                is_copy,
+                "{title} {id}"
+            );
+        }
+    }
+
+    #[test]
+    fn half_a_surrogate_pair_does_not_lose_the_message() {
+        let message =
+            serde_json::from_str(r#"{"id":"m","type":"user","time":{"created":1},"text":"cut \ud83d"}"#);
+        let Ok(Message::Prompt(said)) = message else { panic!("not read as a prompt") };
+        assert_eq!(said.parts[0].text.trim_end_matches('\u{fffd}'), "cut ");
+    }
+}

@@ -1,0 +1,265 @@
+//! Feeds the store a little ahead of the sender, so that cancelling leaves little to take back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rusqlite::Connection;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::conclusions::{LeftBehind, Local};
+use super::flight::{Flight, Parcel, Queued};
+use super::plan::{Action, Plan, Step};
+use super::progress::Progress;
+use super::routes::Route;
+use super::state_file::StateFile;
+use super::summary::{Failure, Summary};
+use super::{Stop, Target};
+use crate::scope::Scope;
+use crate::sender::Sender;
+use crate::store::chats::{self, Chat};
+use crate::store::history;
+use crate::store::messages;
+use crate::store::outbox::Table;
+use crate::store::places::Address;
+
+/// Enough for full batches in several sessions side by side.
+const MOST_QUEUED: usize = 3_000;
+/// Live turns wait behind one transaction at most.
+const PER_TRANSACTION: usize = 100;
+const LOOK_EVERY: Duration = Duration::from_millis(40);
+/// Each mark rewrites the whole state file.
+const MARK_EVERY: Duration = Duration::from_secs(2);
+
+pub struct Upload {
+    target: Target,
+    sender: Arc<Sender>,
+    cancel: CancellationToken,
+    progress: watch::Sender<Progress>,
+    /// `None` when there is no Honcho, or once the file has proved unusable.
+    state_file: Option<StateFile>,
+    flight: Flight,
+    looked_at: Instant,
+    unmarked: Vec<(String, i64)>,
+    marked_at: Instant,
+    messages: usize,
+    conclusions: usize,
+    failures: Vec<Failure>,
+    notes: Vec<String>,
+}
+
+impl Upload {
+    pub fn new(
+        target: Target,
+        sender: Arc<Sender>,
+        cancel: CancellationToken,
+        progress: watch::Sender<Progress>,
+        state_file: Option<StateFile>,
+    ) -> Self {
+        Self {
+            target,
+            sender,
+            cancel,
+            progress,
+            state_file,
+            flight: Flight::new(Table::Messages),
+            looked_at: Instant::now(),
+            unmarked: Vec::new(),
+            marked_at: Instant::now(),
+            messages: 0,
+            conclusions: 0,
+            failures: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub async fn add_chat(
+        &mut self,
+        scope: &Scope,
+        route: &Route,
+        title: String,
+        plan: Plan,
+    ) -> Result<(), Stop> {
+        let counts = plan.tally.messages;
+        let is_whole = route.is_in_history && !plan.is_partial && counts.new + counts.already_there > 0;
+        let chat = Chat { id: route.head.id.clone(), parent: route.head.parent.clone() };
+        self.flight.parcels.push(Parcel::new(
+            Some(chat.id.clone()),
+            title,
+            is_whole.then_some(route.head.updated_at),
+        ));
+        let mut steps = plan.steps.into_iter().peekable();
+        while let Some(first) = steps.peek() {
+            let (address, chat) = (route.address(scope, first.branch.clone()), chat.clone());
+            let on_branch = std::iter::from_fn(|| steps.next_if(|step| step.branch == address.branch));
+            let slice: Vec<_> = on_branch.take(PER_TRANSACTION).collect();
+            let new = slice.iter().filter(|step| step.is_new()).count();
+            self.wait_for(MOST_QUEUED - new).await?;
+            let queued = scope.store().write(move |db| perform(db, &address, &chat, &slice)).await?;
+            // The others are stored for good: there is no Honcho, or a sender was quicker.
+            self.messages += new - queued.len();
+            self.hand_over(queued).await;
+        }
+        self.close_parcel();
+        self.wait_for(MOST_QUEUED).await
+    }
+
+    /// Conclusions go last, since Honcho can take messages while it takes no conclusion.
+    pub async fn finish(&mut self, local: Vec<Local>, copies: Vec<LeftBehind>) -> Result<(), Stop> {
+        self.drain().await?;
+        let scope = self.target.scope()?;
+        self.flight = Flight::new(Table::Conclusions);
+        self.flight.parcels.push(Parcel::new(None, "Conclusions".into(), None));
+        let (mut local, mut copies) = (local.into_iter(), copies.into_iter());
+        while local.len() + copies.len() > 0 {
+            self.wait_for(PER_TRANSACTION).await?;
+            let slice: (Vec<_>, Vec<_>) = (
+                local.by_ref().take(PER_TRANSACTION).collect(),
+                copies.by_ref().take(PER_TRANSACTION).collect(),
+            );
+            let wall = scope.wall.clone();
+            let write = scope.store().write(move |db| {
+                let rows = slice
+                    .0
+                    .iter()
+                    .map(|local| local.queue(db))
+                    .chain(slice.1.iter().map(|copy| copy.queue(db, &wall)));
+                rows.map(|row| Ok(Queued { rows: vec![row?], is_disposable: false }))
+                    .collect::<rusqlite::Result<Vec<_>>>()
+            });
+            let queued = write.await?;
+            if scope.honcho.is_some() {
+                self.hand_over(queued).await;
+            } else {
+                self.conclusions += queued.len();
+            }
+        }
+        self.close_parcel();
+        self.drain().await
+    }
+
+    /// Withdraws whatever still waits, and says what was done.
+    pub async fn end(mut self, summary: &mut Summary) {
+        if summary.stopped.is_some() {
+            let scope = self.target.first.clone();
+            // What is delivered by now is counted and marked.
+            let _ = self.take_news(&scope).await;
+            match self.flight.abandon(&scope).await {
+                Ok(failures) => self.failures.extend(failures),
+                Err(error) => self.notes.push(format!("What was queued may still be sent: {error}")),
+            }
+        }
+        self.mark().await;
+        (summary.imported, summary.conclusions.imported) = (self.messages, self.conclusions);
+        summary.failures.extend(self.failures);
+        summary.notes.extend(self.notes);
+    }
+
+    async fn hand_over(&mut self, queued: Vec<Queued>) {
+        if !queued.is_empty() {
+            self.flight.add(queued);
+            self.sender.release().await;
+        }
+    }
+
+    fn close_parcel(&mut self) {
+        self.flight.parcels.last_mut().expect("a parcel is open").is_open = false;
+    }
+
+    async fn drain(&mut self) -> Result<(), Stop> {
+        self.wait_for(0).await?;
+        self.look().await
+    }
+
+    /// Returns once at most `most` are waiting.
+    async fn wait_for(&mut self, most: usize) -> Result<(), Stop> {
+        loop {
+            if self.cancel.is_cancelled() {
+                return Err(Stop::Cancelled);
+            }
+            if self.looked_at.elapsed() >= LOOK_EVERY {
+                self.look().await?;
+            }
+            if self.flight.waiting() <= most {
+                return Ok(());
+            }
+            self.cancel.run_until_cancelled(sleep(LOOK_EVERY)).await;
+        }
+    }
+
+    async fn take_news(&mut self, scope: &Scope) -> Result<(), Stop> {
+        let news = self.flight.look(scope, &self.sender).await?;
+        *(if self.flight.is_of_messages() { &mut self.messages } else { &mut self.conclusions }) +=
+            news.delivered;
+        self.failures.extend(news.failures);
+        self.unmarked.extend(news.whole_chats);
+        Ok(())
+    }
+
+    async fn look(&mut self) -> Result<(), Stop> {
+        let scope = self.target.scope()?;
+        self.take_news(&scope).await?;
+        if self.marked_at.elapsed() >= MARK_EVERY {
+            self.mark().await;
+        }
+        self.looked_at = Instant::now();
+        let (stalled, pace, wall) = (self.flight.stalled_for(), scope.services.pace, scope.wall.clone());
+        let trouble = if stalled > pace.first_retry {
+            scope.store().read(move |db| wall.trouble(db)).await?
+        } else {
+            None
+        };
+        let trouble = trouble.map(crate::redact::Redacted::into_string);
+        self.progress.send_modify(|progress| {
+            progress.imported = self.messages + self.conclusions;
+            progress.trouble.clone_from(&trouble);
+        });
+        // A healthy sender can need a request's whole time, and then a wait to learn what became of it.
+        match trouble {
+            Some(cause) if stalled > pace.request => Err(Stop::Stalled(cause)),
+            None if stalled > (pace.request + pace.settle) * 2 + MARK_EVERY => {
+                Err(Stop::Stalled("nothing is being delivered".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn mark(&mut self) {
+        let chats = std::mem::take(&mut self.unmarked);
+        if let Some(file) = self.state_file.clone().filter(|_| !chats.is_empty())
+            && let Err(error) = super::off_thread(move || file.mark(&chats)).await
+        {
+            self.notes.push(error.to_string());
+            self.state_file = None;
+        }
+        self.marked_at = Instant::now();
+    }
+}
+
+/// Returns the new messages that now wait for the sender.
+fn perform(db: &Connection, address: &Address, chat: &Chat, steps: &[Step]) -> rusqlite::Result<Vec<Queued>> {
+    let place = address.enter(db)?;
+    chats::record(db, chat, &address.project)?;
+    let mut queued = Vec::new();
+    for step @ Step { action, message, found, .. } in steps {
+        match action {
+            Action::Store => {
+                messages::insert(db, address, &place, &chat.id, message, address.wall.first_state())?;
+            }
+            Action::Replace => history::replace(db, address, &place, &chat.id, message)?,
+            Action::Resume => history::resume(db, place.wall, &message.id)?,
+        }
+        for (ordinal, copy) in
+            found.iter().enumerate().filter_map(|(ordinal, copy)| Some((ordinal, copy.as_ref()?)))
+        {
+            history::found(db, place.wall, &messages::key(&message.id, ordinal), &copy.session, &copy.id)?;
+        }
+        let rows = history::queued_rows(db, place.wall, &message.id)?;
+        if step.is_new() && !rows.is_empty() {
+            // Some pieces of a long message may have gone, and those would stand for all of it.
+            queued.push(Queued { rows, is_disposable: *action == Action::Store && found.len() == 1 });
+        }
+    }
+    Ok(queued)
+}

@@ -1,6 +1,8 @@
 // Generated from src/binding by "npm run build:native". Do not edit.
 
 export declare class Engine {
+  /** Answers one of the requests in `src/control/request.rs`. */
+  request(body: object): Promise<{ ok: unknown } | { error: string }>
   /** Opens nothing and starts nothing. `onNotice` gets what the user should be told. */
   constructor(options: EngineOptions, onNotice: (arg: Notice) => void)
   /** Installs the skill. Shortly afterwards, what earlier runs left is sent. */

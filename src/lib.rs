@@ -11,6 +11,7 @@ pub mod binding;
 pub mod capture;
 pub mod clock;
 pub mod config;
+pub mod control;
 pub mod engine;
 pub mod honcho;
 pub mod identity;

@@ -3,9 +3,20 @@
 import { loadAddon } from "../addon.js";
 
 /** @import { Chat, Engine, EngineOptions, Notice } from "../native.js" */
+/** @import { Reply } from "../tui/ui.js" */
 /** @typedef {ReturnType<typeof link>} Link */
 
 const MOST_CHATS = 256;
+
+/**
+ * The reply to the TUI's requests until there is an engine.
+ * @param {string | undefined} trouble what the loader last said
+ * @returns {Reply}
+ */
+export const withoutEngine = (trouble) => ({
+  error: trouble ?? "Memory has not started yet.",
+  missing: true,
+});
 
 /**
  * @param {Omit<EngineOptions, "env">} options
@@ -13,7 +24,12 @@ const MOST_CHATS = 256;
  * @param {(id: string) => Promise<string | undefined>} parentOf asks the host; hook inputs do not say
  */
 export function link(options, notify, parentOf) {
-  const addon = loadAddon(notify);
+  /** @type {string | undefined} */
+  let trouble;
+  const addon = loadAddon((notice) => {
+    trouble = notice.message;
+    notify(notice);
+  });
   /** @type {Engine | undefined} */
   let engine;
   /** @type {Promise<void> | undefined} */
@@ -76,6 +92,8 @@ export function link(options, notify, parentOf) {
     /** Settles when the addon has arrived or never will. */
     ready: addon.ready.then(() => use(() => started)),
     start: () => use(() => started),
+    /** @type {(envelope: object) => Promise<Reply>} */
+    request: async (envelope) => current()?.request(envelope) ?? withoutEngine(trouble),
     /** @param {string} prompt */
     strayCommand: (prompt) => addon.current()?.strayCommand(prompt),
     async dispose() {

@@ -62,6 +62,12 @@ export interface Context {
       result?: { output?: { exit?: number } };
     };
   }> & { transform(edit: (editor: { add(tool: Tool): void }) => void): Promise<unknown> };
+  rpc: {
+    register(
+      definition: object,
+      handlers: Record<string, (input: object) => Promise<object>>,
+    ): Promise<{ events: { emit(name: string, data: object): Promise<void> } }>;
+  };
   shell: Hooks<{ "create.before": { env: Record<string, string> } }>;
   permission: Hooks<{ evaluate: { action: string; effect: string } }> & {
     assert(request: object): Promise<void>;

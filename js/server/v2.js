@@ -1,6 +1,7 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
 import { link } from "./link.js";
+import { rpcFor } from "./rpc.js";
 import { PERMISSION, runTool } from "./tools.js";
 import { withhold } from "./withhold.js";
 
@@ -25,8 +26,12 @@ const EVENTS = [
 export async function setUpV2(ctx) {
   const { directory, project } = ctx.location;
   const configPath = typeof ctx.options?.configPath === "string" ? ctx.options.configPath : undefined;
+  const rpc = rpcFor(ctx);
   /** @param {Notice} notice */
-  const notify = ({ message }) => console.error(`Honcho: ${message}`);
+  function notify(notice) {
+    console.error(`Honcho: ${notice.message}`);
+    rpc.notify(notice);
+  }
   const memory = link(
     { directory, worktree: project.directory, hostVersion: ctx.app.version, configPath },
     notify,
@@ -34,7 +39,7 @@ export async function setUpV2(ctx) {
   );
   const listening = new AbortController();
   void listen(ctx, memory, listening.signal);
-  await Promise.all([memory.start(), hookSessions(ctx, memory), hookTools(ctx, memory)]);
+  await Promise.all([memory.start(), hookSessions(ctx, memory), hookTools(ctx, memory), rpc.mount(memory)]);
   return async () => {
     // The last reply's events may still be on their way.
     await memory.dispose();

@@ -27,7 +27,7 @@ pub use change::Change;
 pub use choices::{ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency};
 pub use credential::{Credential, Grant};
 use document::{Document, NEW_FILE};
-pub use endpoint::CLOUD_URL;
+pub use endpoint::{CLOUD_URL, normalise as normalise_url};
 pub use environment::Environment;
 pub use error::ConfigError;
 use file::Replacement;

@@ -16,6 +16,7 @@ use self::order::Order;
 use crate::capture::live::LiveChats;
 use crate::clock::Pace;
 use crate::config::{Config, Environment};
+use crate::control::Control;
 use crate::honcho::Caller;
 use crate::log::Log;
 use crate::memory::{Memory, MemoryError};
@@ -40,6 +41,7 @@ pub struct Options {
 pub struct Engine {
     pub resolver: Arc<Resolver>,
     pub sender: Arc<Sender>,
+    pub control: Arc<Control>,
     recall: Recall,
     live: LiveChats,
     order: Order,
@@ -64,8 +66,10 @@ impl Engine {
         };
         let resolver = Arc::new(Resolver::new(services, options.directory, options.worktree));
         let stop = CancellationToken::new();
+        let sender = Arc::new(Sender::new(resolver.clone(), stop.clone()));
         Arc::new(Self {
-            sender: Arc::new(Sender::new(resolver.clone(), stop.clone())),
+            control: Arc::new(Control::new(resolver.clone(), sender.clone(), stop.clone())),
+            sender,
             recall: Recall::new(resolver.clone(), stop.clone()),
             live: LiveChats::default(),
             order: Order::default(),

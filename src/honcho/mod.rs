@@ -8,5 +8,5 @@ mod transport;
 pub mod wire;
 
 pub use client::{Honcho, MAX_QUESTION_CHARS, Members, PAGE};
-pub use error::HonchoError;
+pub use error::{HonchoError, or_empty};
 pub use transport::{Caller, Transport, http_client, is_loopback};

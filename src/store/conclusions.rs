@@ -111,6 +111,12 @@ pub fn newest(db: &Connection, wall: &Wall, seen: bool, limit: u32) -> Sql<Vec<C
     db.all(&sql, params![wall.find(db)?, wall.observer(), seen, limit], read)
 }
 
+/// How many the wall's collection holds here.
+pub fn count(db: &Connection, wall: &Wall) -> Sql<usize> {
+    let sql = "SELECT count(*) FROM conclusions WHERE wall = ?1 AND observer = ?2";
+    Ok(db.value::<u32>(sql, params![wall.find(db)?, wall.observer()])?.unwrap_or(0) as usize)
+}
+
 pub fn queued(db: &Connection, wall: i64) -> Sql<Vec<Conclusion>> {
     db.all(&format!("{SELECT} WHERE wall = ?1 AND state = 'queued' ORDER BY id"), [wall], read)
 }

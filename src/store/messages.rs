@@ -132,6 +132,15 @@ pub fn earlier_prompts(db: &Connection, place: &Place, chat: &str, limit: u32) -
     db.all(&sql, params![place.wall, place.session, chat, limit], read)
 }
 
+/// The first piece of each of a chat's prompts, newest first.
+pub fn prompts_in(db: &Connection, chat: &str, limit: u32) -> Sql<Vec<Message>> {
+    let sql = format!(
+        "{SELECT} WHERE chat = ?1 AND kind = 'prompt' AND content IS NOT NULL AND key LIKE '%:0'
+         ORDER BY id DESC LIMIT ?2"
+    );
+    db.all(&sql, params![chat, limit], read)
+}
+
 /// Removes the text, and withdraws the message if it has not been sent.
 pub fn erase(db: &Connection, id: i64) -> Sql<()> {
     let sql = "UPDATE messages SET content = NULL, metadata = '{}',

@@ -1,0 +1,84 @@
+// Registers the commands and keeps the footer and the sidebar current.
+
+import { COMMANDS } from "./commands.js";
+import { upgrade } from "./upgrade.js";
+
+/** @import { Session } from "./commands.js" */
+/** @import { Glance } from "./ui.js" */
+
+/** A glance reads the local store alone, where other processes leave their news. */
+const GLANCE_MS = 2_000;
+
+/** @type {Glance} */
+const UNAVAILABLE = {
+  footer: { mark: "○", text: "honcho unavailable", tone: "warning" },
+  sidebar: [{ text: "Unavailable. /honcho says why.", tone: "muted" }],
+};
+
+/** @param {Session} session */
+export function start(session) {
+  const { ui, request } = session;
+  const show = ui.slots();
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  let latest = 0;
+  let stopped = false;
+  let greeted = false;
+  let flows = 0;
+
+  /** @param {boolean} changed whether the number of conclusions may have changed */
+  async function glance(changed) {
+    const mine = ++latest;
+    clearTimeout(timer);
+    const seen = await request({ type: "glance", changed }).catch(() => undefined);
+    if (mine !== latest || stopped) return;
+    show(seen ?? UNAVAILABLE);
+    timer = setTimeout(glance, seen?.counting ? GLANCE_MS / 8 : GLANCE_MS, false);
+    if (seen && !greeted && !flows) {
+      greeted = true;
+      void run("Honcho", greet);
+    }
+  }
+
+  /**
+   * @param {string} title
+   * @param {(session: Session) => Promise<unknown>} flow
+   */
+  async function run(title, flow) {
+    flows++;
+    try {
+      await flow(session);
+    } catch (error) {
+      const { name, message } = /** @type {Error} */ (error);
+      if (name !== "AbortError")
+        await ui.report({ title, sections: [{ rows: [{ text: message, tone: "error" }] }] });
+    } finally {
+      flows--;
+    }
+  }
+
+  ui.commands(
+    COMMANDS.map(({ name, title, flow }) => ({
+      name,
+      title,
+      run: () => void run(`/${name}`, flow).then(() => glance(true)),
+    })),
+  );
+  const stopFollowing = ui.onChat(() => void glance(false));
+
+  return {
+    turnEnded: () => void glance(true),
+    stop() {
+      stopped = true;
+      clearTimeout(timer);
+      stopFollowing();
+    },
+  };
+}
+
+/** @param {Session} session */
+async function greet(session) {
+  const { warning } = await session.request({ type: "greet" });
+  if (warning) session.ui.toast("warning", warning);
+  await upgrade(session);
+}

@@ -1,0 +1,145 @@
+// Translates OpenCode 1.x's TUI interface. The server plugin is out of reach in a Worker, so the
+// TUI has an engine of its own, over the same config and store.
+
+import { loadAddon } from "../addon.js";
+import { withoutEngine } from "../server/link.js";
+import { elements } from "./elements.js";
+import { requester } from "./request.js";
+import { start } from "./start.js";
+import { toolkit } from "./toolkit.js";
+
+/** @import { Engine } from "../native.js" */
+/** @import { Host, Solid } from "./ui.js" */
+/** @import { Api } from "./v1-host.js" */
+
+const COLORS = /** @type {const} */ ({
+  plain: "text",
+  muted: "textMuted",
+  good: "success",
+  warning: "warning",
+  error: "error",
+  accent: "primary",
+  panel: "backgroundPanel",
+});
+
+/** @param {Api} api */
+export async function startV1(api) {
+  // The plain names fail when the package's path holds a colon, as it does for git and tarball installs.
+  const load = (/** @type {string} */ name) => import(`opentui:runtime-module:${encodeURIComponent(name)}`);
+  const ui = toolkit(hostV1(api, { ...(await load("solid-js")), ...(await load("@opentui/solid")) }));
+  /** @type {string | undefined} */
+  let trouble;
+  // The server plugin loads it too, and shows these notices as they come.
+  const addon = loadAddon(({ message }) => {
+    trouble = message;
+  });
+  /** @type {Engine | undefined} */
+  let engine;
+  const request = requester(async (envelope) => {
+    const [native, { directory, worktree }] = [addon.current(), api.state.path];
+    if (!native || !directory) return withoutEngine(trouble);
+    const env = /** @type {Record<string, string>} */ ({ ...process.env });
+    engine ??= new native.Engine({ directory, worktree, env }, ({ level, message }) =>
+      ui.toast(level, message),
+    );
+    return engine.request(envelope);
+  }, ui);
+
+  const running = start({ ui, request });
+  api.event.on("session.idle", running.turnEnded);
+  api.lifecycle.onDispose(() => {
+    running.stop();
+    return engine?.dispose();
+  });
+}
+
+/**
+ * @param {Api} api
+ * @param {Solid} solid
+ * @returns {Host}
+ */
+function hostV1(api, solid) {
+  const { dialog } = api.ui;
+  /** @type {Host["color"]} */
+  const color = (role) => api.theme.current[COLORS[role]];
+  const { text } = elements({ solid, color });
+
+  /**
+   * @template T
+   * @param {(finish: (result: T) => void) => unknown} render
+   * @returns {Promise<T | undefined>}
+   */
+  const ask = (render) =>
+    new Promise((resolve) => {
+      /** @param {T} result */
+      function finish(result) {
+        resolve(result);
+        dialog.clear();
+      }
+      dialog.replace(
+        () => render(finish),
+        () => resolve(undefined),
+      );
+    });
+
+  /** @type {(id: string) => string} */
+  function rootOf(id) {
+    const parent = api.state.session.get(id)?.parentID;
+    return parent ? rootOf(parent) : id;
+  }
+
+  return {
+    solid,
+    renderer: api.renderer,
+    inset: 2,
+    color,
+    show: dialog.replace,
+    widen: () => dialog.setSize("large"),
+    clear: dialog.clear,
+    toast: (variant, message) => api.ui.toast({ title: "Honcho", variant, message }),
+
+    select: ({ title, choices, current }) =>
+      ask((finish) => {
+        dialog.setSize("large");
+        return api.ui.DialogSelect({
+          title,
+          options: choices,
+          current,
+          onSelect: ({ value }) => finish(value),
+        });
+      }),
+
+    prompt: ({ description = "", ...options }) =>
+      ask((onConfirm) =>
+        api.ui.DialogPrompt({ ...options, description: () => text(description, "muted"), onConfirm }),
+      ),
+
+    chat() {
+      const { name, params } = api.route.current;
+      return name === "session" && params ? rootOf(params.sessionID) : undefined;
+    },
+
+    async newChat() {
+      const { data } = await api.client.session.create({}, { throwOnError: true });
+      api.route.navigate("session", { sessionID: data.id });
+    },
+
+    commands: (commands) =>
+      api.keymap.registerLayer({
+        commands: commands.map(({ name, title, run }) => {
+          return {
+            name: name.replace(":", "."),
+            slashName: name,
+            title,
+            run,
+            category: "Honcho",
+            namespace: "palette",
+          };
+        }),
+      }),
+
+    footer: (render) =>
+      api.slots.register({ order: 200, slots: { home_prompt_right: render, session_prompt_right: render } }),
+    sidebar: (render) => api.slots.register({ order: 150, slots: { sidebar_content: render } }),
+  };
+}

@@ -1,0 +1,155 @@
+// Translates OpenCode 2.x's TUI interface. The engine lives in the background service, which has its
+// own environment, so every request goes there.
+
+import { RPC } from "../server/rpc.js";
+import { requester } from "./request.js";
+import { start } from "./start.js";
+import { toolkit } from "./toolkit.js";
+
+/** @import { Host, Reply, Solid, Ui } from "./ui.js" */
+/** @import { Context, Rpc } from "./v2-host.js" */
+
+const TURN_ENDS = ["succeeded", "failed", "interrupted"].map((outcome) => `session.execution.${outcome}`);
+
+/**
+ * @param {Context} ctx
+ * @returns {Promise<() => void>} the cleanup
+ */
+export async function startV2(ctx) {
+  const rpc = ctx.client.rpc(RPC);
+  // Without a location, a call would start the plugin in the service's own directory.
+  const here = () => ({ location: ctx.location ?? ctx.data.location.default() });
+  const terminal = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => name.includes("HONCHO_")),
+  );
+  /** @param {object} envelope */
+  const send = (envelope) =>
+    rpc.request({ ...envelope, terminal }, here()).catch((error) => {
+      return { error: `OpenCode's service did not answer for memory (${error.message}). Restart OpenCode.` };
+    });
+  const stops = "HONCHO_ENABLED" in terminal ? holdPrompts(ctx, send) : [];
+
+  // @ts-expect-error The host supplies these, where it finds their names written out.
+  const solid = { ...(await import("solid-js")), ...(await import("@opentui/solid")) };
+  const ui = toolkit(hostV2(ctx, solid, here));
+  const running = start({ ui, request: requester(send, ui) });
+  stops.push(
+    running.stop,
+    relayNotices(rpc, here, ui),
+    ...TURN_ENDS.map((type) => ctx.data.on(type, running.turnEnded)),
+  );
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
+/**
+ * The service cannot tell which terminal a prompt came from, and the host has no hook before one is
+ * sent. So each waits here until the engine has seen this terminal's `HONCHO_ENABLED`.
+ * @param {Context} ctx
+ * @param {(envelope: object) => Promise<Reply>} send
+ * @returns {(() => void)[]} what undoes it
+ */
+function holdPrompts(ctx, send) {
+  /**
+   * @template {string} Name
+   * @param {Record<Name, (input: { sessionID: string }) => Promise<unknown>>} owner
+   * @param {Name} name
+   */
+  function hold(owner, name) {
+    const original = owner[name];
+    owner[name] = async (input, ...rest) => {
+      const reply = await send({ type: "beforePrompt", chat: ctx.data.session.root(input.sessionID) });
+      if ("error" in reply && !reply.missing)
+        throw new Error(`Memory could not be turned off. ${reply.error}`);
+      return original.call(owner, input, ...rest);
+    };
+    return () => {
+      owner[name] = original;
+    };
+  }
+  return [hold(ctx.data.session, "prompt"), hold(ctx.client.session, "command")];
+}
+
+/**
+ * @param {Rpc} rpc
+ * @param {() => { location: { directory: string } }} here
+ * @param {Ui} ui
+ * @returns {() => void} what stops it
+ */
+function relayNotices(rpc, here, ui) {
+  let shown = "";
+  /** Also marks them as seen, so that the next terminal to open here is not told again. */
+  const unseen = () => rpc.notices({}, here()).catch(() => ({ notices: [] }));
+  const stop = rpc.events.on("notice", ({ data }) => {
+    if (data.directory !== here().location.directory) return;
+    shown = data.message;
+    ui.toast(data.level, data.message);
+    void unseen();
+  });
+  void unseen().then(({ notices }) => {
+    const missed = notices.filter(({ message }) => message !== shown);
+    // A second toast would replace the first.
+    if (missed[0])
+      ui.toast((missed.at(-1) ?? missed[0]).level, missed.map(({ message }) => message).join("\n\n"));
+  });
+  return stop;
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Solid} solid
+ * @param {() => { location: { directory: string } }} here
+ * @returns {Host}
+ */
+function hostV2(ctx, solid, here) {
+  const { dialog, router } = ctx.ui;
+  const widen = () => dialog.set({ size: "large" });
+
+  return {
+    solid,
+    renderer: ctx.renderer,
+    inset: 3,
+    show: dialog.show,
+    widen,
+    clear: dialog.clear,
+    toast: (variant, message) => ctx.ui.toast.show({ title: "Honcho", variant, message }),
+
+    color(role) {
+      const { text } = ctx.theme;
+      if (role === "panel") return ctx.theme.surface("dialog").background.base;
+      if (role === "plain") return text.base;
+      if (role === "muted") return text.muted;
+      return text.feedback[role === "good" ? "success" : role === "accent" ? "info" : role].base;
+    },
+
+    select({ title, choices, current }) {
+      const chosen = dialog.select({ title, options: choices, current });
+      widen();
+      return chosen;
+    },
+
+    prompt: dialog.prompt,
+
+    chat() {
+      const { type, sessionID } = router.current();
+      return type === "session" ? ctx.data.session.root(sessionID) : undefined;
+    },
+
+    async newChat() {
+      const { id } = await ctx.client.session.create({ location: { directory: here().location.directory } });
+      router.navigate({ type: "session", sessionID: id });
+    },
+
+    commands: (commands) =>
+      ctx.keymap.layer(() => ({
+        mode: "global",
+        commands: commands.map(({ name, title, run }) => {
+          return { id: name.replace(":", "."), slash: { name }, title, run, group: "Honcho", palette: true };
+        }),
+      })),
+
+    footer: (render) => ctx.ui.slot({ append: "prompt.footer.status", render }),
+    sidebar: (render) => ctx.ui.slot({ append: "sidebar.content", render }),
+  };
+}

@@ -1,0 +1,79 @@
+//! What the TUI can ask, as JSON.
+
+use serde::Deserialize;
+
+use super::setup::Answers;
+use super::signin::Way;
+use super::switch::Reach;
+use super::terminal::Terminal;
+
+/// What any request may carry beside its own fields.
+#[derive(Deserialize)]
+pub struct Asker {
+    /// By which it can be cancelled.
+    pub id: Option<String>,
+    /// The open chat.
+    pub chat: Option<String>,
+    #[serde(default)]
+    pub terminal: Terminal,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Request {
+    Cancel {
+        target: String,
+    },
+    /// The footer and the sidebar.
+    Glance {
+        changed: bool,
+    },
+    /// What to tell a TUI that has just started.
+    Greet,
+    /// A terminal with its own `HONCHO_ENABLED` is about to send a prompt.
+    BeforePrompt,
+    Status,
+    Settings,
+    Fields,
+    Set {
+        key: String,
+        text: String,
+    },
+    /// Whether the choice between directional and unified is still open.
+    UpgradePending,
+    SetupStart,
+    SetupAddress {
+        url: String,
+    },
+    SetupFinish(Answers),
+    LoginWays {
+        url: String,
+    },
+    LoginStart {
+        url: String,
+        way: Way,
+        peer_name: Option<String>,
+    },
+    LoginFinish {
+        pasted: Option<String>,
+    },
+    LoginEnd,
+    CredentialInUse,
+    Logout {
+        revoke_shared: bool,
+    },
+    Switch {
+        reach: Reach,
+        on: bool,
+    },
+    Given,
+    Conclusions {
+        query: String,
+    },
+    Remember {
+        content: String,
+    },
+    Forget {
+        target: String,
+    },
+}

@@ -1,0 +1,181 @@
+//! The rules of setup. Nothing is saved until Honcho has answered.
+
+use serde::{Deserialize, Serialize};
+
+use super::printable;
+use super::report::sentence;
+use crate::config::{CLOUD_URL, Change, ConfigError, Settings, Source, normalise_url};
+use crate::honcho::{HonchoError, is_loopback};
+use crate::memory::{MemoryError, Result, settings};
+use crate::scope::Resolver;
+
+const SELF_HOSTED_URL: &str = "http://127.0.0.1:8000";
+
+/// What the questions start from.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Start {
+    /// The address in use.
+    url: String,
+    cloud_url: &'static str,
+    self_hosted_url: String,
+    peer_name: String,
+}
+
+fn source(settings: &Settings, key: &str) -> Source {
+    settings
+        .describe()
+        .into_iter()
+        .find(|setting| setting.key == key)
+        .map_or(Source::Default, |found| found.source)
+}
+
+pub fn start(resolver: &Resolver) -> Result<Start> {
+    let config = &resolver.services.config;
+    // Setup is the way out of an unusable key or address, so those are left aside.
+    let settings = (config.load().or_else(|_| config.preview(&[Change::no_credential()])))
+        .or_else(|_| config.preview(&Change::local_only()))?;
+    // Another name would be another peer, so someone who has memory in Honcho is offered their own.
+    let is_new = !settings.configured() && source(&settings, "peerName") == Source::Default;
+    let login = config.env().get("USER").or(config.env().get("USERNAME")).filter(|_| is_new);
+    Ok(Start {
+        url: settings.base_url.clone(),
+        cloud_url: CLOUD_URL,
+        self_hosted_url: if settings.base_url == CLOUD_URL { SELF_HOSTED_URL } else { &settings.base_url }
+            .into(),
+        peer_name: printable(login.unwrap_or(&settings.peer_name)),
+    })
+}
+
+/// An address in its one form, and what to say when asking for its key.
+#[derive(Serialize)]
+pub struct Address {
+    pub url: String,
+    hint: String,
+    /// An empty answer keeps the credential in use.
+    #[serde(skip)]
+    keeps: bool,
+    /// A variable gives the key, and would override any other credential.
+    #[serde(skip)]
+    pub key_is_fixed: bool,
+}
+
+pub fn address(resolver: &Resolver, url: &str) -> Result<Address> {
+    let config = &resolver.services.config;
+    if url.trim().is_empty() {
+        return Err(MemoryError::Invalid(format!("give Honcho's address, such as {SELF_HOSTED_URL}")));
+    }
+    let then = config.preview(&[Change::set("baseUrl", url)?, Change::no_credential()])?;
+    if let Source::Variable(name) = source(&then, "baseUrl")
+        && normalise_url(url.trim()).as_ref() != Ok(&then.base_url)
+    {
+        return Err(overridden(name, "this address"));
+    }
+    let keeps = config.load().is_ok_and(|now| now.base_url == then.base_url && now.credential.is_some());
+    let key = source(&then, "apiKey");
+    let mut hint: String = match key {
+        Source::Variable(name) => format!("{name} is set, so that key is used. Leave this empty."),
+        _ if keeps => "Paste a key, or leave this empty to keep the credential in use.".into(),
+        _ if then.base_url == CLOUD_URL => "Paste a key from app.honcho.dev.".into(),
+        _ => "Paste a key, or leave this empty if the server needs none.".into(),
+    };
+    if then.base_url.starts_with("http:") && !is_loopback(&then.base_url) {
+        hint.push_str(" This address is not encrypted.");
+    }
+    Ok(Address { url: then.base_url.clone(), hint, keeps, key_is_fixed: matches!(key, Source::Variable(_)) })
+}
+
+fn overridden(variable: &str, what: &str) -> MemoryError {
+    MemoryError::Invalid(format!("{variable} would override {what}; unset it and start OpenCode again"))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answers {
+    /// `None` for local only.
+    url: Option<String>,
+    #[serde(default)]
+    key: String,
+    /// `None` leaves it as it is.
+    peer_name: Option<String>,
+}
+
+/// Which question to ask again.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Question {
+    Url,
+    Key,
+    PeerName,
+}
+
+#[derive(Serialize)]
+pub struct Verdict {
+    message: String,
+    /// `None` once it is saved.
+    again: Option<Question>,
+}
+
+fn again(question: Question, why: &impl std::fmt::Display) -> Verdict {
+    Verdict { message: format!("{} Nothing was saved.", sentence(why)), again: Some(question) }
+}
+
+pub async fn finish(resolver: &Resolver, answers: &Answers) -> Result<Verdict> {
+    let has_key = !answers.key.trim().is_empty();
+    let mut changes = match connection(resolver, answers, has_key) {
+        Err(error @ MemoryError::Config(ConfigError::Invalid { .. })) if has_key => {
+            return Ok(again(Question::Key, &error));
+        }
+        other => other?,
+    };
+    match answers.peer_name.as_ref().map(|name| Change::set("peerName", name)).transpose() {
+        Ok(change) => changes.extend(change),
+        Err(error) => return Ok(again(Question::PeerName, &error)),
+    }
+    let then = resolver.services.config.preview(&changes)?;
+    let variable = |key| if let Source::Variable(name) = source(&then, key) { Some(name) } else { None };
+    match (&answers.url, variable("apiKey")) {
+        (None, key) if then.configured() => {
+            return Err(overridden(key.or(variable("baseUrl")).unwrap_or("a variable"), "local-only memory"));
+        }
+        (Some(_), Some(name)) if has_key => return Ok(again(Question::Key, &overridden(name, "this key"))),
+        (Some(_), _) if !then.configured() => return Ok(again(Question::Key, &"Honcho's cloud needs a key")),
+        _ => {}
+    }
+    let url = &then.base_url;
+    match settings::set_up(resolver, &changes).await {
+        Ok(()) => {
+            let place = if then.configured() { format!("at {url}") } else { "on this machine alone".into() };
+            let note =
+                variable("peerName").map(|name| format!(" The name comes from {name}.")).unwrap_or_default();
+            Ok(Verdict {
+                message: printable(&format!("Memory for {} is kept {place}.{note}", then.peer_name)),
+                again: None,
+            })
+        }
+        Err(MemoryError::Honcho(HonchoError::Unauthorized)) => {
+            let why = if then.credential.is_some() {
+                "refused that key; check that it is whole and current"
+            } else {
+                "needs a key"
+            };
+            Ok(again(Question::Key, &format!("{url} {why}")))
+        }
+        Err(MemoryError::Honcho(error @ HonchoError::SignIn(_))) => Ok(again(Question::Key, &error)),
+        Err(MemoryError::Honcho(error)) => Ok(again(Question::Url, &error)),
+        Err(error) => Err(error),
+    }
+}
+
+/// A saved credential stays with its own address, and is never tried at a new one.
+fn connection(resolver: &Resolver, answers: &Answers, has_key: bool) -> Result<Vec<Change>> {
+    let Some(url) = &answers.url else { return Ok(Change::local_only()) };
+    let address = address(resolver, url)?;
+    let mut changes = vec![Change::set("baseUrl", &address.url)?];
+    if has_key {
+        changes.push(Change::set("apiKey", &answers.key)?);
+    } else if !address.keeps {
+        changes.push(Change::no_credential());
+    }
+    Ok(changes)
+}

@@ -75,6 +75,12 @@ export interface Prompt {
   createdAt?: number
 }
 
+/**
+ * Runs `opencode-honcho` on this process's standard streams, and gives its exit code.
+ * `argv` leaves out the runtime and the script.
+ */
+export declare function runCli(argv: Array<string>, env: Record<string, string>): Promise<number>
+
 /** For a prompt that is one of our slash commands with an argument, the text to send instead. */
 export declare function strayCommand(prompt: string): string | null
 

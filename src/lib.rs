@@ -9,6 +9,7 @@
 
 pub mod binding;
 pub mod capture;
+pub mod cli;
 pub mod clock;
 pub mod config;
 pub mod control;

@@ -1,6 +1,7 @@
 //! The only module that knows JavaScript. It converts, calls and converts back.
 #![allow(clippy::needless_pass_by_value, reason = "napi takes its arguments by value")]
 
+pub mod cli;
 mod control;
 mod engine;
 mod runtime;

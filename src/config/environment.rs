@@ -52,10 +52,14 @@ impl Environment {
     }
 
     /// Where the user's own OpenCode settings may be. No project can write to these.
-    pub fn opencode_config_files(&self) -> Vec<PathBuf> {
+    pub fn opencode_config_dirs(&self) -> Vec<PathBuf> {
         let mut folders = vec![self.opencode_config_dir(), self.opencode_xdg_dir()];
         folders.dedup();
         folders
+    }
+
+    pub fn opencode_config_files(&self) -> Vec<PathBuf> {
+        self.opencode_config_dirs()
             .iter()
             .flat_map(|folder| ["opencode.jsonc", "opencode.json"].map(|name| folder.join(name)))
             .collect()

@@ -6,8 +6,8 @@ mod printable;
 pub mod report;
 mod request;
 pub mod settings;
-mod setup;
-mod signin;
+pub mod setup;
+pub mod signin;
 pub mod status;
 mod switch;
 mod tally;
@@ -36,7 +36,7 @@ use crate::store::chats::Chat;
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Level {
+pub enum Level {
     Success,
     Warning,
 }
@@ -44,8 +44,8 @@ enum Level {
 /// A toast that says how a change went.
 #[derive(Serialize)]
 pub struct Outcome {
-    level: Level,
-    message: String,
+    pub level: Level,
+    pub message: String,
 }
 
 impl Outcome {

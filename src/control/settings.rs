@@ -13,7 +13,7 @@ use crate::scope::Resolver;
 const SUMMARY_CHARS: usize = 44;
 
 /// A key that was pasted into some other setting is a key all the same.
-fn described(settings: &Settings) -> Vec<Described> {
+pub fn described(settings: &Settings) -> Vec<Described> {
     let secrets = settings.secrets();
     // A self-hosted server may take any word as its key, and such a word is no secret.
     let holds_secret = |text: &str| secrets.iter().any(|secret| secret.len() >= 8 && text.contains(secret));
@@ -105,6 +105,11 @@ pub async fn set(resolver: &Resolver, key: &str, text: &str) -> Result<Outcome> 
         ),
         Err(_) => error.into(),
     })?;
+    apply(resolver, change).await
+}
+
+/// Saves `change`, and says what the setting now is.
+pub async fn apply(resolver: &Resolver, change: Change) -> Result<Outcome> {
     let key = change.key();
     settings::save(resolver, &[change]).await?;
     let now = described(&resolver.resolve()?.settings).into_iter().find(|setting| setting.key == key);
@@ -115,9 +120,7 @@ pub async fn set(resolver: &Resolver, key: &str, text: &str) -> Result<Outcome> 
         Some((_, false, value)) => {
             Outcome::done(&sentence(&format!("{key} is now {}", shortened(&value, SUMMARY_CHARS))))
         }
-        _ => Outcome::done(&format!(
-            "{key} is {}.",
-            if text.trim().is_empty() { "no longer used" } else { "saved" }
-        )),
+        Some((Source::Default, ..)) => Outcome::done(&format!("{key} is no longer used.")),
+        _ => Outcome::done(&format!("{key} is saved.")),
     })
 }

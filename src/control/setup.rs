@@ -18,8 +18,8 @@ pub struct Start {
     /// The address in use.
     url: String,
     cloud_url: &'static str,
-    self_hosted_url: String,
-    peer_name: String,
+    pub self_hosted_url: String,
+    pub peer_name: String,
 }
 
 fn source(settings: &Settings, key: &str) -> Source {
@@ -51,7 +51,7 @@ pub fn start(resolver: &Resolver) -> Result<Start> {
 #[derive(Serialize)]
 pub struct Address {
     pub url: String,
-    hint: String,
+    pub hint: String,
     /// An empty answer keeps the credential in use.
     #[serde(skip)]
     keeps: bool,
@@ -93,17 +93,17 @@ fn overridden(variable: &str, what: &str) -> MemoryError {
 #[serde(rename_all = "camelCase")]
 pub struct Answers {
     /// `None` for local only.
-    url: Option<String>,
+    pub url: Option<String>,
     #[serde(default)]
-    key: String,
+    pub key: String,
     /// `None` leaves it as it is.
-    peer_name: Option<String>,
+    pub peer_name: Option<String>,
 }
 
 /// Which question to ask again.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-enum Question {
+pub enum Question {
     Url,
     Key,
     PeerName,
@@ -111,9 +111,9 @@ enum Question {
 
 #[derive(Serialize)]
 pub struct Verdict {
-    message: String,
+    pub message: String,
     /// `None` once it is saved.
-    again: Option<Question>,
+    pub again: Option<Question>,
 }
 
 fn again(question: Question, why: &impl std::fmt::Display) -> Verdict {

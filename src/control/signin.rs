@@ -121,7 +121,7 @@ impl SignIn {
     }
 }
 
-async fn save(resolver: &Resolver, tokens: Tokens, name: &[Change]) -> Result<Outcome> {
+pub async fn save(resolver: &Resolver, tokens: Tokens, name: &[Change]) -> Result<Outcome> {
     // The name goes first, since the first identity to connect adopts local-only memory.
     if !name.is_empty() {
         settings::save(resolver, name).await?;

@@ -134,6 +134,20 @@ impl Honcho {
         Ok(found)
     }
 
+    /// The ids of the sessions that `peer` takes part in.
+    pub async fn sessions_of(&self, peer: &Id) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for number in 1.. {
+            let path = format!("/peers/{peer}/sessions?size={PAGE}&page={number}");
+            let page: Page<Value> = self.post(&path, json!({})).await?;
+            ids.extend(page.items.iter().filter_map(|session| session["id"].as_str().map(String::from)));
+            if number >= page.pages {
+                break;
+            }
+        }
+        Ok(ids)
+    }
+
     pub async fn search_messages(
         &self,
         session: Option<&Id>,

@@ -2,10 +2,12 @@
 
 pub mod ask;
 pub mod conclude;
+pub mod export;
 pub mod profile;
 pub mod search;
 pub mod settings;
 pub mod status;
+pub mod upkeep;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,6 +1,6 @@
 //! The loop that both kinds of delivery share: take the lock, do what is due, then wait or back off.
 
-use std::fs::TryLockError;
+use std::fs::{File, TryLockError};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::honcho::{Honcho, HonchoError};
 use crate::notices::Topic;
 use crate::scope::{Channel, Resolver, Scope};
-use crate::store::StoreError;
+use crate::store::{Store, StoreError};
 use crate::{clock, private_files};
 
 /// Honcho gains little from more writers than this.
@@ -63,6 +63,19 @@ pub async fn wall_of(scope: &Scope) -> Result<(i64, i64), StoreError> {
     scope.store().read(move |db| Ok((wall.find(db)?, wall.quiet_until(db)?))).await
 }
 
+/// The right to send in one lane to one wall. `None` while another has it.
+pub fn try_lock(store: &Store, lane: &str, wall: i64) -> Result<Option<File>, StoreError> {
+    let path = store.path().with_file_name(format!("{lane}-{wall}.lock"));
+    let unusable =
+        |error: std::io::Error| StoreError::Unusable { path: path.clone(), cause: error.to_string() };
+    let lock = private_files::open(&path).map_err(unusable)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(unusable(error)),
+    }
+}
+
 pub async fn run<L: Lane>(lane: Arc<L>, resolver: Arc<Resolver>, wake: Arc<Notify>) {
     let mut failures = 0;
     loop {
@@ -106,15 +119,7 @@ async fn pass<L: Lane>(lane: &L, scope: &Scope, progress: &AtomicUsize) -> Resul
     if quiet_until > clock::now() {
         return Ok(Some(clock::until(quiet_until)));
     }
-    let path = scope.store().path().with_file_name(format!("{}-{wall}.lock", L::NAME));
-    let unusable =
-        |error: std::io::Error| StoreError::Unusable { path: path.clone(), cause: error.to_string() };
-    let lock = private_files::open(&path).map_err(unusable)?;
-    match lock.try_lock() {
-        Ok(()) => {}
-        Err(TryLockError::WouldBlock) => return Ok(Some(LOCK_RETRY)),
-        Err(TryLockError::Error(error)) => return Err(unusable(error).into()),
-    }
+    let Some(_lock) = try_lock(scope.store(), L::NAME, wall)? else { return Ok(Some(LOCK_RETRY)) };
     let (delivery, failed) = (Delivery { scope, honcho, progress }, AtomicUsize::new(0));
     // Read again: the lock's last holder may have done some of it. Work that has begun is never
     // abandoned for another's failure, since that would leave its outcome unknown.

@@ -17,6 +17,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use self::conclusions::ConclusionLane;
+pub use self::lane::try_lock;
 use self::lane::{Lane, Trouble};
 use self::messages::MessageLane;
 use self::sessions::Sessions;
@@ -24,6 +25,8 @@ use crate::honcho::HonchoError;
 use crate::identity::Id;
 use crate::scope::{Channel, Resolver};
 use crate::store::outbox;
+
+pub const LANES: [&str; 2] = [MessageLane::NAME, ConclusionLane::NAME];
 
 pub struct Sender {
     resolver: Arc<Resolver>,

@@ -44,8 +44,12 @@ impl Failure {
     }
 
     fn is_corruption(&self) -> bool {
-        matches!(self.code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+        matches!(self, Self::Sqlite(error) if is_corruption(error))
     }
+}
+
+pub(super) fn is_corruption(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
 /// Tells the file that a connection has open from one that has since taken its name.

@@ -14,6 +14,7 @@ pub mod places;
 pub mod search;
 #[cfg(test)]
 mod tests;
+pub mod upkeep;
 mod worker;
 
 use std::path::{Path, PathBuf};

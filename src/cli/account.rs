@@ -1,0 +1,120 @@
+//! `login` and `logout`.
+
+use serde_json::json;
+use tokio::sync::mpsc;
+
+use super::arguments::Login;
+use super::{Context, Exit, Failure, Result, input, output};
+use crate::config::{Change, Config};
+use crate::control::report::sentence;
+use crate::control::setup::{self, Address};
+use crate::control::{Level, Outcome, signin};
+use crate::honcho::signin::{BrowserLogin, DeviceLogin, Provider, SignInError, Tokens, open_browser};
+use crate::honcho::{HonchoError, http_client};
+use crate::memory::{MemoryError, settings};
+
+pub async fn login(context: &Context, arguments: &Login) -> Result {
+    let resolver = &*context.engine.resolver;
+    let config = &resolver.services.config;
+    // Signing in is a way out of a saved key that cannot be used.
+    let in_use = config.preview(&[Change::no_credential()])?.base_url.clone();
+    let Address { url, key_is_fixed, .. } =
+        setup::address(resolver, arguments.url.as_ref().unwrap_or(&in_use))?;
+    if key_is_fixed {
+        return Err(Failure::new(
+            Exit::Settings,
+            "HONCHO_API_KEY would override the sign-in; unset it first",
+        ));
+    }
+    // Found out now, and not once the user has approved.
+    config.check_writable()?;
+    if arguments.key {
+        let mut changes = vec![Change::set("apiKey", &input::api_key()?)?];
+        changes.extend((url != in_use).then(|| Change::set("baseUrl", &url)).transpose()?);
+        return match settings::set_up(resolver, &changes).await {
+            Ok(()) => finish(context, &format!("Signed in to {url}."), Exit::Done),
+            Err(MemoryError::Honcho(HonchoError::Unauthorized)) => {
+                Err(Failure::new(Exit::Credential, format!("{url} refused that key, so it was not saved")))
+            }
+            Err(error) => Err(error.into()),
+        };
+    }
+    let provider = Provider::discover(&http_client(&url).await?, &url).await?;
+    let tokens = if arguments.device || !provider.offers_browser() && provider.offers_device() {
+        by_device(&provider).await?
+    } else {
+        by_browser(config, &provider, arguments).await?
+    };
+    conclude(context, &signin::save(resolver, tokens, &[]).await?)
+}
+
+async fn by_device(provider: &Provider) -> Result<Tokens> {
+    let login = DeviceLogin::start(provider).await?;
+    output::note(&format!("On any device, open {} and approve the code {}", login.url(), login.user_code()));
+    output::note(DeviceLogin::NOTE);
+    Ok(login.wait().await?)
+}
+
+async fn by_browser(config: &Config, provider: &Provider, arguments: &Login) -> Result<Tokens> {
+    let login = BrowserLogin::start(config, provider).await?;
+    output::note("Approve the sign-in on this page:");
+    output::note(login.url());
+    output::note(
+        "If the browser is on another machine, paste the address of the page that then fails to load.",
+    );
+    if !arguments.no_browser {
+        open_browser(config, login.url());
+    }
+    // A read of stdin cannot be cancelled, so this thread is left to end with the process.
+    let (paste, mut pasted) = mpsc::unbounded_channel();
+    std::thread::spawn(
+        move || while input::line().ok().flatten().is_some_and(|line| paste.send(line).is_ok()) {},
+    );
+    let mut redirected = std::pin::pin!(login.wait());
+    loop {
+        tokio::select! {
+            tokens = &mut redirected => return Ok(tokens?),
+            Some(address) = pasted.recv() => match login.paste(&address).await {
+                Err(error @ SignInError::WrongAddress) => output::note(&sentence(&error)),
+                tokens => return Ok(tokens?),
+            },
+        }
+    }
+}
+
+pub async fn logout(context: &Context, revoke: bool) -> Result {
+    let resolver = &*context.engine.resolver;
+    let settings = resolver.services.config.load()?;
+    let Some(credential) = &settings.credential else {
+        return finish(context, "No credential is in use.", Exit::Done);
+    };
+    let question = "Other Honcho tools share this sign-in. Revoke it, and sign them out too?";
+    let revoke =
+        revoke || credential.is_shared_sign_in() && input::is_interactive() && input::agrees(question)?;
+    conclude(context, &signin::log_out(resolver, revoke).await?)
+}
+
+fn conclude(context: &Context, Outcome { level, message }: &Outcome) -> Result {
+    finish(context, message, if matches!(level, Level::Success) { Exit::Done } else { Exit::Failed })
+}
+
+fn finish(context: &Context, message: &str, exit: Exit) -> Result {
+    let message = output::for_shell(message.trim_end());
+    context.out.done(&json!({ "ok": exit == Exit::Done, "message": message }), &message)?;
+    Ok(exit)
+}
+
+impl From<SignInError> for Failure {
+    fn from(error: SignInError) -> Self {
+        let exit = match error {
+            SignInError::Config(error) => return error.into(),
+            SignInError::KeysOnly => {
+                return Self::new(Exit::Failed, format!("{error}: `opencode-honcho login --key`"));
+            }
+            SignInError::Unavailable(_) | SignInError::BadAnswer(_) => Exit::Unreachable,
+            SignInError::NotOffered(_) | SignInError::Local(_) => Exit::Failed,
+            _ => Exit::Credential,
+        };
+        Self::new(exit, error.to_string())
+    }
+}

@@ -1,0 +1,194 @@
+//! What can be typed. The doc comments below are the help text.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  done                         4  Honcho refused the credential
+  1  failed                       5  Honcho could not be used
+  2  wrong usage                  6  kept here, not in Honcho yet
+  3  memory is paused or off";
+
+/// Set up, inspect and steer OpenCode's long-term memory
+#[derive(Parser)]
+#[command(name = "opencode-honcho", version, no_binary_name = true, bin_name = "opencode-honcho", after_help = EXIT_CODES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// The project, if not the current directory
+    #[arg(long, short = 'C', global = true, value_name = "PATH", help_heading = "Global options")]
+    pub directory: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the connection, this project's session and the queue
+    Status,
+    /// Check the whole installation, and say how to fix what is wrong
+    Doctor,
+    /// Connect to Honcho's cloud or your own server, or stay local
+    Setup(Setup),
+    /// Sign in to Honcho
+    Login(Login),
+    /// Sign out of Honcho
+    Logout {
+        /// Also revoke a sign-in that other Honcho tools share, without asking
+        #[arg(long)]
+        revoke: bool,
+    },
+    /// Show or change settings
+    #[command(subcommand)]
+    Config(ConfigCommand),
+    /// Search conclusions and messages
+    Search(Search),
+    /// Save a fact about you
+    Remember {
+        /// The fact, or - to read it from stdin
+        #[arg(required = true)]
+        fact: Vec<String>,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// Forget conclusions or messages
+    Forget {
+        /// Ids that `search` or `export` showed
+        #[arg(required = true)]
+        id: Vec<String>,
+        #[command(flatten)]
+        wait: Wait,
+    },
+    /// Print all that is remembered
+    Export(Export),
+    /// Send what is waiting to Honcho
+    Flush(Flush),
+    /// Delete the memory kept on this machine
+    Purge {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Setup {
+    /// Use Honcho's cloud
+    #[arg(long, group = "place")]
+    pub cloud: bool,
+    /// Use the Honcho server at this address
+    #[arg(long, group = "place")]
+    pub url: Option<String>,
+    /// Keep memory on this machine
+    #[arg(long, group = "place", conflicts_with = "key_stdin")]
+    pub local: bool,
+    /// Read the API key from stdin
+    #[arg(long)]
+    pub key_stdin: bool,
+    /// The name that memory knows you by
+    #[arg(long)]
+    pub name: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Login {
+    /// Approve with a short code, on any device
+    #[arg(long, group = "way")]
+    pub device: bool,
+    /// Use an API key, from a hidden prompt or stdin
+    #[arg(long, group = "way")]
+    pub key: bool,
+    /// Print the sign-in address without opening it
+    #[arg(long, group = "way")]
+    pub no_browser: bool,
+    /// The Honcho server, if not the one in use
+    #[arg(long)]
+    pub url: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum ConfigCommand {
+    /// Show one setting's value, or every setting with its source
+    Get { setting: Option<String> },
+    /// Check a value and save it
+    Set {
+        setting: String,
+        /// Left out for apiKey, which is read from a hidden prompt or stdin
+        #[arg(allow_negative_numbers = true)]
+        value: Option<String>,
+    },
+    /// Remove a saved value
+    Unset { setting: String },
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// What to look for; with none, the newest conclusions are listed
+    pub query: Vec<String>,
+    /// Only messages of this project's session
+    #[arg(long)]
+    pub session: bool,
+    /// The most conclusions, and the most messages
+    #[arg(long, short = 'n', default_value_t = 10, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(1..=100))]
+    pub limit: u8,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// Markdown, unless --json is given
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Only what this machine has, without asking Honcho
+    #[arg(long)]
+    pub local: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Flush {
+    /// Also send what is held for an earlier endpoint, workspace or user
+    #[arg(long)]
+    pub here: bool,
+    /// Also try again what Honcho refused
+    #[arg(long)]
+    pub retry: bool,
+    /// The longest to wait for Honcho
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Wait {
+    /// The longest to wait for Honcho
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse::<u32>().map(|seconds| Duration::from_secs(seconds.into())).map_err(|_| "give a whole number")
+}
+
+/// A word that was not understood may be a key, so no error repeats one.
+pub fn without_input(mut error: clap::Error) -> clap::Error {
+    let typed = match error.kind() {
+        ErrorKind::UnknownArgument => ContextKind::InvalidArg,
+        ErrorKind::InvalidSubcommand => ContextKind::InvalidSubcommand,
+        _ => ContextKind::InvalidValue,
+    };
+    if matches!(error.get(typed), Some(ContextValue::String(word)) if !word.is_empty()) {
+        error.insert(typed, ContextValue::String("…".into()));
+    }
+    error.remove(ContextKind::Suggested);
+    error
+}

@@ -1,0 +1,209 @@
+//! Checks of the settings, of Honcho and of the local store.
+
+use super::{Check, Finding};
+use crate::cli::{Context, Exit};
+use crate::config::{Config, ConfigError, Credential};
+use crate::control::report::{count, tilde};
+use crate::control::status::Live;
+use crate::honcho::{HonchoError, is_loopback};
+use crate::memory::Memory;
+use crate::scope::consent::{self, Off, Use};
+use crate::scope::{Paused, Services};
+use crate::store::outbox::Backlog;
+use crate::store::{StoreError, upkeep};
+
+const CONFIG: Check = Check("config");
+const ENDPOINT: Check = Check("endpoint");
+const CREDENTIAL: Check = Check("credential");
+const STORE: Check = Check("store");
+const QUEUE: Check = Check("queue");
+
+pub async fn check(context: &Context) -> Vec<Finding> {
+    let services = &*context.engine.resolver.services;
+    let memory = context.engine.memory(None);
+    let mut findings = config(&services.config, memory.as_ref());
+    let paused = "the settings cannot be used";
+    findings.extend(match &memory {
+        Ok(memory) => honcho(memory).await,
+        Err(_) => [ENDPOINT.skipped(paused), CREDENTIAL.skipped(paused)],
+    });
+    let store = store(services).await;
+    let is_usable = store.fix.is_none();
+    findings.push(store);
+    findings.extend(services.store.set_aside_files().iter().map(|file| {
+        let message =
+            format!("{} is an earlier store that was found corrupt", tilde(services.config.env(), file));
+        STORE.warning(message, "/honcho:import refills memory from your history; then delete that file")
+    }));
+    match &memory {
+        Err(_) => findings.push(QUEUE.skipped(paused)),
+        Ok(_) if !is_usable => findings.push(QUEUE.skipped("the store cannot be used")),
+        Ok(_) if !services.store.path().exists() => findings.push(QUEUE.ok("nothing is waiting")),
+        Ok(memory) => findings.extend(queue(memory).await),
+    }
+    findings
+}
+
+fn config(config: &Config, memory: Result<&Memory, &Paused>) -> Vec<Finding> {
+    let path = tilde(config.env(), config.path());
+    let mut findings = vec![match memory {
+        Ok(_) if config.path().exists() => CONFIG.ok(&path),
+        Ok(_) => CONFIG.ok(format!("{path} does not exist yet, so the defaults apply")),
+        Err(paused) => {
+            let fix = match paused {
+                Paused::Config(ConfigError::Syntax { line, .. }) => {
+                    format!("correct the file at or just before line {line}; until then it is never overwritten")
+                }
+                Paused::Config(ConfigError::Unreadable { .. }) => format!("make {path} a UTF-8 file that you can read"),
+                _ => "correct that value where it is set; `opencode-honcho config set` or `config unset` changes a saved one".into(),
+            };
+            CONFIG.error(format!("memory is paused: {paused}"), fix)
+        }
+    }];
+    let Ok(settings) = config.load() else { return findings };
+    findings
+        .extend(settings.problems().into_iter().map(|problem| CONFIG.warning(problem.message, problem.fix)));
+    #[cfg(unix)]
+    if let Ok(file) = config.path().metadata()
+        && std::os::unix::fs::MetadataExt::mode(&file) & 0o044 != 0
+        && settings.credential.as_ref().is_some_and(is_in_file)
+    {
+        findings.push(
+            CONFIG.warning(
+                "other users may read the file, and its credential",
+                format!("run `chmod 600 {path}`"),
+            ),
+        );
+    }
+    if settings.configured() && !settings.observation_mode_stamped {
+        let fix = "run `opencode-honcho config set observationMode unified` to share memory with your other agents, \
+                   or set it to directional";
+        findings.push(CONFIG.warning("observationMode is not chosen, so memory stays directional", fix));
+    }
+    if let Ok(memory) = memory
+        && let Err(off) = consent::in_project(&settings, &memory.scope.project, Use::Save)
+    {
+        let fix = match off {
+            Off::Project => {
+                "if that is not meant, take the folder out of excludePaths, or use /honcho:on in OpenCode"
+            }
+            Off::Saving => "if that is not meant, run `opencode-honcho config set saveMessages true`",
+            _ => {
+                "if that is not meant, unset HONCHO_ENABLED and run `opencode-honcho config set enabled true`"
+            }
+        };
+        findings.push(CONFIG.warning(off.to_string(), fix));
+    }
+    findings
+}
+
+#[cfg(unix)]
+fn is_in_file(credential: &Credential) -> bool {
+    !matches!(credential, Credential::Key { source: crate::config::Source::Variable(_), .. })
+}
+
+async fn honcho(memory: &Memory) -> [Finding; 2] {
+    let settings = &*memory.scope.settings;
+    if !settings.configured() {
+        return [
+            ENDPOINT.ok("none: memory is local only, until /honcho:setup connects Honcho"),
+            CREDENTIAL.ok("none is needed"),
+        ];
+    }
+    let (url, origin) = (&settings.base_url, settings.credential.as_ref().map(Credential::origin));
+    let live = Live::fetch(memory).await;
+    let answers = if url.starts_with("http:") && !is_loopback(url) && origin.is_some() {
+        ENDPOINT.warning(
+            format!("{url} answers, but the credential travels unencrypted"),
+            "put the server behind https",
+        )
+    } else {
+        ENDPOINT.ok(format!("{url} answers"))
+    };
+    match (live.error(), origin) {
+        (None, _) if !live.connected => {
+            [ENDPOINT, CREDENTIAL].map(|check| check.skipped("memory is off here"))
+        }
+        (None, Some(origin)) => [answers, CREDENTIAL.ok(format!("{origin}, accepted"))],
+        (None, None) => [answers, CREDENTIAL.ok("none, and the server needs none")],
+        (Some(HonchoError::Unauthorized), origin) => {
+            let workspace = &memory.scope.peers.workspace;
+            let message = origin.map_or("the server needs a key, and none is set".into(), |origin| {
+                format!("Honcho refused the {origin} for the workspace {workspace}")
+            });
+            let fix = match &settings.credential {
+                Some(Credential::Key { source: crate::config::Source::Variable(name), .. }) => {
+                    format!("correct or unset {name}")
+                }
+                _ => {
+                    "run `opencode-honcho login --key` with a key for that workspace, or /honcho:login".into()
+                }
+            };
+            [answers, CREDENTIAL.error(message, fix)]
+        }
+        (Some(error), _) if Exit::from(error) == Exit::Credential => [
+            ENDPOINT.skipped("there is no usable sign-in to try it with"),
+            CREDENTIAL.error(error.to_string(), "run /honcho:login"),
+        ],
+        (Some(error), _) => {
+            let fix = format!(
+                "if {url} is right, start the server or wait for it: messages are kept meanwhile. If not, run /honcho:setup"
+            );
+            [ENDPOINT.error(error.to_string(), fix), CREDENTIAL.skipped("Honcho did not answer")]
+        }
+    }
+}
+
+async fn store(services: &Services) -> Finding {
+    let (store, path) = (&services.store, tilde(services.config.env(), services.store.path()));
+    let writable = "free some disk space, or give yourself write access to that folder and its files";
+    if !store.path().exists() {
+        let nearest = store.path().ancestors().find(|folder| folder.exists()).unwrap_or(store.path());
+        return match tempfile::tempfile_in(nearest) {
+            Ok(_) => STORE.ok(format!("{path} is created on first use")),
+            Err(error) => STORE.error(format!("{path} cannot be created ({})", error.kind()), writable),
+        };
+    }
+    if let Some(damage) = store.damage() {
+        let fix = "run /honcho:import. The first query to meet the damage sets the file aside and starts a new store";
+        return STORE.error(format!("{path} is corrupt ({damage})"), fix);
+    }
+    // Through the writer, which proves that it can be written.
+    match store.write(upkeep::contents).await {
+        Ok(held) => {
+            let (messages, conclusions) =
+                (count(held.messages as usize, "message"), count(held.conclusions as usize, "conclusion"));
+            STORE.ok(format!("{path}: {messages}, {conclusions}"))
+        }
+        Err(error @ StoreError::Newer { .. }) => {
+            STORE.error(error.to_string(), "install the newest opencode-honcho-native, here and in OpenCode")
+        }
+        Err(error) => STORE.error(error.to_string(), writable),
+    }
+}
+
+async fn queue(memory: &Memory) -> Vec<Finding> {
+    let stored = memory.status().await.stored;
+    let Backlog { waiting, held, set_aside, local } = stored.queue;
+    let cause = stored.trouble.map(|trouble| format!(" (last trouble: {trouble})")).unwrap_or_default();
+    let local = if memory.scope.honcho.is_some() { local } else { 0 };
+    let kinds = [
+        (waiting, format!("waiting to be sent{cause}"), "run `opencode-honcho flush`, or start OpenCode"),
+        (
+            held,
+            "held for another endpoint, workspace or user".into(),
+            "go back to those settings, or run `opencode-honcho flush --here`",
+        ),
+        (set_aside, "set aside, refused by Honcho".into(), "run `opencode-honcho flush --retry`"),
+        (
+            local,
+            "from before Honcho was set up, on this machine alone".into(),
+            "run /honcho:import to upload them",
+        ),
+    ];
+    let present = kinds.into_iter().filter(|(number, ..)| *number > 0);
+    let findings: Vec<_> = present
+        .map(|(number, state, fix)| QUEUE.warning(format!("{} {state}", count(number as usize, "item")), fix))
+        .collect();
+    if findings.is_empty() { vec![QUEUE.ok("nothing is waiting")] } else { findings }
+}

@@ -1,0 +1,93 @@
+//! Checks of OpenCode's side: the skill, our registration, and the incumbent beside us.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::registration::{self, Entry, INCUMBENT, List, OURS};
+use super::{Check, Finding};
+use crate::config::Environment;
+use crate::control::report::tilde;
+use crate::skill::{self, State};
+
+const SKILL: Check = Check("skill");
+const PLUGIN: Check = Check("plugin");
+const CONFLICT: Check = Check("conflict");
+const VERSION_WAIT: Duration = Duration::from_secs(10);
+
+pub fn check(env: &Environment, directory: &Path) -> Vec<Finding> {
+    let (entries, errors) = registration::read(env, directory);
+    let (ours, theirs): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.package == OURS);
+    let mut findings = vec![skill(env)];
+    findings.extend(
+        errors.iter().map(|error| PLUGIN.error(error.to_string(), "correct that file, which is OpenCode's")),
+    );
+    findings.push(plugin(env, &ours, generation()));
+    findings.extend(theirs.iter().map(|entry| {
+        let file = tilde(env, &entry.file);
+        let message = format!(
+            "{} is registered in {file}; beside this plugin, every message is sent twice",
+            entry.spec
+        );
+        CONFLICT.error(message, "remove that entry. Your memory and settings carry over")
+    }));
+    if theirs.is_empty() {
+        findings.push(CONFLICT.ok(format!("{INCUMBENT} is not registered")));
+    }
+    findings
+}
+
+fn skill(env: &Environment) -> Finding {
+    let path = tilde(env, &skill::path(env));
+    match skill::check(env) {
+        State::Current => SKILL.ok(path),
+        State::Missing => SKILL
+            .warning(format!("{path} is missing"), "start OpenCode or run /honcho:setup; either installs it"),
+        State::Different => SKILL.warning(
+            format!("{path} is not this version's"),
+            "start OpenCode, which replaces it and keeps an edited copy beside it",
+        ),
+    }
+}
+
+/// The major version of the `opencode` on `PATH`, if there is one and it answers.
+fn generation() -> Option<u32> {
+    let (answer, answered) = mpsc::channel();
+    std::thread::spawn(move || {
+        answer.send(Command::new("opencode").arg("--version").stdin(Stdio::null()).output())
+    });
+    let output = answered.recv_timeout(VERSION_WAIT).ok()?.ok()?;
+    String::from_utf8_lossy(&output.stdout)
+        .split(|c: char| !c.is_ascii_digit())
+        .find_map(|digits| digits.parse().ok())
+}
+
+fn plugin(env: &Environment, ours: &[Entry], generation: Option<u32>) -> Finding {
+    let within = |list| ours.iter().find(|entry| entry.list == list);
+    let install = |spec: &str| match generation {
+        Some(1) => format!("run `opencode plugin {spec} --global`"),
+        Some(_) => format!("run `opencode plugin add {spec}`"),
+        None => format!(
+            "run `opencode plugin {spec} --global` on OpenCode 1.x, or `opencode plugin add {spec}` on 2.x"
+        ),
+    };
+    let Some(entry) = within(List::Shared).or(within(List::SecondOnly)) else {
+        let spec = ours.first().map_or(OURS, |entry| &entry.spec);
+        return PLUGIN.error(format!("{OURS} is not in any opencode.json that applies here"), install(spec));
+    };
+    let (file, spec) = (tilde(env, &entry.file), &entry.spec);
+    let registered = format!("registered in {file}");
+    match (generation, entry.list, within(List::Tui)) {
+        (Some(1), List::SecondOnly, _) => PLUGIN.error(
+            format!("{registered} under \"plugins\", which OpenCode 1.x ignores"),
+            format!("remove that entry and {}", install(spec)),
+        ),
+        (None, List::SecondOnly, _) => PLUGIN.ok(format!("{registered}, for OpenCode 2.x")),
+        (Some(1) | None, _, None) => PLUGIN.warning(
+            format!("{registered} but not in tui.json, so OpenCode 1.x has no /honcho commands or footer"),
+            format!("on 1.x, add \"{spec}\" to \"plugin\" in the tui.json beside that file"),
+        ),
+        _ => PLUGIN.ok(registered),
+    }
+}

@@ -1,0 +1,120 @@
+//! `opencode-honcho`: memory for SSH sessions, containers and scripts.
+
+mod account;
+mod arguments;
+mod delivery;
+mod doctor;
+mod export;
+mod failure;
+mod input;
+mod memory;
+mod output;
+mod settings;
+mod setup;
+mod stream;
+mod upkeep;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Parser;
+pub use failure::Exit;
+
+use self::arguments::{Arguments, Command};
+use self::failure::{Failure, Result};
+use self::output::Output;
+use crate::clock::Pace;
+use crate::config::{Environment, global_config_path_option};
+use crate::engine::{Engine, Options};
+use crate::memory::Memory;
+use crate::notices::Level;
+use crate::redact::Redacted;
+
+struct Context {
+    engine: Arc<Engine>,
+    directory: PathBuf,
+    out: Output,
+}
+
+impl Context {
+    fn open(arguments: &Arguments, env: Environment) -> Result<Self> {
+        let directory = project_directory(arguments)?;
+        let options = Options {
+            directory: directory.clone(),
+            worktree: directory.clone(),
+            config_path: global_config_path_option(&env),
+            env,
+            host_version: None,
+            pace: Pace::scaled(1.0),
+        };
+        // Lesser notices are about delivery, which each command reports in its result.
+        let listener = |level, message: Redacted| {
+            if matches!(level, Level::Error) {
+                output::note(&output::for_shell(&message));
+            }
+        };
+        Ok(Self {
+            engine: Engine::new(options, Box::new(listener)),
+            directory,
+            out: Output { json: arguments.json },
+        })
+    }
+
+    fn memory(&self) -> Result<Memory> {
+        self.engine
+            .memory(None)
+            .map_err(|paused| Failure::new(Exit::Settings, format!("memory is paused: {paused}")))
+    }
+}
+
+/// The path that OpenCode would report if it were started there.
+fn project_directory(arguments: &Arguments) -> Result<PathBuf> {
+    let entered = arguments.directory.as_ref().map_or(Ok(()), std::env::set_current_dir);
+    entered.and_then(|()| std::env::current_dir()).map_err(|error| {
+        Failure::new(
+            Exit::Usage,
+            format!("cannot use the project's directory ({error}); name one with --directory"),
+        )
+    })
+}
+
+pub async fn run(argv: Vec<String>, env: Environment) -> Exit {
+    let arguments = match Arguments::try_parse_from(argv) {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => {
+            output::to_stderr(&arguments::without_input(error).render().ansi().to_string());
+            return Exit::Usage;
+        }
+        Err(help) => {
+            return output::to_stdout(&help.render().ansi().to_string()).map_or(Exit::Failed, |()| Exit::Done);
+        }
+    };
+    let out = Output { json: arguments.json };
+    let outcome = match Context::open(&arguments, env) {
+        Ok(context) => dispatch(&context, arguments.command).await.map_err(|failure| {
+            Failure::new(failure.exit, output::for_shell(&context.engine.notices().redact(&failure.message)))
+        }),
+        Err(failure) => Err(failure),
+    };
+    outcome.unwrap_or_else(|failure| {
+        out.failure(&failure);
+        failure.exit
+    })
+}
+
+async fn dispatch(context: &Context, command: Command) -> Result {
+    match command {
+        Command::Status => memory::status(context).await,
+        Command::Doctor => doctor::run(context).await,
+        Command::Setup(arguments) => setup::run(context, arguments).await,
+        Command::Login(arguments) => account::login(context, &arguments).await,
+        Command::Logout { revoke } => account::logout(context, revoke).await,
+        Command::Config(command) => settings::run(context, command).await,
+        Command::Search(arguments) => memory::search(context, &arguments).await,
+        Command::Remember { fact, wait } => memory::remember(context, &fact, wait.timeout).await,
+        Command::Forget { id, wait } => memory::forget(context, &id, wait.timeout).await,
+        Command::Export(arguments) => export::run(context, &arguments).await,
+        Command::Flush(arguments) => upkeep::flush(context, &arguments).await,
+        Command::Purge { yes } => upkeep::purge(context, yes).await,
+    }
+}

@@ -1,0 +1,72 @@
+//! `config get`, `config set` and `config unset`.
+
+use serde_json::json;
+
+use super::arguments::ConfigCommand;
+use super::{Context, Exit, Failure, Result, input};
+use crate::config::{Change, ConfigError, Setting};
+use crate::control::settings;
+
+pub async fn run(context: &Context, command: ConfigCommand) -> Result {
+    match command {
+        ConfigCommand::Get { setting } => get(context, setting.as_deref())?,
+        ConfigCommand::Set { setting, value } => {
+            let setting = named(&setting)?;
+            save(context, Change::set_with_references(setting.key, &value_for(setting, value)?)?).await?;
+        }
+        ConfigCommand::Unset { setting } => save(context, Change::unset(named(&setting)?.key)?).await?,
+    }
+    Ok(Exit::Done)
+}
+
+/// The name is not repeated, since it may be a key in the wrong place.
+fn named(name: &str) -> Result<&'static Setting> {
+    Setting::named(name).map_err(|error| match error {
+        ConfigError::UnknownKey { hint, .. } => {
+            Failure::new(Exit::Usage, format!("there is no such setting; {hint}"))
+        }
+        error => error.into(),
+    })
+}
+
+fn value_for(setting: &Setting, argument: Option<String>) -> Result<String> {
+    let is_variable = |text: &str| {
+        let name = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+        name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+    };
+    let key = setting.key;
+    let problem = match argument {
+        None if setting.is_secret() => return input::api_key(),
+        Some(text) if setting.is_secret() && !is_variable(&text) => {
+            "a key is never taken as an argument, where shell history and other users can see it. Leave the value \
+             out to be asked for it, or pipe it to stdin"
+                .into()
+        }
+        Some(text) if !text.trim().is_empty() => return Ok(text),
+        // An unset shell variable must not quietly reset a setting.
+        _ => format!("{key} needs a value; `opencode-honcho config unset {key}` goes back to the default"),
+    };
+    Err(Failure::new(Exit::Usage, problem))
+}
+
+fn get(context: &Context, name: Option<&str>) -> Result<()> {
+    let resolver = &context.engine.resolver;
+    let wanted = name.map(named).transpose()?;
+    let loaded = resolver.services.config.load()?;
+    let all = settings::described(&loaded);
+    if let Some(found) = wanted.and_then(|wanted| all.iter().find(|setting| setting.key == wanted.key)) {
+        return context.out.done(found, &found.value);
+    }
+    let path = resolver.services.config.path().display().to_string();
+    let value = json!({ "configPath": path, "settings": all, "problems": loaded.problems() });
+    context.out.result(&value, &settings::report(resolver)?)
+}
+
+async fn save(context: &Context, change: Change) -> Result<()> {
+    let (resolver, key) = (&context.engine.resolver, change.key());
+    let outcome = settings::apply(resolver, change).await?;
+    let now = settings::described(&*resolver.services.config.load()?)
+        .into_iter()
+        .find(|setting| setting.key == key);
+    context.out.done(&json!({ "ok": true, "message": outcome.message, "setting": now }), &outcome.message)
+}

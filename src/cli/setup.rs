@@ -1,0 +1,116 @@
+//! `setup`: the dialog's questions on a terminal, or their answers as options.
+
+use serde_json::json;
+
+use super::arguments::Setup;
+use super::{Context, Exit, Failure, Result, input, output};
+use crate::config::{CLOUD_URL, Change, ObservationMode};
+use crate::control::report::{Row, Tone, sentence};
+use crate::control::setup::{self, Answers, Question};
+use crate::memory::settings;
+use crate::scope::Resolver;
+
+pub async fn run(context: &Context, arguments: Setup) -> Result {
+    let resolver = &*context.engine.resolver;
+    let start = setup::start(resolver)?;
+    let asks = input::is_interactive() && !arguments.key_stdin;
+    let url = match arguments.url {
+        Some(url) => Some(url),
+        None if arguments.cloud => Some(CLOUD_URL.into()),
+        None if arguments.local => None,
+        None if asks => {
+            match input::choose(
+                "Where should memory be kept?",
+                &["Honcho's cloud", "Your own Honcho server", "This machine only"],
+            )? {
+                0 => Some(CLOUD_URL.into()),
+                1 => Some(ask_url(resolver, &start.self_hosted_url)?),
+                _ => None,
+            }
+        }
+        None => return Err(Failure::new(Exit::Usage, "say where memory is kept: --cloud, --url or --local")),
+    };
+    let key = match &url {
+        Some(_) if arguments.key_stdin => input::api_key()?,
+        Some(url) if asks => ask_key(resolver, url)?,
+        _ => String::new(),
+    };
+    let peer_name = match arguments.name {
+        None if asks => Some(input::ask("Your name", &start.peer_name)?),
+        name => name,
+    };
+    let mut answers = Answers { url, key, peer_name };
+    let message = loop {
+        let verdict = setup::finish(resolver, &answers).await?;
+        let Some(question) = verdict.again else { break verdict.message };
+        if !asks {
+            return Err(Failure::new(question.into(), verdict.message));
+        }
+        output::note(&output::for_shell(&verdict.message));
+        let url = answers.url.clone().unwrap_or_default();
+        match question {
+            Question::PeerName => answers.peer_name = Some(input::ask("Your name", &start.peer_name)?),
+            Question::Key => answers.key = ask_key(resolver, &url)?,
+            Question::Url => {
+                let again = ask_url(resolver, &url)?;
+                // A key is sent only to the address that it was typed for.
+                if again != url {
+                    answers.key = ask_key(resolver, &again)?;
+                }
+                answers.url = Some(again);
+            }
+        }
+    };
+
+    let mut rows = vec![Row::note(&message).tone(Tone::Good)];
+    let now = resolver.services.config.load()?;
+    if now.configured() && !now.observation_mode_stamped {
+        if asks {
+            ask_mode(resolver).await?;
+        } else {
+            let advice = "observationMode is not chosen, so memory stays directional. To share it with your other agents: \
+                          `opencode-honcho config set observationMode unified`.";
+            rows.push(Row::note(advice).tone(Tone::Warning));
+        }
+    }
+    rows.push(Row::note("To bring in your earlier OpenCode chats: `opencode-honcho import`."));
+    let path = resolver.services.config.path().display().to_string();
+    context.out.rows(
+        &json!({ "ok": true, "message": message, "configured": now.configured(), "configPath": path }),
+        rows,
+    )?;
+    Ok(Exit::Done)
+}
+
+impl From<Question> for Exit {
+    fn from(question: Question) -> Self {
+        match question {
+            Question::Url => Self::Unreachable,
+            Question::Key => Self::Credential,
+            Question::PeerName => Self::Usage,
+        }
+    }
+}
+
+fn ask_url(resolver: &Resolver, default: &str) -> Result<String> {
+    loop {
+        match setup::address(resolver, &input::ask("Honcho's address", default)?) {
+            Ok(address) => return Ok(address.url),
+            Err(error) => output::note(&sentence(&error)),
+        }
+    }
+}
+
+fn ask_key(resolver: &Resolver, url: &str) -> Result<String> {
+    output::note(&setup::address(resolver, url)?.hint);
+    input::secret("API key")
+}
+
+async fn ask_mode(resolver: &Resolver) -> Result<()> {
+    let choices =
+        ["Keep it to this agent, as it has been (directional)", "Share it with your other agents (unified)"];
+    let modes = [ObservationMode::Directional, ObservationMode::Unified];
+    let mode =
+        modes[input::choose("The connection is saved. Who should see what is learnt about you?", &choices)?];
+    Ok(settings::save(resolver, &[Change::set("observationMode", mode.as_str())?]).await?)
+}

@@ -1,0 +1,201 @@
+//! Reads out all that is remembered behind one wall, a page at a time. Honcho's copy comes first,
+//! then what only the store has. Whatever was forgotten is left out.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Memory, MemoryError};
+use crate::clock;
+use crate::honcho::{Honcho, PAGE, wire};
+use crate::identity::Id;
+use crate::scope::Scope;
+use crate::scope::consent::Use;
+use crate::store::facts::{self, Section};
+use crate::store::forgotten::Forgotten;
+use crate::store::local_id::LocalId;
+use crate::store::messages::{self, Kind};
+use crate::store::places::Place;
+use crate::store::{chats, conclusions, upkeep};
+use crate::text::fold::fold;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Conclusion {
+    pub id: String,
+    pub content: String,
+    pub created_at: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub id: String,
+    pub session_id: String,
+    pub peer_id: String,
+    pub content: String,
+    pub created_at: String,
+}
+
+/// Takes the card, then every conclusion, then every message, one session after another.
+pub trait Sink {
+    type Error: From<MemoryError>;
+
+    fn card(&mut self, lines: &[String]) -> Result<(), Self::Error>;
+    fn conclusion(&mut self, conclusion: &Conclusion) -> Result<(), Self::Error>;
+    fn message(&mut self, message: &Message) -> Result<(), Self::Error>;
+}
+
+struct Export<'a> {
+    scope: &'a Scope,
+    honcho: Option<&'a Honcho>,
+    place: Place,
+    forgotten: Forgotten,
+}
+
+impl Memory {
+    /// With `store_only`, Honcho is not asked. Otherwise its failure fails the export.
+    pub async fn export<S: Sink>(&self, store_only: bool, sink: &mut S) -> Result<(), S::Error> {
+        let (place, forgotten) = self.open(Use::Recall).await?;
+        let honcho = self.scope.honcho.as_ref().filter(|_| !store_only);
+        let export = Export { scope: &self.scope, honcho, place, forgotten };
+        sink.card(&export.card().await?)?;
+        export.conclusions(sink).await?;
+        for (session, stored) in export.sessions().await? {
+            export.messages(&session, &stored, sink).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Export<'_> {
+    async fn card(&self) -> super::Result<Vec<String>> {
+        let mut card: Vec<String> = if let Some(honcho) = self.honcho {
+            let lines = honcho.peer_context(self.scope.about_user(), 1).await?.peer_card.unwrap_or_default();
+            lines.iter().map(|line| self.scope.redactor.text(line).into_string()).collect()
+        } else {
+            let (wall, session) = (self.scope.wall.clone(), self.place.session.clone());
+            let cached = self.scope.store().read(move |db| facts::profile(db, &wall, &session)).await?;
+            let lines = cached.into_iter().filter(|fact| fact.section == Section::Card);
+            lines.map(|fact| fact.content.into_string()).collect()
+        };
+        card.retain(|line| !self.forgotten.is_in(line));
+        Ok(card)
+    }
+
+    async fn conclusions<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
+        let mut given = HashSet::new();
+        let mut give = |conclusion: Conclusion| {
+            let is_wanted =
+                !self.forgotten.is_in(&conclusion.content) && given.insert(fold(&conclusion.content));
+            if is_wanted { sink.conclusion(&conclusion) } else { Ok(()) }
+        };
+        for number in 1.. {
+            let Some(honcho) = self.honcho else { break };
+            let page = honcho.list_conclusions(self.scope.about_user(), PAGE, number).await;
+            let page = page.map_err(MemoryError::from)?;
+            for wire::Conclusion { id, content, created_at, .. } in page.items {
+                give(Conclusion {
+                    id,
+                    content: self.scope.redactor.text(&content).into_string(),
+                    created_at,
+                })?;
+            }
+            if number >= page.pages {
+                break;
+            }
+        }
+        let (wall, seen) = (self.scope.wall.clone(), self.honcho.is_none());
+        let stored = self.scope.store().read(move |db| conclusions::newest(db, &wall, seen, u32::MAX)).await;
+        stored.map_err(MemoryError::from)?.into_iter().try_for_each(|stored| {
+            give(Conclusion {
+                id: LocalId::Conclusion(stored.id).to_string(),
+                content: stored.content.into_string(),
+                created_at: clock::rfc3339(stored.created_at),
+            })
+        })
+    }
+
+    /// Each session that the user is in, with the ids of its messages in the store.
+    async fn sessions(&self) -> super::Result<Vec<(Id, Vec<i64>)>> {
+        let wall = self.place.wall;
+        let mut sessions = self.scope.store().read(move |db| upkeep::messages_by_session(db, wall)).await?;
+        if let Some(honcho) = self.honcho {
+            for session in honcho.sessions_of(&self.scope.peers.user).await? {
+                sessions.entry(session).or_default();
+            }
+        }
+        Ok(sessions.into_iter().filter_map(|(session, ids)| Some((Id::parse(&session)?, ids))).collect())
+    }
+
+    async fn messages<S: Sink>(&self, session: &Id, stored: &[i64], sink: &mut S) -> Result<(), S::Error> {
+        let mut in_honcho = HashSet::new();
+        for number in 1.. {
+            let Some(honcho) = self.honcho else { break };
+            let (messages, pages) = self.remote_messages(honcho, session, number, &mut in_honcho).await?;
+            messages.iter().try_for_each(|message| sink.message(message))?;
+            if number >= pages {
+                break;
+            }
+        }
+        for ids in stored.chunks(PAGE) {
+            self.stored_messages(ids.to_vec(), &in_honcho)
+                .await?
+                .iter()
+                .try_for_each(|message| sink.message(message))?;
+        }
+        Ok(())
+    }
+
+    /// One page and the number of pages. The page's keys are added to `keys`.
+    async fn remote_messages(
+        &self,
+        honcho: &Honcho,
+        session: &Id,
+        number: usize,
+        keys: &mut HashSet<String>,
+    ) -> super::Result<(Vec<Message>, usize)> {
+        let page = honcho.list_messages(session, &json!({}), number).await?;
+        keys.extend(page.items.iter().filter_map(|message| message.key().map(String::from)));
+        // Honcho cannot delete a message, so a forgotten one is left out here.
+        let ids: Vec<_> = page
+            .items
+            .iter()
+            .map(|message| messages::id_in(message.key().unwrap_or_default()).to_owned())
+            .collect();
+        let skipped: Vec<bool> = self
+            .scope
+            .store()
+            .read(move |db| ids.iter().map(|id| chats::is_skipped(db, id)).collect())
+            .await?;
+        let kept = page.items.into_iter().zip(skipped).filter(|(_, skipped)| !skipped);
+        let messages = kept.map(|(message, _)| Message {
+            content: self.forgotten.withhold(&self.scope.redactor.text(&message.content)),
+            id: message.id,
+            session_id: message.session_id,
+            peer_id: message.peer_id,
+            created_at: message.created_at,
+        });
+        Ok((messages.collect(), page.pages))
+    }
+
+    async fn stored_messages(
+        &self,
+        ids: Vec<i64>,
+        in_honcho: &HashSet<String>,
+    ) -> super::Result<Vec<Message>> {
+        let read = self.scope.store().read(move |db| ids.iter().map(|id| messages::get(db, *id)).collect());
+        let stored: Vec<Option<messages::Message>> = read.await?;
+        let only_here = stored.into_iter().flatten().filter(|message| !in_honcho.contains(&message.key));
+        let messages = only_here.map(|message| Message {
+            id: LocalId::Message(message.id).to_string(),
+            session_id: message.session.to_string(),
+            peer_id: if message.kind == Kind::Prompt { &self.scope.peers.user } else { &message.agent }
+                .to_string(),
+            content: self.forgotten.withhold(&message.content),
+            created_at: clock::rfc3339(message.created_at),
+        });
+        Ok(messages.collect())
+    }
+}

@@ -18,6 +18,8 @@ mod saved;
 mod sensitive;
 mod settings;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::endpoint;
 use super::kind::Kind;
 use super::saved::{Saved, in_host};
-use super::table::{SETTINGS, nearest};
+use super::table::{SETTINGS, Setting, nearest};
 
 /// Keys of our block that are read, though they name no setting.
 const OTHER_HOST_KEYS: [&str; 4] = ["userPeer", "endpoint", "environmentUrl", "schemaVersion"];
@@ -21,6 +21,16 @@ impl Problem {
     pub(super) fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { message: message.into(), fix: fix.into() }
     }
+}
+
+/// The misspelt key that was probably meant for `setting`.
+pub(super) fn misspelling(saved: Saved, setting: &Setting) -> Option<String> {
+    saved.locations(setting).into_iter().find_map(|location| {
+        let (key, parents) = location.split_last().filter(|(key, _)| **key == setting.key)?;
+        let mut written = saved.at(parents)?.as_object()?.keys();
+        let found = written.find(|found| found != key && nearest(found, [*key]).is_some())?;
+        Some([parents, &[found]].concat().join("."))
+    })
 }
 
 pub(super) fn in_file(saved: Saved, base_url: &str) -> Vec<Problem> {

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::ConfigError;
-use super::kind::{Kind, Rule, plain};
-use super::problems::Problem;
+use super::kind::{Kind, Rule, is_blank, plain};
+use super::problems::{Problem, misspelling};
 use super::saved::Saved;
 use super::table::Setting;
 
@@ -83,7 +83,7 @@ impl Reading {
             .filter_map(|&name| Some((Source::Variable(name), typed(env.get(name)?))))
             .take(1)
             .collect();
-        let (mut written, mut unshadowed) = (None, default.clone());
+        let (mut written, mut unshadowed) = (saved.written(setting).cloned(), default.clone());
         if let Some(found) = saved.find(setting) {
             (written, unshadowed) = (Some(found.written), found.value.clone().unwrap_or_default());
             candidates.push((Source::File(found.location.join(".")), found.value));
@@ -100,9 +100,15 @@ impl Reading {
                     return Err(ConfigError::invalid(&place(), rule));
                 }
                 Err(rule) => {
-                    problems.push(Problem::new(format!("{} is ignored", place()), format!("It {rule}.")))
+                    problems.push(Problem::new(format!("{} is ignored", place()), format!("It {rule}.")));
                 }
             }
+        }
+        if let (true, None, Some(key)) =
+            (setting.strict && !setting.is_secret(), &chosen, misspelling(saved, setting))
+        {
+            let rule = format!("is not a setting; rename it to {}", setting.key);
+            return Err(ConfigError::invalid(&format!("{key} in {}", path.display()), rule));
         }
         let (value, source) = chosen.unwrap_or((default, Source::Default));
         Ok(Self { setting, value, source, written, unshadowed })
@@ -131,7 +137,9 @@ impl Reading {
             saved: self.saved_text(),
             source: self.source.clone(),
             shadowed_by: match self.source {
-                Source::Variable(name) if self.written.is_some() => Some(name),
+                Source::Variable(name) if self.written.as_ref().is_some_and(|written| !is_blank(written)) => {
+                    Some(name)
+                }
                 _ => None,
             },
             meaning: setting.meaning,

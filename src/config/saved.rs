@@ -100,8 +100,17 @@ impl<'a> Saved<'a> {
         Grant::read(self.at(&self.grant_location())?, !self.is_self_contained())
     }
 
-    /// The sign-in for `base_url`, unless a key of our own stands before it. It beats a root key.
+    /// The sign-in, unless a key of our own stands before it. It beats a root key.
+    pub fn offered_grant(self) -> Option<Grant> {
+        self.grant().filter(|_| self.at(&in_host(&["apiKey"])).is_none())
+    }
+
     pub fn grant_for(self, base_url: &str) -> Option<Grant> {
-        self.grant().filter(|grant| grant.host == base_url && self.at(&in_host(&["apiKey"])).is_none())
+        self.offered_grant().filter(|grant| grant.host == base_url)
+    }
+
+    /// The strongest thing that stands in the file for the setting, even if it gives no value today.
+    pub fn written(self, setting: &Setting) -> Option<&'a Value> {
+        self.locations(setting).iter().find_map(|location| self.at(location))
     }
 }

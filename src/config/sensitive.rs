@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::change::holds_reference;
 use super::choices::{PerTurn, RecallMode};
-use super::credential::Credential;
 use super::kind::{Kind, items, plain};
 use super::reading::Reading;
 use super::settings::Settings;
@@ -15,8 +14,7 @@ pub fn sensitive_changes(before: &Settings, after: &Settings) -> Vec<String> {
     let pairs = before.readings.0.iter().zip(&after.readings.0);
     let mut phrases: Vec<_> =
         pairs.filter(|(old, new)| is_sensitive(old, new)).map(|(old, new)| phrase(old, new)).collect();
-    let is_signed_in = |settings: &Settings| matches!(settings.credential, Some(Credential::SignIn(_)));
-    match (is_signed_in(before), is_signed_in(after)) {
+    match (before.offers_sign_in, after.offers_sign_in) {
         (false, true) => phrases.push("the credential to the saved sign-in".into()),
         (true, false) => phrases.push("the credential away from the saved sign-in".into()),
         _ => {}

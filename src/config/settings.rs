@@ -55,6 +55,8 @@ pub struct Settings {
     pub local_retention_days: u32,
     api_key: Option<SecretString>,
     secrets: Vec<SecretString>,
+    /// Whether the file holds a sign-in that no key of our own hides, whatever the variables say.
+    pub(super) offers_sign_in: bool,
     pub(super) readings: Readings,
     pub(super) problems: Vec<Problem>,
 }
@@ -138,6 +140,7 @@ impl Settings {
             secrets: known_secrets(saved, &read),
             base_url,
             api_key,
+            offers_sign_in: saved.offered_grant().is_some(),
             readings: read,
             problems,
         })
@@ -190,7 +193,7 @@ fn known_secrets(saved: Saved, read: &Readings) -> Vec<SecretString> {
 fn collect_secrets(key: &str, value: &Value, env: &Environment, secrets: &mut Vec<String>) {
     match (key.to_lowercase().replace('_', "").as_str(), value) {
         (_, Value::Object(map)) => {
-            map.iter().for_each(|(key, value)| collect_secrets(key, value, env, secrets))
+            map.iter().for_each(|(key, value)| collect_secrets(key, value, env, secrets));
         }
         ("apikey" | "accesstoken" | "refreshtoken", Value::String(text)) => {
             secrets.push(env.substitute(text).trim().into());

@@ -32,7 +32,7 @@ pub struct Setting {
     pub variables: &'static [&'static str],
     pub meaning: &'static str,
     pub(super) kind: Kind,
-    /// An unusable value pauses memory, because the default could leak or lose something.
+    /// An unusable value or a misspelt key pauses memory, because the default could leak or lose something.
     pub(super) strict: bool,
 }
 
@@ -108,8 +108,10 @@ impl Setting {
                 Some(near) => format!("did you mean {near}?"),
                 None => format!("the settings are {}", keys.join(", ")),
             };
-            // Cut short, in case a key was pasted where its name belongs.
-            ConfigError::UnknownKey { key: key.chars().take(24).collect(), hint }
+            // An API key may have been pasted where a name belongs.
+            let is_name =
+                key.len() <= 32 && key.chars().all(|c| c.is_ascii_alphabetic() || "._-".contains(c));
+            ConfigError::UnknownKey { key: if is_name { key } else { "of that name" }.into(), hint }
         })
     }
 

@@ -188,4 +188,9 @@ mod tests {
             skill.split('`').filter(|word| word.starts_with("honcho_")).collect();
         assert_eq!(named, Tool::ALL.map(Tool::name).into());
     }
+
+    #[test]
+    fn every_tool_can_be_disabled() {
+        assert_eq!(Tool::ALL.map(Tool::name), crate::config::TOOL_NAMES);
+    }
 }

@@ -63,7 +63,7 @@ pub async fn logout(config: &Config, http: &Client, revoke_shared: bool) -> Resu
             match revoke(config, http, &grant.host).await? {
                 Ok(()) => logout.revoked = true,
                 Err(error) => {
-                    logout.notes.push(format!("The sign-in is removed here, but was not revoked: {error}."))
+                    logout.notes.push(format!("The sign-in is removed here, but was not revoked: {error}."));
                 }
             }
         }

@@ -1,0 +1,266 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { contents, SESSION, setUp } from "../support/engine.js";
+import { ADD_MESSAGES, startHoncho } from "../support/honcho/index.js";
+import { until } from "../support/wait.js";
+
+const random = () => randomBytes(18).toString("hex");
+const about = (content, observer_id = "ann") => ({ content, observer_id, observed_id: "ann" });
+
+test("no secret reaches Honcho, the store, the log or a tool result, by any path", async (t) => {
+  const [key, token, hidden] = [`k${random()}`, random(), random()];
+  const { honcho, home, chat, engine, drained, configure, notices } = await setUp(t, {
+    honcho: { key },
+    settings: { redactPatterns: ["acme-\\d+"] },
+  });
+  const text = `keep ghp_${token} and ${key} and acme-90210 <PRIVATE>${hidden}</private> end`;
+  honcho.workspace().conclude(about(`another tool stored ghp_${token}`));
+  const one = chat();
+  await one.turn(text, text);
+  await one.prompt(`${"word ".repeat(4996)}ghp_${token} on the boundary between two pieces`);
+  await one.ran(`curl -H 'Authorization: Bearer ${hidden}' http://127.0.0.1/`);
+  await engine.toolRan({
+    chat: { id: one.id },
+    callId: "c",
+    tool: "task",
+    args: { description: text },
+    failed: false,
+  });
+  const results = [];
+  for (const [name, args] of [
+    ["honcho_create_conclusion", { content: text }],
+    ["honcho_search", { query: text }],
+    ["honcho_chat", { query: text }],
+    ["honcho_profile", { card: [text, "<private>", hidden, "</private>"] }],
+    ["honcho_get_config", { field: key }],
+    ["honcho_get_config", { field: "apiKey" }],
+    ["honcho_status", {}],
+  ]) {
+    results.push(await one.tool(name, args));
+  }
+  configure({ perTurn: "chat" });
+  await one.prompt(text);
+  await drained();
+  honcho.fault({ on: ADD_MESSAGES, times: 3, status: 502, body: { detail: `echo ${hidden}` } });
+  await one.prompt("one more");
+  await drained();
+  const seen = await one.seen();
+  await engine.dispose();
+
+  assert.match(honcho.messages()[0].content, /^keep .* end$/);
+  const sent = honcho.requests.map(({ url, text }) => url + text).join();
+  const everything = [sent, home.storedBytes(), JSON.stringify([results, notices]), seen].join();
+  assert.match(home.storedBytes(), /HTTP 502/);
+  for (const secret of [key, token, token.slice(-16), hidden, "acme-90210"])
+    assert.ok(!everything.includes(secret), secret);
+});
+
+test("the store and the log are for their owner alone", { skip: process.platform === "win32" }, async (t) => {
+  const { honcho, home, chat } = await setUp(t);
+  await honcho.stop();
+  await chat().turn("hello there");
+  const files = readdirSync(home.state);
+  assert.ok(files.includes("memory.db-wal") && files.includes("memory.log"));
+  assert.equal(statSync(home.state).mode & 0o777, 0o700);
+  for (const file of files) assert.equal(statSync(join(home.state, file)).mode & 0o777, 0o600, file);
+});
+
+test("a redirect is not followed", async (t) => {
+  const { honcho, chat, notices } = await setUp(t, { honcho: { key: random() } });
+  const other = await startHoncho();
+  t.after(() => other.stop());
+  honcho.fault({ status: 307, headers: { location: `${other.url}/v3/workspaces` } });
+  await chat().turn("hello there");
+  await until(() => notices.length);
+  assert.match(notices[0].message, /redirects/);
+  assert.deepEqual(other.requests, []);
+});
+
+test("shells get the key only with shellApiKey", async (t) => {
+  const { honcho, engine, open, configure } = await setUp(t, { honcho: { key: random() } });
+  const plain = {
+    HONCHO_URL: honcho.url,
+    HONCHO_WORKSPACE_ID: "opencode",
+    HONCHO_PEER_ID: "ann",
+    HONCHO_PEER_NAME: "ann",
+  };
+  assert.deepEqual(await engine.shellEnv(), plain);
+  assert.deepEqual(await open({ env: { HONCHO_API_KEY: honcho.key } }).engine.shellEnv(), {
+    ...plain,
+    HONCHO_API_KEY: "",
+  });
+  configure({ shellApiKey: true });
+  assert.deepEqual(await engine.shellEnv(), { ...plain, HONCHO_API_KEY: honcho.key });
+});
+
+for (const [name, settings, env] of [
+  ["enabled", { enabled: false }],
+  ["HONCHO_ENABLED", {}, { HONCHO_ENABLED: "false" }],
+  ["excludePaths", { excludePaths: ["~/shop"] }],
+]) {
+  test(`${name} turns off every path, and holds what was queued`, async (t) => {
+    const { honcho, home, chat, engine, open, configure } = await setUp(t);
+    await honcho.stop();
+    await chat().turn("The walrus was queued earlier");
+    await chat().tool("honcho_create_conclusion", { content: "Keeps a pet walrus." });
+    await engine.dispose();
+    await honcho.start();
+
+    configure(settings);
+    const off = open({ env });
+    await off.engine.start();
+    const one = off.chat();
+    assert.equal(await one.turn("walrus canary", "canary reply"), null);
+    await one.ran("touch canary");
+    assert.equal(await one.seen(), "");
+    assert.equal(await off.engine.compacting({ id: one.id }), null);
+    assert.deepEqual(await off.engine.shellEnv(), {});
+    for (const [tool, args] of Object.entries({
+      honcho_search: { query: "canary" },
+      honcho_chat: { query: "canary" },
+      honcho_profile: {},
+      honcho_setup: {},
+      honcho_create_conclusion: { content: "canary" },
+      honcho_forget: { id: "local-c1" },
+    })) {
+      assert.match((await one.tool(tool, args)).error, /memory is off/, tool);
+    }
+    assert.doesNotMatch(JSON.stringify(await off.status()), /walrus/);
+    await off.engine.dispose();
+    assert.deepEqual(honcho.requests, []);
+    assert.doesNotMatch(home.storedBytes(), /canary/);
+
+    const blog = open({ env, project: "blog" });
+    await blog.chat().turn("from the blog");
+    await blog.engine.dispose();
+    assert.doesNotMatch(JSON.stringify(honcho.requests), /walrus/);
+    assert.equal(honcho.messages().length, name === "excludePaths" ? 2 : 0);
+  });
+}
+
+test("saveMessages and saveToolUse stop capture, and a turn that began off stays off", async (t) => {
+  const { honcho, chat, drained, configure } = await setUp(t, { settings: { saveMessages: false } });
+  honcho.workspace().conclude(about("likes tea"));
+  const one = chat();
+  await one.prompt("unsaved prompt");
+  assert.match(await one.seen(), /likes tea/);
+  assert.match((await one.tool("honcho_create_conclusion", { content: "x y" })).error, /recall only/);
+  configure({ saveMessages: true });
+  await one.ran("touch unsaved");
+  await one.reply("unsaved reply");
+
+  configure({ saveMessages: true, saveToolUse: false });
+  await one.prompt("saved prompt");
+  await one.ran("touch unsaved");
+  await drained();
+  assert.deepEqual(contents(honcho.messages()), ["saved prompt"]);
+});
+
+test("a broken config or pattern pauses memory with one message, until it is mended", async (t) => {
+  const { honcho, home, chat, notices, configure, drained } = await setUp(t);
+  home.configure('{\n  "apiKey": oops\n}');
+  await chat().turn("while broken");
+  configure({ redactPatterns: ["("] });
+  await chat().turn("while invalid");
+  configure();
+  await chat().prompt("mended");
+  await drained();
+  assert.deepEqual(contents(honcho.messages()), ["mended"]);
+  assert.equal(notices.length, 2);
+  assert.match(notices[0].message, /paused.*config\.json.*line 2/);
+  assert.match(notices[1].message, /paused.*redactPatterns/);
+});
+
+test("a conclusion forgotten offline leaves open chats at once, and Honcho later", async (t) => {
+  const { honcho, chat, engine, drained } = await setUp(t);
+  const workspace = honcho.workspace();
+  const fact = "Ann lives in Tromsø";
+  for (const observer of ["ann", "ann", "opencode"]) workspace.conclude(about(fact, observer));
+  workspace.conclude(about("likes tea"));
+  workspace.summarise(SESSION, `We learnt that ${fact}. Then the cart was rewritten.`);
+  const open = chat();
+  await open.prompt("hello there");
+  const found = await open.call("honcho_search", { query: "lives" });
+  assert.match(await open.seen(), /Tromsø/);
+
+  await honcho.stop();
+  const forgot = await chat().tool("honcho_forget", { id: JSON.parse(found.output).conclusions[0].id });
+  assert.equal(forgot.ok, true);
+  const requests = async () => {
+    const next = chat();
+    await next.prompt("Where Ann lives");
+    const results = [
+      await next.tool("honcho_search", { query: "lives" }),
+      await next.tool("honcho_profile"),
+      await next.tool("honcho_chat", { query: "x" }),
+      await open.tool("honcho_status"),
+    ];
+    return [
+      await open.seen(),
+      await next.seen(),
+      await engine.compacting({ id: open.id }),
+      JSON.stringify([forgot, results]),
+      await engine.withhold([found.output]),
+    ].join();
+  };
+  assert.equal((await open.step()).withholding, true);
+  assert.doesNotMatch(await requests(), /Tromsø/);
+  assert.match(await open.seen(), /likes tea[\s\S]*cart was rewritten/);
+
+  await honcho.start();
+  await drained();
+  assert.deepEqual(contents(workspace.conclusions), ["likes tea"]);
+  workspace.conclude(about(`${fact.toLowerCase()}.`));
+  assert.doesNotMatch(await requests(), /tromsø/i);
+
+  await chat().tool("honcho_create_conclusion", { content: `${fact} only in summer` });
+  assert.match(await requests(), /only in summer/);
+});
+
+test("a conclusion can be forgotten by an id that was never seen here", async (t) => {
+  const { honcho, chat, drained } = await setUp(t);
+  const { id } = honcho.workspace().conclude(about("the oldest"));
+  for (let at = 0; at < 150; at++) honcho.workspace().conclude(about(`filler ${at}`));
+  assert.match((await chat().tool("honcho_forget", { id: "../sessions/x" })).error, /no conclusion/);
+  assert.equal((await chat().tool("honcho_forget", { id })).ok, true);
+  await drained();
+  assert.equal(honcho.workspace().conclusions.length, 150);
+});
+
+test("a forgotten message is not recalled or found, though Honcho keeps it", async (t) => {
+  const { honcho, chat, drained } = await setUp(t);
+  await chat().turn("The walrus is called Wally");
+  await drained();
+  const open = chat();
+  await open.prompt("hello there");
+  const [{ id }] = (await open.tool("honcho_search", { query: "Wally" })).items;
+  assert.match((await open.tool("honcho_forget", { id })).message, /cannot delete a single message/);
+  const next = chat();
+  await next.prompt("What is the walrus called?");
+  assert.doesNotMatch(
+    [
+      await open.seen(),
+      await next.seen(),
+      JSON.stringify(await next.tool("honcho_search", { query: "Wally" })),
+    ].join(),
+    /Wally/,
+  );
+  assert.match(honcho.messages()[0].content, /Wally/);
+});
+
+test("deleting a chat removes its text and unsent messages, and keeps its conclusions", async (t) => {
+  const { honcho, home, chat, engine, drained } = await setUp(t);
+  await honcho.stop();
+  const one = chat();
+  await one.turn("The walrus is called Wally");
+  await one.tool("honcho_create_conclusion", { content: "Prefers tabs." });
+  await engine.chatDeleted(one.id);
+  await honcho.start();
+  await drained();
+  await engine.dispose();
+  assert.deepEqual([honcho.messages(), contents(honcho.workspace().conclusions)], [[], ["Prefers tabs."]]);
+  assert.doesNotMatch(home.storedBytes(), /Wally/i);
+});

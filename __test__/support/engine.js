@@ -65,11 +65,15 @@ export function openEngine({ env, directory, timeScale = 0.05, onNotice }) {
     chat,
     status,
     /** Waits until nothing is queued, and gives the rest of the queue's counts. */
-    drained: () =>
-      until(async () => {
-        const { queue } = await status();
-        return queue.waiting === 0 && queue;
-      }, "the queue to drain"),
+    drained: (limit) =>
+      until(
+        async () => {
+          const { queue } = await status();
+          return queue.waiting === 0 && queue;
+        },
+        "the queue to drain",
+        limit,
+      ),
   };
 }
 

@@ -86,7 +86,8 @@ pub async fn run(argv: Vec<String>, env: Environment) -> Exit {
             return Exit::Usage;
         }
         Err(help) => {
-            return output::to_stdout(&help.render().ansi().to_string()).map_or(Exit::Failed, |()| Exit::Done);
+            return output::to_stdout(&help.render().ansi().to_string())
+                .map_or(Exit::Failed, |()| Exit::Done);
         }
     };
     let out = Output { json: arguments.json };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::Engine;
 use crate::clock;
@@ -17,6 +17,8 @@ const START_DELAY: Duration = Duration::from_secs(2);
 const EXIT_FLUSH: Duration = Duration::from_secs(2);
 /// A host that is quit mid-answer delivers the partial reply just after it starts to exit.
 const LAST_EVENTS: Duration = Duration::from_millis(300);
+/// OpenCode 2.x kills a standalone server about three seconds after its turn.
+const LAST_WRITES: Duration = Duration::from_millis(700);
 const DAY: i64 = 86_400_000;
 
 fn is_on(scope: &Scope) -> bool {
@@ -69,23 +71,19 @@ impl Engine {
         while self.live.is_answering() && began.elapsed() < LAST_EVENTS {
             sleep(Duration::from_millis(10)).await;
         }
-        let chats = self.live.ids();
+        let (chats, store) = (self.live.ids(), &self.resolver.services.store);
         let _ = timeout_at(began + EXIT_FLUSH, async {
             for chat in &chats {
                 self.turn_ended(chat, "dispose".into()).await;
             }
             drop(self.order.join().await);
-            let store = &self.resolver.services.store;
-            if !store.is_written_to() {
-                return;
-            }
-            // The writer takes jobs in order, so everything before this one is on disk.
-            let _ = store.write(|_| Ok(())).await;
-            if self.resolver.resolve().is_ok_and(|scope| is_on(&scope) && !scope.is_unreachable()) {
+            let worth_trying = |scope: Arc<Scope>| is_on(&scope) && !scope.is_unreachable();
+            if store.is_written_to() && self.resolver.resolve().is_ok_and(worth_trying) {
                 self.sender.flush().await;
             }
         })
         .await;
         self.stop.cancel();
+        let _ = timeout(LAST_WRITES, store.close()).await;
     }
 }

@@ -24,21 +24,18 @@ impl Memory {
             async { Ok(remote::profile(&self.scope, &self.reader()?, &place.session).await?) }.await;
         let stored = local::background(&self.scope, &place, "").await?;
         let note = fetched.as_ref().err().map(from_store_because);
-        let facts = [stored.own, fetched.unwrap_or(stored.profile)].concat();
+        let facts = forgotten.screen(stored.own.iter().chain(&fetched.unwrap_or(stored.profile)));
         let list = |sections: &[Section]| {
             let mut seen = std::collections::HashSet::new();
             let texts =
                 facts.iter().filter(|fact| sections.contains(&fact.section)).map(|fact| &fact.content);
-            texts
-                .filter(|text| !forgotten.is_in(text) && seen.insert(fold(text)))
-                .map(ToString::to_string)
-                .collect()
+            texts.filter(|text| seen.insert(fold(text))).map(ToString::to_string).collect()
         };
         let summary = facts.iter().find(|fact| fact.section == Section::Summary);
         Ok(Profile {
             card: list(&[Section::Card]),
             representation: list(&[Section::Saved, Section::Profile]),
-            summary: summary.map(|fact| forgotten.withhold(&fact.content)),
+            summary: summary.map(|fact| fact.content.to_string()),
             note,
         })
     }

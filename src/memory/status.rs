@@ -142,9 +142,7 @@ impl Memory {
             };
             if off.is_none() {
                 let forgotten = Forgotten::load(db, place.wall)?;
-                let block = |facts: &[Fact]| {
-                    render::block(facts.iter().filter(|fact| !forgotten.is_in(&fact.content)))
-                };
+                let block = |facts: &[Fact]| render::block(&forgotten.screen(facts));
                 let given = facts::given(db, chat.as_ref().map_or("", |chat| chat.root()))?;
                 stored.recent_conclusions = conclusions::newest(db, &address.wall, false, 5)?
                     .into_iter()

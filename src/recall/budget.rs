@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::render;
 use crate::store::facts::{Fact, Section};
-use crate::store::forgotten::Forgotten;
 use crate::text::estimate_tokens;
 use crate::text::fold::fold;
 
@@ -18,12 +17,8 @@ fn share(section: Section) -> usize {
     }
 }
 
-/// Drops what is forgotten, what the chat was given, and repeats.
-pub fn fresh<'a>(
-    candidates: Vec<Fact>,
-    given: impl Iterator<Item = &'a Fact>,
-    forgotten: &Forgotten,
-) -> Vec<Fact> {
+/// Drops what the chat was given, and repeats.
+pub fn fresh<'a>(candidates: Vec<Fact>, given: impl Iterator<Item = &'a Fact>) -> Vec<Fact> {
     let given: Vec<_> = given.collect();
     let mut seen: HashSet<_> = given.iter().map(|fact| fold(&fact.content)).collect();
     let overlaps = |fact: &Fact| {
@@ -33,7 +28,7 @@ pub fn fresh<'a>(
     };
     candidates
         .into_iter()
-        .filter(|fact| !fact.content.trim().is_empty() && !forgotten.is_in(&fact.content) && !overlaps(fact))
+        .filter(|fact| !fact.content.trim().is_empty() && !overlaps(fact))
         .filter(|fact| seen.insert(fold(&fact.content)))
         .collect()
 }
@@ -67,7 +62,7 @@ pub fn fit(candidates: Vec<Fact>, tokens: usize) -> Vec<Fact> {
 
 /// Prose is one fact however long it is, so it is shortened to its section's share beforehand.
 pub fn shorten_prose(facts: &mut [Fact], tokens: usize) {
-    for fact in facts.iter_mut().filter(|fact| matches!(fact.section, Section::Summary | Section::Answer)) {
+    for fact in facts.iter_mut().filter(|fact| fact.section.is_prose()) {
         let percent = if fact.section == Section::Answer { 70 } else { share(fact.section) };
         let room = (tokens * percent / 100).saturating_sub(24);
         let (chars, cost) = (fact.content.chars().count(), estimate_tokens(&fact.content));

@@ -4,6 +4,7 @@
 //! never change and prompt caches hold. Only forgetting and compaction change them.
 
 mod budget;
+mod fetch;
 mod ledger;
 pub mod local;
 mod probe;
@@ -13,18 +14,16 @@ pub mod render;
 
 use std::sync::Arc;
 
-use futures_util::future::{OptionFuture, join, join3};
-use tokio::time::{Instant, timeout_at};
+use futures_util::future::{OptionFuture, join3};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use self::ledger::Ledger;
 use self::probe::Probe;
 use crate::config::{PerTurn, RecallMode};
-use crate::honcho::HonchoError;
-use crate::identity::Id;
 use crate::redact::Redacted;
 use crate::scope::consent::{self, Use};
-use crate::scope::{Channel, Resolver, Scope};
+use crate::scope::{Resolver, Scope};
 use crate::store::chats::Chat;
 use crate::store::facts::{self, Fact, Given, Section};
 use crate::store::forgotten::Forgotten;
@@ -51,29 +50,19 @@ struct Standing {
 
 impl Standing {
     fn block(&self, facts: &[Fact]) -> Option<String> {
-        render::block(facts.iter().filter(|fact| !self.forgotten.is_in(&fact.content)))
+        render::block(&self.forgotten.screen(facts))
+    }
+
+    /// Those of `candidates` that are neither forgotten nor given already.
+    fn fresh(&self, candidates: &[Fact]) -> Vec<Fact> {
+        budget::fresh(self.forgotten.screen(candidates), self.given.facts())
     }
 
     fn choose(&self, mut candidates: Vec<Fact>, tokens: usize) -> Vec<Fact> {
-        // Prose that mentions a forgotten fact is still worth having without it.
-        for fact in
-            candidates.iter_mut().filter(|fact| matches!(fact.section, Section::Summary | Section::Answer))
-        {
-            if self.forgotten.is_in(&fact.content) {
-                fact.content =
-                    crate::redact::Redactor::default().text(&self.forgotten.withhold(&fact.content));
-            }
-        }
+        candidates = self.forgotten.screen(&candidates);
         budget::shorten_prose(&mut candidates, tokens);
-        budget::fit(budget::fresh(candidates, self.given.facts(), &self.forgotten), tokens)
+        budget::fit(budget::fresh(candidates, self.given.facts()), tokens)
     }
-}
-
-/// Honcho's part of a turn. Each is `None` if it was not asked for or did not come in time.
-#[derive(Default)]
-struct Fetched {
-    profile: Option<Vec<Fact>>,
-    relevant: Option<Vec<Fact>>,
 }
 
 pub struct Recall {
@@ -149,8 +138,8 @@ impl Recall {
 
         // Messages keep their places, or a wealth of conclusions would hide what was said a minute ago.
         let conclusions = [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat();
-        let mut messages = budget::fresh(matches.messages, standing.given.facts(), &standing.forgotten);
-        let mut relevant = budget::fresh(conclusions, standing.given.facts(), &standing.forgotten);
+        let mut messages = standing.fresh(&matches.messages);
+        let mut relevant = standing.fresh(&conclusions);
         relevant.truncate(settings.max_conclusions - messages.len().min(settings.max_conclusions / 3));
         messages.truncate(settings.max_conclusions - relevant.len());
         let facts = standing.choose([relevant, messages, late].concat(), settings.context_tokens / 3);
@@ -159,42 +148,6 @@ impl Recall {
         standing.given.turns.push((turn.to_owned(), facts));
         self.ledger.record(scope.store(), &chat.id, standing.given);
         Ok(block)
-    }
-
-    /// All of a turn's reads go out side by side. After a failure none does until the probe succeeds.
-    async fn fetch(
-        &self,
-        scope: &Arc<Scope>,
-        session: &Id,
-        profile: bool,
-        prompt: Option<&Redacted>,
-        deadline: Instant,
-    ) -> Fetched {
-        let Some(honcho) = scope.honcho.as_ref().filter(|_| profile || prompt.is_some()) else {
-            return Fetched::default();
-        };
-        if scope.is_down(Channel::Recall) {
-            self.probe.start(session.clone());
-            return Fetched::default();
-        }
-        // The profile is fetched apart from the turn, so that a late one still reaches the cache.
-        let profile = profile.then(|| {
-            let (scope, honcho, session) = (scope.clone(), honcho.clone(), session.clone());
-            let read = async move { remote::profile(&scope, &honcho, &session).await };
-            let read = tokio::spawn(self.stop.clone().run_until_cancelled_owned(read));
-            within(deadline, async { read.await.ok().flatten().unwrap_or(Err(HonchoError::Interrupted)) })
-        });
-        let relevant =
-            prompt.map(|prompt| within(deadline, remote::relevant(scope, honcho, session, prompt)));
-        let (profile, relevant) = join(OptionFuture::from(profile), OptionFuture::from(relevant)).await;
-        match [&profile, &relevant].into_iter().flatten().find_map(|outcome| outcome.as_ref().err()) {
-            Some(error) => {
-                scope.report_failure(Channel::Recall, error);
-                self.probe.start(session.clone());
-            }
-            None => scope.report_success(Channel::Recall),
-        }
-        Fetched { profile: profile.and_then(Result::ok), relevant: relevant.and_then(Result::ok) }
     }
 
     /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
@@ -252,11 +205,4 @@ fn background(profile: Vec<Fact>, own: Vec<Fact>) -> Vec<Fact> {
     let (first, last): (Vec<_>, Vec<_>) =
         profile.into_iter().partition(|fact| matches!(fact.section, Section::Card | Section::Summary));
     [first, own, last].concat()
-}
-
-async fn within<T>(
-    deadline: Instant,
-    read: impl Future<Output = Result<T, HonchoError>>,
-) -> Result<T, HonchoError> {
-    timeout_at(deadline, read).await.unwrap_or(Err(HonchoError::Timeout))
 }

@@ -110,6 +110,12 @@ impl Sessions {
             // A failed write can still create the session. Using it again gets it deleted in the end.
             *self.witness.lock() = Some(session).filter(|_| !matches!(outcome, Err(HonchoError::Missing)));
         }
-        outcome.map(drop)
+        match outcome {
+            // Nothing is wrong with this message, so the server is.
+            Err(HonchoError::Refused { status }) => {
+                Err(HonchoError::Unavailable { status, retry_after: None })
+            }
+            outcome => outcome.map(drop),
+        }
     }
 }

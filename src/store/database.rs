@@ -23,6 +23,8 @@ pub enum StoreError {
     /// The disk is full or read-only, or another process holds the file.
     #[error("cannot use {} ({cause}); check the free space and the folder's permissions", path.display())]
     Unusable { path: PathBuf, cause: String },
+    #[error("the local store has stopped; restart OpenCode if this goes on")]
+    Closed,
     /// A fault of ours, which trying again cannot mend.
     #[error("the local store failed ({0}); please report this")]
     Fault(String),

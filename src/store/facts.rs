@@ -24,6 +24,13 @@ stored_enum! {
     }
 }
 
+impl Section {
+    /// Its one entry is a passage, not a single fact.
+    pub fn is_prose(self) -> bool {
+        matches!(self, Self::Summary | Self::Answer)
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Fact {
     pub section: Section,

@@ -6,11 +6,12 @@ use std::ops::Range;
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
+use super::facts::Fact;
 use super::local_id::LocalId;
 use super::messages::{self, Message};
 use super::{Cached, Sql, chats, conclusions};
 use crate::identity::Id;
-use crate::redact::Redacted;
+use crate::redact::{Redacted, Redactor};
 use crate::text::fold::{Haystack, fold};
 
 const MARKER: &str = "[forgotten]";
@@ -53,6 +54,19 @@ impl Forgotten {
 
     pub fn is_in(&self, text: &str) -> bool {
         !self.spans(text).is_empty()
+    }
+
+    /// The facts that may be shown. Prose that mentions a forgotten one is still worth having without it.
+    pub fn screen<'a>(&self, facts: impl IntoIterator<Item = &'a Fact>) -> Vec<Fact> {
+        let screen = |fact: &Fact| match (self.is_in(&fact.content), fact.section.is_prose()) {
+            (false, _) => Some(fact.clone()),
+            (true, true) => Some(Fact {
+                content: Redactor::default().text(&self.withhold(&fact.content)),
+                ..fact.clone()
+            }),
+            (true, false) => None,
+        };
+        facts.into_iter().filter_map(screen).collect()
     }
 
     /// `text` with a marker in place of each forgotten fact.

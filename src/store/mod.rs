@@ -111,6 +111,15 @@ impl Store {
         Pending(answered)
     }
 
+    /// Finishes the queued jobs and closes the file. Later jobs fail.
+    pub async fn close(&self) {
+        for worker in [&self.reader, &self.writer] {
+            let (closing, closed) = oneshot::channel();
+            let _ = worker.get_or_init(|| std::sync::mpsc::channel().0).send(Job::Close(closing));
+            let _ = closed.await;
+        }
+    }
+
     /// Removes deleted text from the write-ahead log too, unless someone is reading it.
     pub fn erase_deleted(&self) -> Pending<()> {
         self.once(&self.writer, |db| db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())))
@@ -127,7 +136,7 @@ impl<T> Future for Pending<T> {
         mut self: std::pin::Pin<&mut Self>,
         cx: &mut std::task::Context<'_>,
     ) -> std::task::Poll<Self::Output> {
-        let dropped = |_| Err(StoreError::Fault("a query was dropped".into()));
+        let dropped = |_| Err(StoreError::Closed);
         std::pin::Pin::new(&mut self.0).poll(cx).map(|answer| answer.unwrap_or_else(dropped))
     }
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use tokio::sync::oneshot;
+
 use super::database::{Database, StoreError};
 use crate::notices::{Level, Notices, Topic};
 
@@ -25,6 +27,8 @@ pub enum Job {
     Once(Box<dyn FnOnce(&mut Database) + Send>),
     /// Held, in order, until the disk takes it.
     Kept(Kept),
+    /// Ends the thread. The sender is dropped once the file is closed.
+    Close(oneshot::Sender<()>),
 }
 
 struct Worker {
@@ -35,7 +39,7 @@ struct Worker {
     retry_at: Instant,
 }
 
-/// The thread ends when the sender is dropped. If it cannot start, jobs are dropped unanswered.
+/// Once the thread has ended, or if it cannot start, jobs are dropped unanswered.
 pub fn spawn(database: Database, notices: Arc<Notices>) -> Sender<Job> {
     let (sender, jobs) = mpsc::channel();
     let worker = Worker { database, notices, held: VecDeque::new(), held_bytes: 0, retry_at: Instant::now() };
@@ -57,6 +61,10 @@ impl Worker {
                     if Instant::now() >= self.retry_at {
                         self.write_held();
                     }
+                }
+                Ok(Job::Close(_closed)) => {
+                    self.write_held();
+                    return drop(self);
                 }
                 Err(RecvTimeoutError::Timeout) => self.write_held(),
                 Err(RecvTimeoutError::Disconnected) => return self.write_held(),

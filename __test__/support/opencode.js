@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { opencodeBinary } from "../../scripts/hosts.js";
 import { makeHome } from "./home.js";
 import { startModel } from "./model.js";
+import { serve } from "./serve.js";
 
 export const GENERATIONS = [1, 2];
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url)).replace(/[\\/]$/, "");
@@ -108,6 +109,7 @@ export async function openHost(t, generation, { honcho, plugins = [CHECKOUT], co
     /** One `opencode run`. The prompt goes on stdin, since an argument would be wrapped in quotes. */
     run: (prompt, { args = [], ...options } = {}) =>
       launch(["run", ...standalone, ...args], { ...options, input: prompt }).exited,
+    serve: () => serve({ generation, launch, home, model }),
     /** What `openTerminal` takes to show the TUI. */
     tui: ({ cwd = home.project(), args = [], env: extra } = {}) => ({
       argv: [binary, ...standalone, ...args],

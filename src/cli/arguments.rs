@@ -56,11 +56,11 @@ pub enum Command {
         #[command(flatten)]
         wait: Wait,
     },
-    /// Forget conclusions or messages
+    /// Forget a conclusion or a message
     Forget {
-        /// Ids that `search` or `export` showed
-        #[arg(required = true)]
-        id: Vec<String>,
+        /// An id that `search` or `export` showed
+        #[arg(allow_hyphen_values = true)]
+        id: String,
         #[command(flatten)]
         wait: Wait,
     },

@@ -107,10 +107,7 @@ impl<W: Write> Sink for Markdown<W> {
         self.under(format!("Session {}", printable(&message.session_id)))?;
         writeln!(self.out, "\n**{}**, {}\n", printable(&message.peer_id), printable(&message.created_at))?;
         // Quoted, so that a heading or an open code fence in a message ends with it.
-        for line in message.content.lines() {
-            writeln!(self.out, "> {}", line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))?;
-        }
-        Ok(())
+        Ok(output::printable_lines(&message.content).try_for_each(|line| writeln!(self.out, "> {line}"))?)
     }
 }
 

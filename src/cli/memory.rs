@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::arguments::Search;
 use super::{Context, Exit, Failure, Result, delivery, input, output};
-use crate::control::report::{Report, Row, Section, Tone, sentence};
+use crate::control::report::{Report, Row, Section, Tone};
 use crate::control::status::{self, Live};
 use crate::memory::search::Reach;
 use crate::store::local_id::LocalId;
@@ -65,6 +65,10 @@ pub async fn search(context: &Context, arguments: &Search) -> Result {
 pub async fn remember(context: &Context, words: &[String], limit: Duration) -> Result {
     let memory = context.memory()?;
     let saved = memory.remember(&if words == ["-"] { input::all()? } else { words.join(" ") }).await?;
+    if memory.scope.honcho.is_some() {
+        // As at a first turn. A container's config folder may well be read-only.
+        let _ = memory.scope.services.config.ensure_file();
+    }
     let outcome = delivery::wait(&memory, limit).await?;
     let state = match LocalId::parse(&saved.id) {
         Some(LocalId::Conclusion(id)) => {
@@ -101,48 +105,25 @@ pub async fn remember(context: &Context, words: &[String], limit: Duration) -> R
     Ok(exit)
 }
 
-/// One id that fails does not stop the rest.
-pub async fn forget(context: &Context, ids: &[String], limit: Duration) -> Result {
+pub async fn forget(context: &Context, id: &str, limit: Duration) -> Result {
     let memory = context.memory()?;
-    let (mut rows, mut results, mut exit, mut any_conclusion) = (Vec::new(), Vec::new(), Exit::Done, false);
-    for id in ids {
-        let shown = memory.scope.redactor.text(id);
-        match memory.forget(id).await.map_err(Failure::from) {
-            Ok(forgot) => {
-                let is_conclusion = forgot.kind == "conclusion";
-                any_conclusion |= is_conclusion;
-                rows.push(Row::new(
-                    &shown,
-                    if is_conclusion { "Forgotten, and withheld from now on." } else { forgot.message },
-                ));
-                results.push(json!({ "id": shown, "kind": forgot.kind }));
-            }
-            Err(failure) if ids.len() == 1 => return Err(failure),
-            Err(failure) => {
-                exit = failure.exit;
-                rows.push(Row::new(&shown, sentence(&failure.message)).tone(Tone::Error));
-                results.push(json!({ "id": shown, "error": sentence(&failure.message) }));
-            }
-        }
-    }
-    let mut undeleted = 0;
-    if any_conclusion && memory.scope.honcho.is_some() {
+    let (forgot, store) = (memory.forget(id).await?, memory.scope.store());
+    let (mut row, mut waiting) = (Row::note(forgot.message), 0);
+    if forgot.kind == "conclusion" && memory.scope.honcho.is_some() {
         let (outcome, wall) = (delivery::wait(&memory, limit).await?, memory.scope.wall.clone());
-        undeleted =
-            memory.scope.store().read(move |db| forgotten::deletions(db, wall.find(db)?)).await?.len();
-        rows.push(match undeleted {
-            0 => Row::note("Deleted in Honcho.").tone(Tone::Good),
-            _ => Row::note(format!("The deletion has not reached Honcho yet. {}", outcome.explanation()))
-                .tone(Tone::Warning),
-        });
+        waiting = store.read(move |db| forgotten::deletions(db, wall.find(db)?)).await?.len();
+        row = match waiting {
+            0 => Row::note("Forgotten, and deleted in Honcho.").tone(Tone::Good),
+            _ => Row::note(format!(
+                "Forgotten here. The deletion has not reached Honcho yet. {}",
+                outcome.explanation()
+            ))
+            .tone(Tone::Warning),
+        };
     }
-    memory.scope.store().erase_deleted().await?;
-    if exit == Exit::Done && undeleted > 0 {
-        exit = Exit::Waiting;
-    }
-    context.out.rows(
-        &json!({ "ok": exit == Exit::Done, "results": results, "deletionsWaiting": undeleted }),
-        rows,
-    )?;
-    Ok(exit)
+    store.erase_deleted().await?;
+    let value =
+        json!({ "ok": waiting == 0, "kind": forgot.kind, "message": row.text, "deletionsWaiting": waiting });
+    context.out.rows(&value, vec![row])?;
+    Ok(if waiting == 0 { Exit::Done } else { Exit::Waiting })
 }

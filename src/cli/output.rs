@@ -32,8 +32,9 @@ impl Output {
         self.result(value, &Report { title: String::new(), sections: vec![rows.into()] })
     }
 
-    pub fn done(&self, value: &impl Serialize, line: &str) -> Result<()> {
-        self.print(value, &format!("{}\n", printable(line)))
+    /// `text` is never wrapped, so a script can use it.
+    pub fn done(&self, value: &impl Serialize, text: &str) -> Result<()> {
+        self.print(value, &printable_lines(text).map(|line| line + "\n").collect::<String>())
     }
 
     fn print(&self, value: &impl Serialize, text: &str) -> Result<()> {
@@ -90,6 +91,11 @@ pub fn note(text: &str) {
 /// What a question is about.
 pub fn preview(report: &Report) {
     to_stderr(&layout(report, &console::Term::stderr()));
+}
+
+/// Keeps the lines and the tabs, which [`printable`] alone would not.
+pub fn printable_lines(text: &str) -> impl Iterator<Item = String> {
+    text.lines().map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
 }
 
 /// JSON with escapes for the control characters that JSON allows and a terminal obeys.

@@ -12,7 +12,8 @@ pub async fn run(context: &Context, command: ConfigCommand) -> Result {
         ConfigCommand::Get { setting } => get(context, setting.as_deref())?,
         ConfigCommand::Set { setting, value } => {
             let setting = named(&setting)?;
-            save(context, Change::set_with_references(setting.key, &value_for(setting, value)?)?).await?;
+            let change = Change::set_with_references(setting.key, &value_for(setting, value)?);
+            save(context, change.map_err(|error| Failure::new(Exit::Usage, error.to_string()))?).await?;
         }
         ConfigCommand::Unset { setting } => save(context, Change::unset(named(&setting)?.key)?).await?,
     }

@@ -90,6 +90,15 @@ export const ROUTES = {
       query,
     );
   },
+  "POST peers/:p/sessions": ({ w, p, query }) => {
+    const joined = [...w.sessions.values()].filter(
+      ({ record, members }) => record.is_active && members.has(p),
+    );
+    return rules.page(
+      joined.map(({ record }) => record),
+      query,
+    );
+  },
   "DELETE sessions/:s": ({ w, s }) => {
     w.session(s).record.is_active = false;
     return new Reply(202, { message: "Session deleted successfully" });

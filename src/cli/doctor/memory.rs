@@ -1,14 +1,13 @@
 //! Checks of the settings, of Honcho and of the local store.
 
 use super::{Check, Finding};
-use crate::cli::{Context, Exit};
-use crate::config::{Config, ConfigError, Credential};
+use crate::cli::Context;
+use crate::config::{Config, ConfigError, Credential, Source};
 use crate::control::report::{count, tilde};
-use crate::control::status::Live;
 use crate::honcho::{HonchoError, is_loopback};
-use crate::memory::Memory;
+use crate::memory::{Memory, MemoryError, settings};
 use crate::scope::consent::{self, Off, Use};
-use crate::scope::{Paused, Services};
+use crate::scope::{Paused, Resolver, Services};
 use crate::store::outbox::Backlog;
 use crate::store::{StoreError, upkeep};
 
@@ -24,7 +23,7 @@ pub async fn check(context: &Context) -> Vec<Finding> {
     let mut findings = config(&services.config, memory.as_ref());
     let paused = "the settings cannot be used";
     findings.extend(match &memory {
-        Ok(memory) => honcho(memory).await,
+        Ok(memory) => honcho(&context.engine.resolver, memory).await,
         Err(_) => [ENDPOINT.skipped(paused), CREDENTIAL.skipped(paused)],
     });
     let store = store(services).await;
@@ -99,10 +98,10 @@ fn config(config: &Config, memory: Result<&Memory, &Paused>) -> Vec<Finding> {
 
 #[cfg(unix)]
 fn is_in_file(credential: &Credential) -> bool {
-    !matches!(credential, Credential::Key { source: crate::config::Source::Variable(_), .. })
+    !matches!(credential, Credential::Key { source: Source::Variable(_), .. })
 }
 
-async fn honcho(memory: &Memory) -> [Finding; 2] {
+async fn honcho(resolver: &Resolver, memory: &Memory) -> [Finding; 2] {
     let settings = &*memory.scope.settings;
     if !settings.configured() {
         return [
@@ -111,7 +110,6 @@ async fn honcho(memory: &Memory) -> [Finding; 2] {
         ];
     }
     let (url, origin) = (&settings.base_url, settings.credential.as_ref().map(Credential::origin));
-    let live = Live::fetch(memory).await;
     let answers = if url.starts_with("http:") && !is_loopback(url) && origin.is_some() {
         ENDPOINT.warning(
             format!("{url} answers, but the credential travels unencrypted"),
@@ -120,19 +118,19 @@ async fn honcho(memory: &Memory) -> [Finding; 2] {
     } else {
         ENDPOINT.ok(format!("{url} answers"))
     };
-    match (live.error(), origin) {
-        (None, _) if !live.connected => {
+    match (settings::check(resolver, &[]).await, origin) {
+        (Err(MemoryError::Off(_)), _) => {
             [ENDPOINT, CREDENTIAL].map(|check| check.skipped("memory is off here"))
         }
-        (None, Some(origin)) => [answers, CREDENTIAL.ok(format!("{origin}, accepted"))],
-        (None, None) => [answers, CREDENTIAL.ok("none, and the server needs none")],
-        (Some(HonchoError::Unauthorized), origin) => {
+        (Ok(()), Some(origin)) => [answers, CREDENTIAL.ok(format!("{origin}, accepted"))],
+        (Ok(()), None) => [answers, CREDENTIAL.ok("none, and the server needs none")],
+        (Err(MemoryError::Honcho(HonchoError::Unauthorized)), origin) => {
             let workspace = &memory.scope.peers.workspace;
             let message = origin.map_or("the server needs a key, and none is set".into(), |origin| {
                 format!("Honcho refused the {origin} for the workspace {workspace}")
             });
             let fix = match &settings.credential {
-                Some(Credential::Key { source: crate::config::Source::Variable(name), .. }) => {
+                Some(Credential::Key { source: Source::Variable(name), .. }) => {
                     format!("correct or unset {name}")
                 }
                 _ => {
@@ -141,11 +139,11 @@ async fn honcho(memory: &Memory) -> [Finding; 2] {
             };
             [answers, CREDENTIAL.error(message, fix)]
         }
-        (Some(error), _) if Exit::from(error) == Exit::Credential => [
+        (Err(MemoryError::Honcho(error @ HonchoError::SignIn(_))), _) => [
             ENDPOINT.skipped("there is no usable sign-in to try it with"),
             CREDENTIAL.error(error.to_string(), "run /honcho:login"),
         ],
-        (Some(error), _) => {
+        (Err(error), _) => {
             let fix = format!(
                 "if {url} is right, start the server or wait for it: messages are kept meanwhile. If not, run /honcho:setup"
             );

@@ -65,28 +65,22 @@ fn generation() -> Option<u32> {
 
 fn plugin(env: &Environment, ours: &[Entry], generation: Option<u32>) -> Finding {
     let within = |list| ours.iter().find(|entry| entry.list == list);
-    let install = |spec: &str| match generation {
-        Some(1) => format!("run `opencode plugin {spec} --global`"),
-        Some(_) => format!("run `opencode plugin add {spec}`"),
-        None => format!(
-            "run `opencode plugin {spec} --global` on OpenCode 1.x, or `opencode plugin add {spec}` on 2.x"
-        ),
-    };
     let Some(entry) = within(List::Shared).or(within(List::SecondOnly)) else {
-        let spec = ours.first().map_or(OURS, |entry| &entry.spec);
-        return PLUGIN.error(format!("{OURS} is not in any opencode.json that applies here"), install(spec));
+        let fix =
+            "run `npm run register` in a checkout, or install from git or a tarball as docs/install.md shows";
+        return PLUGIN.error(format!("{OURS} is not in any opencode.json that applies here"), fix);
     };
-    let (file, spec) = (tilde(env, &entry.file), &entry.spec);
-    let registered = format!("registered in {file}");
+    let (registered, spec) = (format!("registered in {}", tilde(env, &entry.file)), &entry.spec);
+    let for_tui = format!("add \"{spec}\" to \"plugin\" in the tui.json beside that file");
     match (generation, entry.list, within(List::Tui)) {
         (Some(1), List::SecondOnly, _) => PLUGIN.error(
             format!("{registered} under \"plugins\", which OpenCode 1.x ignores"),
-            format!("remove that entry and {}", install(spec)),
+            format!("move the entry to \"plugin\", and {for_tui}"),
         ),
         (None, List::SecondOnly, _) => PLUGIN.ok(format!("{registered}, for OpenCode 2.x")),
         (Some(1) | None, _, None) => PLUGIN.warning(
             format!("{registered} but not in tui.json, so OpenCode 1.x has no /honcho commands or footer"),
-            format!("on 1.x, add \"{spec}\" to \"plugin\" in the tui.json beside that file"),
+            format!("on 1.x, {for_tui}"),
         ),
         _ => PLUGIN.ok(registered),
     }

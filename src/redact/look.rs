@@ -192,9 +192,12 @@ fn is_term(value: &str) -> bool {
         .filter_map(|piece| segments(piece).last())
         .peekable();
     // One letter before a digit is as likely in a random string as in a term.
-    let is_jumble = is_mixed_random(value) || value.len() >= 8 && value.chars().all(char::is_alphanumeric);
-    let is_lettered =
-        || segments(value).all(|segment| segment.len() > 1 && (TERM_STEMS.has(segment) || is_word(segment)));
+    let is_jumble = is_mixed_random(value) || !value.contains(['.', '-', '_', '/']);
+    let is_lettered = || {
+        segments(value).enumerate().all(|(at, segment)| {
+            (at == 0 || segment.len() > 1) && (TERM_STEMS.has(segment) || is_word(segment))
+        })
+    };
     stems.peek().is_some() && stems.all(|stem| TERM_STEMS.has(stem)) && (!is_jumble || is_lettered())
 }
 

@@ -77,10 +77,15 @@ pub fn classify(name: &str, before: &str) -> Option<Kind> {
     let qualifier = earlier.last().copied().unwrap_or(before);
     let is_variable = !name.bytes().any(|byte| byte.is_ascii_lowercase());
     if let Some(kind) = by_last_word(last, qualifier, is_variable, !earlier.is_empty()) {
-        let is_action = earlier.iter().rev().take(2).any(|word| ACTIONS.has(word));
-        return Some(if is_action { kind.min(Kind::Key) } else { kind });
+        let is_action = earlier.last().is_some_and(|word| ACTIONS.has(word)) || name.starts_with("--ask-");
+        // A switch takes no value, so what follows it is something else.
+        let at_most = if name.starts_with('-') { Kind::Key } else { Kind::Token };
+        return Some(if is_action { kind.min(at_most) } else { kind });
     }
-    if last.eq_ignore_ascii_case("id") && qualifier.eq_ignore_ascii_case("secret") {
+    // Vault's `secret_id` is a password, and a service account's `private_key_id` belongs with its key.
+    if last.eq_ignore_ascii_case("id")
+        && (qualifier.eq_ignore_ascii_case("secret") || name == "private_key_id")
+    {
         return Some(Kind::Key);
     }
     let strongest = (0..earlier.len())
@@ -146,12 +151,12 @@ mod tests {
         for (kind, names) in [
             (
                 Some(Kind::Password),
-                "password PGPASSWORD DB_PASS_PROD spring.mail.password --storepass seedPhrase",
+                "password PGPASSWORD DB_PASS_PROD NO_REPLY_PASSWORD spring.mail.password --storepass seedPhrase",
             ),
             (Some(Kind::Secret), "apiKey X-Api-Key SECRET_KEY_BASE _authToken GITHUB_TOKEN client-key-data"),
             (Some(Kind::Pass), "pwd first_pass"),
-            (Some(Kind::Token), "token Authorization STRIPE_KEY PASSWORD_ADMIN"),
-            (Some(Kind::Key), "key max_tokens showPassword --ask-become-pass"),
+            (Some(Kind::Token), "token Authorization STRIPE_KEY PASSWORD_ADMIN showPassword"),
+            (Some(Kind::Key), "key max_tokens --no-password --ask-become-pass"),
             (None, "password_file token_url public_key nextPageToken author bypass keyboard session_id"),
         ] {
             for name in names.split(' ') {

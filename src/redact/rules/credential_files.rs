@@ -2,7 +2,7 @@
 
 use memchr::memchr_iter;
 
-use super::{after, leading, span_of, tail, trailing};
+use super::{after, head, leading, span_of, tail, trailing};
 use crate::redact::{Spans, look};
 
 pub fn find(text: &str, spans: &mut Spans) {
@@ -39,8 +39,9 @@ fn pgpass<'a>(before: &str, rest: &'a str) -> Option<&'a str> {
     {
         return None;
     }
-    let password =
-        leading(after(rest, user).strip_prefix(':')?, |byte| byte > b' ' && !b"\"'`".contains(&byte));
+    let password = leading(head(after(rest, user).strip_prefix(':')?, 200), |byte| {
+        byte > b' ' && !b"\"'`".contains(&byte)
+    });
     (!look::is_placeholder(password)).then_some(password)
 }
 

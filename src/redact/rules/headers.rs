@@ -26,7 +26,7 @@ pub fn secrets(name: Name<'_>) -> Option<Vec<&str>> {
     } else if ends_in("cookie") {
         Some(cookies(value)).filter(|values| !values.is_empty())
     } else if ends_in("authorization") || ends_in("auth") || ends_in("auth_header") || ends_in("authHeader") {
-        credentials(value, gap.contains([':', '='])).map(|token| vec![token])
+        credentials(value, gap.contains([':', '=', '"'])).map(|token| vec![token])
     } else {
         None
     }
@@ -63,12 +63,14 @@ fn cookies(mut list: &str) -> Vec<&str> {
     for _ in 0..180 {
         let cookie = leading(head(list, 80), super::named::is_name_byte);
         let Some(rest) = after(list, cookie).strip_prefix('=').filter(|_| !cookie.is_empty()) else { break };
-        let value = leading(rest.trim_start_matches('"'), |byte| {
-            byte.is_ascii_graphic() && !b";\"'`\\".contains(&byte)
-        });
+        let is_value_byte = |byte: u8| byte.is_ascii_graphic() && !b";\"'`\\".contains(&byte);
+        let rest = rest.trim_start_matches('"');
+        // Only a secret is read to its end, since only a secret is skipped afterwards.
+        let mut value = leading(head(rest, 128), is_value_byte);
         let is_setting =
             value.len() < 12 && !look::is_password_like(value) && name::classify(cookie, "").is_none();
         if !is_setting && !COOKIE_ATTRIBUTES.has(cookie) && !look::is_placeholder(value) {
+            value = leading(rest, is_value_byte);
             values.push(value);
         }
         let Some(next) = after(rest, value).trim_start_matches('"').strip_prefix(';') else { break };
@@ -90,6 +92,7 @@ mod tests {
             r#"req.Header.Set("Authorization", "Bearer {{alnum:12}}")"#,
             r#"Authorization: Digest username="ana", nonce="1", response="{{hex:32}}""#,
             "Authorization: {{alnum:20}}",
+            r#"proxy_set_header Authorization "Basic {{b64:20}}";"#,
             "I sent bearer {{lower:24}} and got a 401.",
             "Cookie: theme=dark; _app={{alnum:16}}; csrftoken={{hex:8}}",
             "Set-Cookie: id={{hex:26}}; Path=/; HttpOnly",

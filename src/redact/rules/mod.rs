@@ -1,13 +1,17 @@
 //! The built-in rules for text. Each looks only a bounded way from its cue, or skips what it has read.
 
 mod assignment;
+mod code;
 mod credential_files;
+mod directives;
 mod headers;
+mod markup;
 mod named;
 mod opaque;
 mod private_keys;
 mod prose;
 mod providers;
+mod sentence;
 mod tables;
 mod urls;
 mod value;
@@ -16,11 +20,12 @@ use super::Spans;
 
 pub fn find(text: &str, spans: &mut Spans) {
     let public_blocks = private_keys::find(text, spans);
+    let mut read = 0;
     for run in long_runs(text) {
         providers::find(text, run.clone(), spans);
         let next_block = public_blocks.partition_point(|block| block.end <= run.start);
         if public_blocks.get(next_block).is_none_or(|block| block.start >= run.end) {
-            opaque::find(text, run, spans);
+            opaque::find(text, &text[run], &mut read, spans);
         }
     }
     urls::find(text, spans);
@@ -61,12 +66,17 @@ fn head(text: &str, length: usize) -> &str {
 }
 
 /// At most `length` bytes from the end.
-fn tail(text: &str, length: usize) -> &str {
+pub(super) fn tail(text: &str, length: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(length))..]
 }
 
 fn first_line(text: &str) -> &str {
     leading(text, |byte| !matches!(byte, b'\n' | b'\r'))
+}
+
+/// The part of the last line that is within `length` bytes of the end.
+fn line_before(text: &str, length: usize) -> &str {
+    trailing(tail(text, length), |byte| byte != b'\n')
 }
 
 fn skip_blanks(text: &str) -> &str {

@@ -16,6 +16,9 @@ const PHRASES: [(&[&str], Kind); 3] = [
     (
         &[
             "identified by",
+            "access code",
+            "recovery code",
+            "backup code",
             "mot de passe",
             "contraseña",
             "hasło",

@@ -1,8 +1,6 @@
 //! Long random strings with no prefix and no name, which is how many providers issue their keys.
 
-use std::ops::Range;
-
-use super::{after, before, private_keys, span_of, tail, trailing};
+use super::{after, before, head, leading, line_before, private_keys, span_of, tail, trailing};
 use crate::redact::vocabulary::Words;
 use crate::redact::{Spans, look};
 
@@ -13,54 +11,46 @@ const SHORTEST_IN_VARIABLE: usize = 20;
 
 /// Shortly before a random string, these say that it is no secret.
 static PUBLIC: Words = Words::new(
-    "address base bytes cert certificate checksum cid commit cursor digest etag fingerprint h hash id ids
+    "address base bytes cert certificate checksum cid commit cursor digest etag fingerprint hash id ids
      integrity mappings md nonce page pub public publishable revision sha site sum thumbprint wallet",
 );
 
-/// How images, archives, PDFs, WebAssembly, SSH public keys and IPFS addresses begin.
-const PUBLIC_STARTS: [&str; 15] = [
+/// How images, archives, PDFs, WebAssembly, SSH public keys and integrity hashes begin.
+const PUBLIC_STARTS: [&str; 14] = [
     "iVBOR", "/9j/", "R0lGOD", "UklGR", "PHN2Z", "H4sI", "UEsDB", "JVBER", "AGFzb", "AAAAB3", "AAAAC3",
-    "AAAAE2", "Qm", "sha256-", "sha512-",
+    "AAAAE2", "sha256-", "sha512-",
 ];
 
-pub fn find(text: &str, run: Range<usize>, spans: &mut Spans) {
-    let run = &text[run];
+/// `read` is where the last key ended, which for a wrapped one is several runs on.
+pub fn find(text: &str, run: &str, read: &mut usize, spans: &mut Spans) {
     // Links are full of random identifiers, and have rules of their own.
     let outside_links =
         run.split(['"', '\'']).filter(|part| part.len() >= SHORTEST_IN_VARIABLE && !part.contains("://"));
-    for word in
-        outside_links.flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric() && !"+/_-".contains(c)))
-    {
-        if word.len() >= SHORTEST_IN_VARIABLE && is_key(before(text, word), word, after(text, word)) {
-            let span = span_of(text, word);
-            let is_covered =
-                spans.last().is_some_and(|last| last.start <= span.start && span.end <= last.end);
-            if !is_covered {
-                spans.push(
-                    span.start - earlier_parts(before(text, word))
-                        ..span.end + rest_of_key(word, after(text, word)),
-                );
-            }
+    let words = outside_links
+        .flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric() && !"+/_-".contains(c)));
+    for word in words.filter(|word| word.len() >= SHORTEST_IN_VARIABLE) {
+        let (span, before, after) = (span_of(text, word), before(text, word), after(text, word));
+        if span.end > *read && is_key(before, word, after) {
+            *read = span.end + rest_of_key(word, after);
+            spans.push(span.start - earlier_parts(before)..*read);
         }
     }
 }
 
 fn is_key(before: &str, word: &str, after: &str) -> bool {
-    let variable = before
-        .trim_end_matches(['"', '\''])
-        .strip_suffix('=')
-        .map(|name| trailing(tail(name, 64), |byte| byte.is_ascii_uppercase() || byte == b'_'));
-    let shortest = if variable.is_some_and(|name| name.len() > 2) { SHORTEST_IN_VARIABLE } else { SHORTEST };
-    let is_file = after.starts_with('.')
-        && look::is_location(super::leading(super::head(after, 12), |b| {
-            b == b'.' || b.is_ascii_alphanumeric()
-        }));
-    word.len() >= shortest
+    let name = before.trim_end_matches(['"', '\'']).strip_suffix('=').unwrap_or_default();
+    let is_variable = trailing(tail(name, 3), |byte| byte.is_ascii_uppercase() || byte == b'_').len() == 3;
+    let is_file =
+        || look::is_location(leading(head(after, 12), |byte| byte == b'.' || byte.is_ascii_alphanumeric()));
+    (word.len() >= SHORTEST || is_variable)
         && look::is_mixed_random(word)
         && !is_worded(word)
-        && !is_file
+        && !is_file()
         && !look::is_id(word)
         && !PUBLIC_STARTS.iter().any(|start| word.starts_with(start))
+        // An IPFS address.
+ && !(word.starts_with("Qm") && word.len() == 46)
+// The alphabet of an encoder.
         && !word.contains("CDEFGH")
         && !is_declared_public(before)
 }
@@ -68,17 +58,17 @@ fn is_key(before: &str, word: &str, after: &str) -> bool {
 /// A path or a long name, which has separators far more often than base64 does.
 fn is_worded(word: &str) -> bool {
     let pieces = || word.split(['/', '_', '-']);
-    (pieces().count() * 6 > word.len() || pieces().all(|piece| piece.len() < 10))
-        && look::letters_in_words(word) * 3 > word.len()
-        || pieces().all(|piece| piece.len() < 6)
+    let is_chopped = pieces().count() * 6 > word.len() || pieces().all(|piece| piece.len() < 10);
+    is_chopped && look::letters_in_words(word) * 3 > word.len()
+        || !pieces().any(|piece| piece.len() >= 6 && look::is_mixed_random(piece))
 }
 
 fn is_declared_public(before: &str) -> bool {
-    let line = trailing(tail(before, 40), |byte| byte != b'\n');
-    // The end of a key that has dots in it says nothing.
-    let words: Vec<_> =
-        line.split_whitespace().filter(|word| !look::is_opaque(word)).flat_map(look::segments).collect();
-    words.iter().rev().take(3).any(|word| PUBLIC.has(word))
+    // The earlier parts of a key that has dots in it say nothing.
+    let line = line_before(&before[..before.len() - earlier_parts(before)], 40);
+    let words = line.split_whitespace().filter(|word| word.len() < 20 || !look::is_mixed_random(word));
+    let segments: Vec<_> = words.flat_map(look::segments).collect();
+    line.ends_with(" h1:") || segments.iter().rev().take(3).any(|segment| PUBLIC.has(segment))
 }
 
 /// The length of the random parts that lead up to a key's last dot.
@@ -94,7 +84,7 @@ fn rest_of_key(word: &str, after: &str) -> usize {
     }
     let mut rest = after;
     while let Some(next) = rest.strip_prefix(['.', '~']) {
-        let part = super::leading(next, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let part = leading(next, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
         if !look::is_random(part) {
             break;
         }
@@ -130,6 +120,7 @@ mod tests {
             "data:image/png;base64,{{b64:200}}",
             "Chat ses_{{alnum:26}} made call toolu_{{alnum:32}}.",
             "sha256:{{hex:64}}",
+            "PKG_CONFIG_PATH_x86_64_unknown_linux_gnu",
             "AbstractSingletonProxyFactoryBeanXMLHttpRequest2",
             "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
         ]);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{leading, trailing};
+use super::{head, leading, span_of};
 use crate::redact::{Spans, look};
 
 /// Issuer's prefixes, and the fewest characters that follow one.
@@ -21,6 +21,8 @@ const FORMATS: &[(&[&str], usize)] = &[
     (&["AIza", "ya29.", "GOCSPX-", "1//0"], 20),
     // Stripe, Square, Shopify, Razorpay
     (&["sk_", "rk_live_", "rk_test_", "whsec_", "sq0atp-", "sq0csp-", "rzp_live_"], 14),
+    // Braintree
+    (&["production$", "sandbox$"], 16),
     (&["shpat_", "shpca_", "shppa_", "shpss_"], 20),
     // Slack
     (&["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxd-", "xoxe-", "xoxe.", "xapp-"], 12),
@@ -71,16 +73,15 @@ pub fn find(text: &str, run: Range<usize>, spans: &mut Spans) {
 }
 
 fn token_length(before: &str, rest: &str) -> Option<usize> {
-    if rest.starts_with('$') {
-        return hash(rest);
+    match rest.as_bytes() {
+        [b'$', ..] => hash(rest),
+        [first, ..] if first.is_ascii_alphanumeric() => {
+            let starts_word = !before.ends_with(['_', '-']);
+            let shaped = if starts_word { jwt(rest).or_else(|| telegram(rest)) } else { None };
+            shaped.or_else(|| mailchimp(rest)).or_else(|| prefixed(rest, starts_word))
+        }
+        _ => None,
     }
-    // The shortest token is longer, and most words are not.
-    if !rest.as_bytes().get(..4)?.iter().all(|&byte| is_token_byte(byte) || b"./".contains(&byte)) {
-        return None;
-    }
-    let starts_word =
-        trailing(super::tail(before, 1), is_token_byte).is_empty() || before.ends_with(char::is_alphanumeric);
-    jwt(rest).or_else(|| telegram(rest)).or_else(|| mailchimp(rest)).or_else(|| prefixed(rest, starts_word))
 }
 
 fn prefixed(rest: &str, starts_word: bool) -> Option<usize> {
@@ -92,7 +93,7 @@ fn prefixed(rest: &str, starts_word: bool) -> Option<usize> {
     FORMATS.iter().find_map(|&(prefixes, shortest)| {
         let prefix = prefixes.iter().find(|prefix| rest.starts_with(**prefix))?;
         let body = &rest[prefix.len()..];
-        let sample = leading(super::head(body, 64), |byte| is_token_byte(byte) || b"+/".contains(&byte));
+        let sample = leading(head(body, 64), |byte| is_token_byte(byte) || b"+/".contains(&byte));
         let is_dotted = prefix.ends_with('.') && body.as_bytes().get(sample.len()) == Some(&b'.');
         let is_long = sample.len() >= shortest || (is_dotted && sample.len() >= 16);
         // Inside a longer name, a short prefix is a coincidence.
@@ -119,24 +120,18 @@ const fn first_pairs() -> [u128; 128] {
 
 /// As opposed to `sk-learn-compatible-api`, `npm_config_registry` or `ghp_xxxxxxxx`.
 fn is_generated(prefix: &str, body: &str) -> bool {
-    let stretches = || body.split(|c: char| !c.is_ascii_alphanumeric());
-    let is_counted_out = |stretch: &str| stretch.len() >= 16 && stretch.contains(char::is_numeric);
-    let is_distinct = prefix.ends_with(['_', '-', '.']) || prefix.len() > 3;
-    let is_random =
-        stretches().any(|stretch| stretch.len() >= 10 && (look::is_hex(stretch) || look::is_random(stretch)));
-    let is_aws_id = prefix.len() == 4
-        && body.len() == 16
-        && body.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit());
+    let mut stretches = body.split(|c: char| !c.is_ascii_alphanumeric());
+    let first = stretches.clone().next().unwrap_or_default();
+    let is_random = |stretch: &str| {
+        stretch.len() >= 10 && (look::is_hex(stretch) || look::is_random(stretch))
+            || stretch.len() >= 16 && stretch.contains(char::is_numeric)
+    };
+    // The vaguer the prefix, the more exact the rest has to be.
     let fits = match prefix {
-        "SK" | "key-" | "dapi" => stretches()
-            .next()
-            .is_some_and(|first| first.len() == 32 && look::is_random(first) | look::is_hex(first)),
-        _ if is_distinct => {
-            is_random || is_aws_id || look::is_mixed_random(body) || stretches().any(is_counted_out)
-        }
-        _ => stretches()
-            .next()
-            .is_some_and(|first| first.len() >= 40 && !look::is_hex(first) && look::is_random(first)),
+        "SK" | "key-" | "dapi" => first.len() == 32 && is_random(first),
+        "oy2" | "EAA" => first.len() >= 40 && !look::is_hex(first) && is_random(first),
+        "AKIA" | "ASIA" | "ABIA" | "ACCA" => first.len() == 16 && !first.contains(char::is_lowercase),
+        _ => look::is_mixed_random(body) || stretches.any(is_random),
     };
     fits && !look::is_placeholder(body)
 }
@@ -144,7 +139,7 @@ fn is_generated(prefix: &str, body: &str) -> bool {
 /// Takes in the dots, slashes and padding of a token, but not the full stop or path that follows it.
 fn body_length(body: &str) -> usize {
     let mut length = leading(body, is_token_byte).len();
-    while let Some(rest) = body[length..].strip_prefix(['.', '/', '+']) {
+    while let Some(rest) = body[length..].strip_prefix(['.', '/', '+', '$']) {
         let part = leading(rest, |byte| is_token_byte(byte) || b"+/".contains(&byte));
         if part.is_empty()
             || (!look::is_random(part) && !look::is_hex(part) && !body[length..].starts_with('+'))
@@ -158,8 +153,7 @@ fn body_length(body: &str) -> usize {
 
 /// Signed or encrypted: a JSON header in base64, then two to four more parts.
 fn jwt(rest: &str) -> Option<usize> {
-    let header = leading(super::head(rest.strip_prefix("eyJ")?, 4096), is_token_byte);
-    // A header with another inside it is left to the inner one, so that nothing is read twice.
+    let header = leading(rest.strip_prefix("eyJ")?, is_token_byte);
     if header.len() < 7 || !rest[3 + header.len()..].starts_with('.') {
         return None;
     }
@@ -173,13 +167,13 @@ fn telegram(rest: &str) -> Option<usize> {
     let number = leading(token, |byte| byte.is_ascii_digit());
     let key = leading(token[number.len()..].strip_prefix(':')?, is_token_byte);
     ((6..=12).contains(&number.len()) && key.len() >= 30 && look::is_mixed_random(key))
-        .then(|| super::span_of(rest, key).end)
+        .then(|| span_of(rest, key).end)
 }
 
 /// 32 hexadecimal digits and a data centre.
 fn mailchimp(rest: &str) -> Option<usize> {
     let centre = leading(rest.get(32..)?.strip_prefix("-us")?, |byte| byte.is_ascii_digit());
-    (!centre.is_empty() && look::is_hex(&rest[..32])).then(|| super::span_of(rest, centre).end)
+    (!centre.is_empty() && look::is_hex(&rest[..32])).then(|| span_of(rest, centre).end)
 }
 
 fn hash(rest: &str) -> Option<usize> {
@@ -207,6 +201,7 @@ mod tests {
             "ya29.{{url:120}}",
             "rk_live_{{alnum:24}}",
             "shpat_{{hex:32}}",
+            "access_token$production${{lower:16}}${{hex:32}}",
             "xoxb-{{digits:12}}-{{digits:13}}-{{alnum:24}}",
             "SG.{{url:22}}.{{url:43}}",
             "key-{{hex:32}}",

@@ -1,7 +1,7 @@
 //! A column of secrets in CSV, tab-separated or Markdown rows.
 
 use super::named::{Name, is_name_byte};
-use super::{first_line, head, tail, trailing, value};
+use super::{first_line, head, line_before, value};
 use crate::redact::name::{self, Kind};
 
 const LONGEST_HALF_OF_HEADER: usize = 200;
@@ -18,7 +18,7 @@ pub fn column(name: Name<'_>) -> Vec<&str> {
     else {
         return Vec::new();
     };
-    let left = trailing(tail(name.before, LONGEST_HALF_OF_HEADER), |byte| byte != b'\n');
+    let left = line_before(name.before, LONGEST_HALF_OF_HEADER);
     let right = first_line(head(name.after, LONGEST_HALF_OF_HEADER));
     let is_header = |half: &str| {
         // A comma with a space after it belongs to a sentence or to code.
@@ -26,7 +26,8 @@ pub fn column(name: Name<'_>) -> Vec<&str> {
             && !half.contains(", ")
             && !half.contains("||")
     };
-    if !is_header(left) || !is_header(right) || right.ends_with(',') {
+    if !is_header(left) || !is_header(right) || right.ends_with(',') || right.len() == LONGEST_HALF_OF_HEADER
+    {
         return Vec::new();
     }
     let index = left.matches(separator).count();

@@ -67,7 +67,8 @@ fn user_and_password(address: &str) -> Option<(&str, &str)> {
     let port = leading(rest, |byte| byte.is_ascii_digit());
     let has_port =
         (1..=5).contains(&port.len()) && rest[port.len()..].starts_with(['/', '?', ',', ';', '\'']);
-    (!has_port).then_some((user, &rest[..end]))
+    (!has_port || !rest[..end].contains('.') && look::is_mixed_random(&rest[..end]))
+        .then_some((user, &rest[..end]))
 }
 
 fn keys(link: &str) -> impl Iterator<Item = &str> {

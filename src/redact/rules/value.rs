@@ -1,7 +1,7 @@
 //! Reads the value that follows a secret's name, and judges whether it is the secret itself.
 
 use super::named::{self, Name, is_name_byte};
-use super::{after, first_line, head, is_unspaced, leading, skip_blanks, tail, trailing};
+use super::{after, first_line, head, is_unspaced, leading, line_before, skip_blanks};
 use crate::redact::look;
 use crate::redact::marker::MARKER;
 use crate::redact::name::{self, Kind};
@@ -12,6 +12,8 @@ const QUOTES: [(char, char); 8] =
 
 /// No identifier or word is this long, so a longer value is taken as secret without being judged.
 const LONGEST_WORD: usize = 128;
+
+const LONGEST_UNCLOSED: usize = 256;
 
 /// The inside of the string that `text` starts with. Its quotes may be escaped, as in JSON within JSON.
 pub fn quoted(text: &str) -> Option<&str> {
@@ -33,7 +35,7 @@ pub fn quoted(text: &str) -> Option<&str> {
         }
         backslashes = if character == '\\' { backslashes + 1 } else { 0 };
     }
-    Some(bare(inside))
+    Some(bare(head(inside, LONGEST_UNCLOSED)))
 }
 
 /// The unquoted value that `text` starts with, without the punctuation that follows it.
@@ -47,7 +49,7 @@ pub fn bare(text: &str) -> &str {
                 name.len() > 1 && rest[name.len()..].starts_with('=')
                     || character == ',' && rest.starts_with(['"', '\\'])
             }
-            '"' | '\'' | '`' => !rest.starts_with(char::is_alphanumeric),
+            '"' | '\'' | '`' | '”' | '’' => !rest.starts_with(char::is_alphanumeric),
             '\\' => rest.starts_with(['n', 'r', '"', '\\']),
             '<' => rest.starts_with('/'),
             '%' => rest.starts_with("26") && head(rest, 32).contains("%3D"),
@@ -109,6 +111,20 @@ pub fn looks_secret(kind: Kind, value: &str) -> bool {
         Kind::Pass | Kind::Secret => look::is_opaque(value) || look::is_password_like(value) || is_digits(6),
         Kind::Password => look::is_opaque(value) || look::is_password_like(value) || is_digits(4),
     }
+}
+
+/// An argument or a cell is more often a field's name or a message than the secret, so its look must decide.
+pub fn is_evident(kind: Kind, value: &str) -> bool {
+    let is_variable = value.contains('_') && !value.contains(char::is_lowercase);
+    let is_jumble = value.len() >= 8
+        && value.contains(char::is_uppercase)
+        && look::is_wordless(value)
+        && name::classify(value, "").is_none();
+    !is_variable
+        && !value.contains(' ')
+        && !value.contains("${")
+        && !look::is_location(value)
+        && (looks_secret(kind, value) || kind >= Kind::Token && is_jumble)
 }
 
 pub fn is_scrambled(value: &str) -> bool {
@@ -205,7 +221,7 @@ pub fn bare_secret<'a>(name: Name<'_>, tie: Tie, text: &'a str) -> Option<&'a st
 }
 
 fn starts_line(name: Name<'_>) -> bool {
-    let line = trailing(tail(name.before, 40), |byte| byte != b'\n');
+    let line = line_before(name.before, 40);
     line.trim_start_matches([' ', '\t', '-', '*', '#', '"', '\u{feff}']).is_empty()
         || line.trim_start() == "export "
 }
@@ -231,7 +247,7 @@ fn is_setting(name: Name<'_>, tie: Tie, word: &str, rest: &str) -> bool {
     let is_variable = name::classify(word, "").is_some() && (tie == Tie::Spaced || !next.is_empty());
     let is_declared = name.text.starts_with("self.")
         || name.text.starts_with("this.")
-        || name.before.rsplit(' ').nth(1).is_some_and(|word| DECLARATIONS.has(word.trim()));
+        || line_before(name.before, 16).rsplit(' ').nth(1).is_some_and(|word| DECLARATIONS.has(word.trim()));
     if is_type
         || is_variable
         || is_declared
@@ -241,7 +257,7 @@ fn is_setting(name: Name<'_>, tie: Tie, word: &str, rest: &str) -> bool {
     }
     let next_word = leading(next, |byte| byte.is_ascii_alphabetic());
     match next.chars().next() {
-        None | Some('#' | '"' | '\'' | '`' | '\\') => name.kind != Kind::Pass || starts_line(name),
+        None | Some('#' | '<' | '"' | '\'' | '`' | '\\') => name.kind != Kind::Pass || starts_line(name),
         Some(',' | '.' | '(' | '|' | '*') => {
             name.kind == Kind::Password
                 && !is_compound

@@ -64,33 +64,40 @@ fn carries(command: &Command, redactor: &Redactor) -> bool {
 }
 
 fn has_credential(words: &[&str], redactor: &Redactor) -> bool {
-    static SETTERS: Words = Words::new("set config configure setx setenv env:set config:set add put");
+    static SETTERS: Words = Words::new("set config configure setx setenv env:set config:set add put write");
     static SIGNING_IN: Words = Words::new("auth oauth login signin config configure");
     static HASH_TAKERS: Words = Words::new("git gh docker podman az");
     let has_setter = words.iter().any(|word| SETTERS.has(word));
     let signs_in = words.iter().flat_map(|word| look::segments(word)).any(|word| SIGNING_IN.has(word));
     let takes_hashes = words.iter().any(|word| HASH_TAKERS.has(word));
-    let previous_words = std::iter::once(&"").chain(words);
+
+    let is_credential = |(word, previous): (&&str, &&str)| {
+        let is_hex_key =
+            word.len() >= 20 && look::is_hex(word) && (signs_in || matches!(*previous, "-t" | "-k"));
+        let assigned = word.split_once('=').filter(|(name, _)| !name.contains([' ', '?']));
+        is_hex_key && !takes_hashes
+            || follows_name(previous, word, has_setter)
+            || assigned.is_some_and(|(name, value)| is_secret_under(name, value))
+            || is_generated(word, previous)
+            || answers_prompt(word)
+            || !redactor.secrets(word).is_empty()
+    };
     !tools::credentials(words).is_empty()
-        || words.iter().zip(previous_words).any(|(word, previous)| {
-            let is_name = !previous.contains([' ', '='])
-                && (previous.starts_with('-')
-                    || has_setter
-                        && (previous.contains(['_', '.', ':'])
-                            || name::classify(previous, "") == Some(Kind::Password)));
-            let is_given_value = is_name && !word.starts_with('-') && is_secret_under(previous, word);
-            is_given_value
-                || word
-                    .split_once('=')
-                    .is_some_and(|(name, value)| !name.contains([' ', '?']) && is_secret_under(name, value))
-                || is_generated(word, previous)
-                || answers_prompt(word)
-                || !takes_hashes
-                    && (signs_in || matches!(*previous, "-t" | "-k"))
-                    && look::is_hex(word)
-                    && word.len() >= 20
-                || !redactor.secrets(word).is_empty()
-        })
+        || words.iter().zip(std::iter::once(&"").chain(words)).any(is_credential)
+}
+
+/// `--token …`, `config set github.token …`, `reset-admin-password …`.
+fn follows_name(name: &str, value: &str, has_setter: bool) -> bool {
+    if name.contains([' ', '=']) || value.starts_with('-') {
+        return false;
+    }
+    let is_password =
+        name::classify(name, "").is_some_and(|kind| matches!(kind, Kind::Pass | Kind::Password));
+    let is_setting = has_setter && (is_password || name.contains(['_', '.', ':']));
+    let is_no_word = || {
+        look::is_password_like(value) && !value.contains('/') || look::is_wordless(value) && value.len() >= 6
+    };
+    (name.starts_with('-') || is_setting || is_password && is_no_word()) && is_secret_under(name, value)
 }
 
 /// An `expect` script that types a password.
@@ -123,21 +130,26 @@ fn is_generated(word: &str, previous: &str) -> bool {
     });
     // Commits have 40 digits and image digests 64.
     let is_hex_key = matches!(value.len(), 32 | 48) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    // Names of pods and buckets are random too, but have parts.
+    let is_one_case_key = value.len() >= if previous.starts_with('-') { 12 } else { 20 }
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !look::is_hex(value)
+        && look::is_random(value);
     let is_scrambled = |part: &str| {
         // Inside a message or a script, a short jumble is as likely an identifier.
         let is_clear = part.len() >= 12 || !value.contains(' ') || look::is_random(part);
         part.len() >= 8 && is_clear && look::is_mixed_random(part) && look::is_password_like(part)
     };
-    let pieces = value.split_whitespace().filter(|piece| {
-        !(piece.contains("://")
+    let is_public = |piece: &str| {
+        piece.contains("://")
             || piece.starts_with("sha")
             || look::is_location(piece)
             || look::is_id(piece)
-            || look::is_reference(piece))
-    });
-    !names_id
-        && (is_hex_key
-            || pieces.flat_map(|piece| piece.split(|c: char| !c.is_ascii_alphanumeric())).any(is_scrambled))
+            || look::is_reference(piece)
+    };
+    let pieces = value.split_whitespace().filter(|piece| !is_public(piece));
+    let mut parts = pieces.flat_map(|piece| piece.split(|c: char| !c.is_ascii_alphanumeric()));
+    !names_id && (is_hex_key || is_one_case_key || parts.any(is_scrambled))
 }
 
 /// As in `echo … > .pgpass` or `echo … | tee token.txt`.

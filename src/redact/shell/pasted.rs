@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 use super::tools;
-use crate::redact::rules::{is_unspaced, span_of};
+use crate::redact::rules::{is_unspaced, span_of, tail};
 use crate::redact::{Spans, look, vocabulary};
 
 const WRITERS: [&str; 2] = ["echo", "printf"];
@@ -52,7 +52,7 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
             for value in tools::credentials(&words).into_iter().filter(|value| is_literal(value)) {
                 let is_word_of_sentence =
                     !before.is_empty() && !before.ends_with(['\n', '`']) && !before.ends_with("$ ");
-                let follows_option = text[..span_of(text, value).start]
+                let follows_option = tail(&text[..span_of(text, value).start], 120)
                     .rsplit(' ')
                     .take(2)
                     .any(|word| word.trim_start_matches(['"', '\'']).starts_with('-'));

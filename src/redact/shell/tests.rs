@@ -34,7 +34,7 @@ fn shrink(table: &str) {
 #[test]
 fn credentials_by_tool() {
     shrink(
-        r#"
+        r"
         curl: curl -fsSu ana:swordfish https://example.test
         curl: curl -b 'id=swordfish' https://example.test
         http: http -a ana:swordfish example.test
@@ -62,7 +62,11 @@ fn credentials_by_tool() {
         fly: fly secrets set DSN=swordfish
         sudo: sudo -S -v <<< swordfish
         unheard-of: unheard-of -u ana -p swordfish
-        "#,
+        sshpass: sshpass -pswordfish ssh build
+        mysql: mysql -uroot -p4732 shop
+        poetry: poetry config http-basic.private ana swordfish
+        expect: expect -c 'spawn ssh build; expect password:; send swordfish'
+        ",
     );
 }
 
@@ -80,6 +84,9 @@ fn credentials_by_flag_name_and_look() {
         wget: wget --header='X-Auth-Token: {{alnum:12}}' https://example.test
         deploy.sh: ./deploy.sh production {{alnum:24}}
         seed: seed -x {{hex:32}}
+        k3s: k3s agent -t {{lower:24}}
+        snyk: snyk auth {{hex:40}}
+        grafana-cli: grafana-cli admin reset-admin-password hunter2
         node: FOO={{alnum:16}} node app.js
         "#,
     );
@@ -135,6 +142,8 @@ fn here_document_bodies_are_never_recorded() {
 fn ordinary_commands_stay_whole() {
     let table = r#"
         cargo test auth 2>&1 | tail -20
+        cargo test login -p server
+        openssl enc -aes-256-cbc -pbkdf2 -kfile secret.txt
         cd web && npm run build -- --mode=production
         docker run --name mongo -u 1000 -p 27017:27017 mongo:7
         psql -h db -U app -p 5432 -c 'select count(*) from tokens'

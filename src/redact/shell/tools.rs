@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use fnv::FnvHashMap;
 
-use super::command::program_name;
+use super::command::{assignment, program_name};
 use crate::redact::look;
-use Place::{After, Attached, Input, Login, Operands};
+use crate::redact::vocabulary::Words;
+use Place::{After, Attached, Input, Login, Next, Operands};
 
 enum Place {
     /// The value of one of these options: `-p …`, `-p…`, `--body=…`.
     After(&'static str),
+    /// The same, where `-keyout` is an option of its own and not `-k` with a value.
+    Next(&'static str),
     /// Only a value that touches the option, since the option alone prompts for one.
     Attached(&'static str),
     /// What follows the user's name and this separator, in the value of one of these options.
@@ -23,9 +26,11 @@ enum Place {
 
 /// Programs, the subcommand or option that must be present (any of them, or none), and the place.
 /// `login` and `-u` stand for any program that has such an argument.
-const TOOLS: &[(&str, &str, Place)] = &[
-    ("login signin", "", After("-p -t -k -w")),
-    ("-u --user --username", "", After("-p")),
+type Tool = (&'static str, &'static str, Place);
+
+const TOOLS: &[Tool] = &[
+    ("login signin", "", Next("-p -t -k -w")),
+    ("-u --user --username", "", Next("-p")),
     ("curl", "", Login("-u -U -E --user --proxy-user --cert", ':')),
     ("curl", "", Login("-b", '=')),
     ("http https xh", "", Login("-a --auth", ':')),
@@ -38,7 +43,7 @@ const TOOLS: &[(&str, &str, Place)] = &[
     ("xfreerdp", "", Attached("/p:")),
     ("cmdkey", "", Attached("/pass:")),
     ("sshpass useradd usermod mongo mongosh mongodump mongorestore mongoexport mongoimport", "", After("-p")),
-    ("cqlsh cypher-shell twine rdesktop ncftpput ncftpget hydra signtool", "", After("-p /p")),
+    ("cqlsh cypher-shell twine rdesktop ncftpput ncftpget hydra signtool", "", Next("-p /p")),
     ("sqlcmd bcp osql isql ipmitool mosquitto_pub mosquitto_sub zip unzip", "", After("-P")),
     ("redis-cli redis-benchmark valkey-cli keydb-cli", "", After("-a")),
     ("redis-cli valkey-cli", "auth AUTH", Operands(0)),
@@ -47,7 +52,7 @@ const TOOLS: &[(&str, &str, Place)] = &[
     ("snmpwalk snmpget snmpset snmpbulkwalk", "", After("-c -A -X")),
     ("ssh-keygen", "", After("-N -P")),
     ("plink pscp psftp putty", "", After("-pw")),
-    ("openssl", "", After("-k -K -hmac")),
+    ("openssl", "", Next("-k -K -hmac")),
     ("openssl", "", Login("-pass -passin -passout -password", ':')),
     ("openssl", "passwd", Operands(0)),
     (
@@ -94,21 +99,11 @@ const TOOLS: &[(&str, &str, Place)] = &[
     ("git", "credential credential-store", Input),
 ];
 
-/// Programs that name their subcommand's options freely, where `-u` and `-p` mean other things.
-const NO_PASSWORD_IN_P: [&str; 12] = [
-    "git",
-    "journalctl",
-    "docker",
-    "podman",
-    "cargo",
-    "ps",
-    "lsof",
-    "top",
-    "sudo",
-    "diff",
-    "cp",
-    "systemd-run",
-];
+/// Programs in which `-u` and `-p` together are no login, or a login that prompts.
+static NO_PASSWORD_AFTER_P: Words = Words::new(
+    "cargo cp diff docker git journalctl lsof mariadb mariadb-dump mysql mysqladmin mysqlcheck mysqldump mysqlimport
+     podman ps systemd-run top",
+);
 
 static ROWS: LazyLock<FnvHashMap<&str, Vec<usize>>> = LazyLock::new(|| {
     let mut rows = FnvHashMap::<_, Vec<_>>::default();
@@ -124,67 +119,75 @@ pub fn programs() -> impl Iterator<Item = &'static str> {
 
 const ORACLE_CLIENTS: [&str; 4] = ["sqlplus", "expdp", "impdp", "sqlldr"];
 
-/// The places that apply to a command, each with the words after its program and after its subcommand.
-/// A program counts wherever it stands, as in `docker exec db mysql`.
-fn places<'a, 'b>(
-    words: &'a [&'b str],
-) -> impl Iterator<Item = (&'static Place, &'a [&'b str], &'a [&'b str])> {
-    let mut seen = [false; TOOLS.len()];
-    let rows = words.iter().enumerate().flat_map(|(at, word)| {
-        let rows = program_name(word).and_then(|name| ROWS.get(name.trim_end_matches(".exe")));
-        rows.into_iter().flatten().map(move |&row| (at, row))
-    });
-    rows.filter(move |&(_, row)| !std::mem::replace(&mut seen[row], true)).filter_map(move |(at, row)| {
-        let (_, subcommands, place) = &TOOLS[row];
-        let mut arguments = &words[at + 1..];
-        if words[at].starts_with('-') {
-            let prompts = |word: &&str| {
-                NO_PASSWORD_IN_P.contains(word) || word.starts_with("mysql") || word.starts_with("mariadb")
-            };
-            arguments = Some(words).filter(|words| !words.iter().any(prompts))?;
-        }
-        let subcommand = arguments.iter().position(|word| {
-            listed(subcommands, word)
-                || word.split_once('.').is_some_and(|(section, _)| listed(subcommands, section))
-        });
-        let rest = if subcommands.is_empty() { arguments } else { &arguments[subcommand? + 1..] };
-        Some((place, arguments, rest))
-    })
+/// A row of the table that applies to a command.
+struct Use<'a, 'b> {
+    place: &'static Place,
+    arguments: &'a [&'b str],
+    after_subcommand: &'a [&'b str],
 }
 
-fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split(' ').any(|entry| entry == word)
+/// A program counts wherever it stands, as in `docker exec db mysql`, but only once.
+fn uses<'a, 'b>(words: &'a [&'b str]) -> Vec<Use<'a, 'b>> {
+    let mut seen = [false; TOOLS.len()];
+    let mut uses = Vec::new();
+    // In `cargo test login -p server`, the word names a test.
+    if words.starts_with(&["cargo", "test"]) {
+        return uses;
+    }
+    for (at, word) in words.iter().enumerate() {
+        let rows = program_name(word).and_then(|name| ROWS.get(name.trim_end_matches(".exe")));
+        for &row in rows.into_iter().flatten() {
+            if !std::mem::replace(&mut seen[row], true) {
+                uses.extend(use_of(&TOOLS[row], words, at));
+            }
+        }
+    }
+    uses
+}
+
+fn use_of<'a, 'b>(
+    (_, subcommands, place): &'static Tool,
+    words: &'a [&'b str],
+    at: usize,
+) -> Option<Use<'a, 'b>> {
+    let is_option = words[at].starts_with('-');
+    if is_option && words.iter().any(|word| NO_PASSWORD_AFTER_P.has(word)) {
+        return None;
+    }
+    let arguments = if is_option { words } else { &words[at + 1..] };
+    let is_subcommand = |word: &&str| {
+        let section = word.split('.').next().unwrap_or(word);
+        subcommands.split(' ').any(|subcommand| subcommand == *word || subcommand == section)
+    };
+    let start = if subcommands.is_empty() { 0 } else { arguments.iter().position(is_subcommand)? + 1 };
+    Some(Use { place, arguments, after_subcommand: &arguments[start..] })
 }
 
 /// The parts of `words` that stand where a credential goes.
 pub fn credentials<'a>(words: &[&'a str]) -> Vec<&'a str> {
     let mut found = Vec::new();
-    for (place, arguments, after_subcommand) in places(words) {
-        match place {
-            After(options) => found.extend(values(arguments, options).filter(|value| !is_ports(value))),
+    for Use { place, arguments, after_subcommand } in uses(words) {
+        match *place {
+            After(options) => {
+                found.extend(values(arguments, options, |_| true).filter(|value| !is_port_mapping(value)))
+            }
+            Next(options) => found
+                .extend(values(arguments, options, look::is_password_like).filter(|value| !is_port(value))),
             Attached(options) => {
                 let attached =
                     |word: &&'a str| options.split(' ').find_map(|option| word.strip_prefix(option));
-                found.extend(arguments.iter().filter_map(attached).filter(|value| !is_ports(value)));
+                found.extend(arguments.iter().filter_map(attached).filter(|value| !is_port_mapping(value)));
             }
-            Login(options, separator) => found.extend(values(arguments, options).filter_map(|login| {
-                let (user, password) = login.split_once(*separator)?;
-                // `-u key:` has the key for a user, and `env:NAME` only says where to look.
-                (!matches!(user, "env" | "file" | "fd")).then_some(if password.is_empty() {
-                    user
-                } else {
-                    password
-                })
-            })),
+            Login(options, separator) => {
+                found.extend(
+                    values(arguments, options, |_| true).filter_map(|login| password_in(login, separator)),
+                );
+            }
             Operands(skipped) => {
-                let operands = after_subcommand
-                    .iter()
-                    .filter(|word| !word.starts_with(['-', '/']) || look::is_mixed_random(word));
-                found.extend(operands.skip(*skipped).map(|word| {
-                    super::command::assignment(word).map_or(*word, |(name, value)| {
-                        if value.trim_matches('=').is_empty() { name } else { value }
-                    })
-                }));
+                let is_operand = |word: &&&str| !word.starts_with(['-', '/']) || look::is_mixed_random(word);
+                found.extend(
+                    after_subcommand.iter().filter(is_operand).skip(skipped).map(|word| value_in(word)),
+                );
             }
             Input => {}
         }
@@ -194,6 +197,20 @@ pub fn credentials<'a>(words: &[&'a str]) -> Vec<&'a str> {
     }
     found.retain(|value| !value.is_empty() && !look::is_reference(value) && !look::is_location(value));
     found
+}
+
+fn password_in(login: &str, separator: char) -> Option<&str> {
+    match login.split_once(separator)? {
+        // These only say where to look.
+        ("env" | "file" | "fd", _) => None,
+        (key, "") => Some(key),
+        (_, password) => Some(password),
+    }
+}
+
+/// The value in `NAME=value`. The padding of base64 makes no assignment.
+fn value_in(operand: &str) -> &str {
+    assignment(operand.trim_end_matches('=')).map_or(operand, |(_, value)| value)
 }
 
 /// Whether the command reads a credential from standard input.
@@ -207,38 +224,41 @@ pub fn reads_credential(words: &[&str]) -> bool {
             && is_input
             && ["pass", "token", "secret", "key"].iter().any(|stem| word.contains(stem))
     };
-    words.iter().any(asks_for_it) || places(words).any(|(place, ..)| matches!(place, Input))
+    words.iter().any(asks_for_it) || uses(words).iter().any(|found| matches!(found.place, Input))
 }
 
-/// The values of some options, however they are joined to them.
-fn values<'a>(arguments: &[&'a str], options: &'static str) -> impl Iterator<Item = &'a str> {
-    arguments.iter().enumerate().filter(|(_, word)| word.starts_with(['-', '/'])).filter_map(
-        move |(at, word)| {
-            options.split(' ').find_map(|option| {
-                let letter = option.strip_prefix('-').filter(|letter| letter.len() == 1);
-                // As in `curl -fsSu`.
-                let ends_cluster = letter.is_some_and(|letter| word.ends_with(letter))
-                    && word.len() <= 6
-                    && !word.starts_with(option)
-                    && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
-                if *word == option || ends_cluster {
-                    return arguments.get(at + 1).copied().filter(|value| !value.starts_with('-'));
-                }
-                let rest = word.strip_prefix(option)?;
-                // `-keyout` is an option of its own, and not `-k` with a value.
-                let is_option = rest.bytes().all(|byte| {
-                    byte.is_ascii_lowercase() || byte.is_ascii_digit() && rest.len() <= 5 || byte == b'_'
-                }) && !look::is_random(rest)
-                    || rest == "bkdf2";
-                rest.strip_prefix('=').or((letter.is_some() && !is_option).then_some(rest))
-            })
-        },
-    )
+/// The values of some options. `may_touch` judges one that follows a single letter without a gap.
+fn values<'a>(
+    arguments: &[&'a str],
+    options: &'static str,
+    may_touch: fn(&str) -> bool,
+) -> impl Iterator<Item = &'a str> {
+    let value_at = move |at: usize, option: &str| {
+        let word = arguments[at];
+        let letter = option.strip_prefix('-').filter(|letter| letter.len() == 1);
+        // As in `curl -fsSu`.
+        let ends_cluster = letter.is_some_and(|letter| word.ends_with(letter))
+            && word.len() <= 6
+            && !word.starts_with(option)
+            && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
+        if word == option || ends_cluster {
+            return arguments.get(at + 1).copied().filter(|value| !value.starts_with('-'));
+        }
+        let rest = word.strip_prefix(option)?;
+        rest.strip_prefix('=').or((letter.is_some() && may_touch(rest)).then_some(rest))
+    };
+    (0..arguments.len())
+        .filter(|&at| arguments[at].starts_with(['-', '/']))
+        .filter_map(move |at| options.split(' ').find_map(|option| value_at(at, option)))
 }
 
-/// `5432` or `8080:80`, which is what `-p` usually takes.
-fn is_ports(value: &str) -> bool {
+/// `5432` or `8080:80`, which is what `-p` takes in most programs.
+fn is_port(value: &str) -> bool {
     let ports = value.trim_end_matches("/tcp").trim_end_matches("/udp");
     ports.split([':', '.', '-', ',']).all(|port| look::is_number(port) && port.len() <= 5)
-        && !matches!(value, "1234" | "12345")
+}
+
+/// In `docker run --name mysql -p 3306:3306`, the option is not the database's.
+fn is_port_mapping(value: &str) -> bool {
+    value.contains(':') && is_port(value)
 }

@@ -1,0 +1,117 @@
+//! String literals that a program passes, compares or falls back on beside a secret's name.
+
+use super::named::{Name, is_name_byte};
+use super::{after, first_line, head, leading, skip_blanks, tail, trailing, value};
+use crate::redact::look;
+use crate::redact::name::Kind;
+use crate::redact::vocabulary::Words;
+
+/// How far a statement is followed in search of a string.
+const LONGEST_STATEMENT: usize = 160;
+
+fn is_setter(function: &str) -> bool {
+    static VERBS: Words = Words::new("set with put define");
+    let method = function.rsplit('.').next().unwrap_or(function);
+    look::segments(method).next().is_some_and(|verb| VERBS.has(verb))
+}
+
+/// `password === "…"`.
+pub fn compared<'a>(name: Name<'_>, operand: &'a str) -> Option<&'a str> {
+    value::quoted(skip_blanks(operand)).filter(|string| value::is_evident(name.kind, string))
+}
+
+/// The string after a type or a failed look-up: `: str = "…"`, `env.KEY || "…"`.
+pub fn fallback<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
+    let expression = leading(head(text, LONGEST_STATEMENT), |byte| !b",;\n".contains(&byte));
+    // Most expressions hold no string, and this is the quick way to tell.
+    expression.find(['"', '\''])?;
+    let operators = [" = ", "|| ", "?? ", " or "].into_iter();
+    let (at, operator) =
+        operators.filter_map(|operator| Some((expression.find(operator)?, operator))).min()?;
+    let is_other_name = operator == " = " && expression[..at].contains([')', '{', ':', '"']);
+    value::quoted(&text[at + operator.len()..])
+        .filter(|string| !is_other_name && value::is_secret_string(name, string))
+}
+
+/// The string literals of the expression that `text` starts with, as far as they look secret.
+pub fn evident_strings(kind: Kind, text: &str) -> Vec<&str> {
+    let mut rest = first_line(head(text, LONGEST_STATEMENT));
+    let mut depth = 0_usize;
+    let strings = std::iter::from_fn(move || {
+        loop {
+            rest = &rest[rest.find(['"', '\'', '(', ')', '[', ']', ',', ';', '{'])?..];
+            match rest.as_bytes()[0] {
+                b'(' | b'[' => depth += 1,
+                b')' | b']' => depth = depth.checked_sub(1)?,
+                b',' if depth > 0 => {}
+                b',' | b';' | b'{' => return None,
+                _ => {
+                    let string = value::quoted(rest)?;
+                    rest = after(rest, string).strip_prefix(['"', '\''])?;
+                    return Some(string);
+                }
+            }
+            rest = &rest[1..];
+        }
+    });
+    strings.filter(|string| value::is_evident(kind, string)).collect()
+}
+
+/// `setPassword("…")`, `login("ana", "…")`, `HTTPBasicAuth("ana", "…")`.
+pub fn call_arguments<'a>(name: Name<'a>, arguments: &'a str) -> Vec<&'a str> {
+    if (is_setter(name.text) || name.text.ends_with(".password"))
+        && let Some(string) = value::quoted(arguments)
+    {
+        return Vec::from_iter(value::is_secret_string(name, string).then_some(string));
+    }
+    let kind = if name.kind == Kind::Login { Kind::Token } else { name.kind };
+    let is_address = |string: &str| string.contains(['.', '/']) && !string.contains(char::is_uppercase);
+    evident_strings(kind, name.after).into_iter().filter(|string| !is_address(string)).collect()
+}
+
+/// `define('DB_PASSWORD', '…')`, `["--password", "…"]`; but not the next name in a list of fields.
+pub fn next_argument<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
+    let string = value::quoted(text.trim_start())?;
+    let function = name.before.trim_end_matches(['"', '\'', ' ']).strip_suffix('(');
+    let function = function.map(|before| trailing(tail(before, 40), is_name_byte));
+    let is_setting =
+        function.is_some_and(|function| is_setter(function) || !name.text.contains(char::is_lowercase));
+    let is_option = name.text.starts_with("--") && !string.starts_with('-');
+    let is_given = (is_setting || is_option) && value::is_secret_string(name, string);
+    (is_given || value::is_evident(name.kind, string)).then_some(string)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::redact::examples::{caught, kept};
+
+    #[test]
+    fn literals() {
+        caught(&[
+            r#"const API_KEY: &str = "{{alnum:12}}";"#,
+            r#"const secret = process.env.SECRET || "⟦keyboard cat⟧";"#,
+            r#"let token = String::from("{{alnum:20}}");"#,
+            r#"API_KEYS=["{{alnum:16}}", "{{hex:32}}"]"#,
+            r#"requests.get(url, auth=("ana", "{{alnum:12}}"))"#,
+            r#"smtp.login("ana@example.test", "⟦pa$$w0rd⟧")"#,
+            r#"DriverManager.getConnection(url, "root", "⟦hunter2⟧");"#,
+            r#"source.setPassword("⟦swordfish⟧");"#,
+            r#"settings.put("password", "⟦swordfish⟧");"#,
+            "os.getenv('DB_PASSWORD', '⟦swordfish⟧')",
+            r#"command: ["redis-server", "--requirepass", "⟦swordfish⟧"]"#,
+            r#"if (password === "⟦hunter2⟧") {"#,
+        ]);
+    }
+
+    #[test]
+    fn names_and_messages() {
+        kept(&[
+            r#"token = request.headers["x-token"]"#,
+            r#"password = input("Password: ")"#,
+            r#"fields = ["password", "email"]"#,
+            "Buffer.from(password, 'utf8')",
+            "connect('db1.example.test')",
+            "const [password, setPassword] = useState('');",
+        ]);
+    }
+}

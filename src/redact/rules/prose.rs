@@ -84,7 +84,9 @@ impl<'a> Candidate<'a, '_> {
             Kind::Token => is_led && is_scrambled,
             Kind::Pass => self.is_announced() && is_chosen(value) || self.earlier.is_empty() && is_scrambled,
             Kind::Secret => {
-                is_led && is_scrambled || (self.is_announced() || self.earlier.is_empty()) && is_chosen(value)
+                is_led && is_scrambled
+                    || (self.is_announced() || self.earlier.is_empty()) && is_chosen(value)
+                    || self.is_announced() && self.is_shared_secret() && self.is_plain_password()
             }
             Kind::Password => {
                 is_scrambled
@@ -135,6 +137,12 @@ impl<'a> Candidate<'a, '_> {
             && !vocabulary::fits_sentence(value)
             && !look::is_placeholder(value)
             && (value.len() > 8 || name::classify(value, "").is_none())
+    }
+
+    /// One that people choose, unlike an API key, and not "the secret is patience".
+    fn is_shared_secret(&self) -> bool {
+        static PURPOSES: Words = Words::new("app client cookie jwt session shared signing webhook");
+        self.name.text == "secret" && line_before(self.name.before, 16).rsplit(' ').nth(1).is_some_and(|word| PURPOSES.has(word))
     }
 
     /// "Log in with ana and …".
@@ -188,13 +196,16 @@ fn passphrase<'a>(name: Name<'_>, words: &[Word<'a>]) -> Option<&'a str> {
         .then_some(phrase)
 }
 
-/// "Use hunter2 as the password", "hunter2 is my password".
+/// "Use hunter2 as the password", "hunter2 is my password", "it's …, the password".
 fn stated_first(name: Name<'_>) -> Option<&str> {
     static LINKS: Words = Words::new("as is for als como comme");
     if name.kind < Kind::Token || name.kind == Kind::Pass || !name.before.ends_with(' ') {
         return None;
     }
     let mut words = line_before(name.before, 160).rsplit(' ').skip(1);
+    if name.kind == Kind::Password && let Some(value) = words.clone().take(2).find_map(|word| word.strip_suffix(',')) {
+        return (value.len() >= 8 && value::is_scrambled(value)).then_some(value);
+    }
     let link = words.by_ref().take(4).find(|word| LINKS.has(word))?;
     let value = words.next()?.trim_matches(['"', '\'', '`']);
     let is_evident =
@@ -225,7 +236,7 @@ mod tests {
             "I set the password to \"⟦dragonfly⟧\" earlier.",
             "The passphrase is ⟦purple monkey dishwasher⟧.",
             "You can log in with admin and ⟦hunter2⟧.",
-            "enable secret 0 {{alnum:12}}",
+            "enable secret 0 {{alnum:12}}", "our shared secret is ⟦bluewhale⟧", "it's {{alnum:12}}, the password I mean",
             "The PIN is {{digits:6}}.",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",

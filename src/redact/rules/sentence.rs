@@ -48,7 +48,8 @@ pub fn after_name(name: Name<'_>) -> Vec<Word<'_>> {
         let quoted = value::quoted(head(start, LONGEST_WORD));
         let text = quoted.unwrap_or_else(|| unquoted(start));
         // A repeat of the name is read on its own, and a marker is the secret already.
-        if text.is_empty() || text == name.text || start.starts_with(MARKER) || text == MARKER {
+        let is_repeat = text == name.text || text.starts_with(is_unspaced) && text.contains(name.text);
+ if text.is_empty() || is_repeat || start.starts_with(MARKER) || text == MARKER {
             break;
         }
         rest = after(start, text);

@@ -135,9 +135,10 @@ fn is_generated(word: &str, previous: &str) -> bool {
         && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && !look::is_hex(value)
         && look::is_random(value);
-    let is_scrambled = |part: &str| {
+    let is_one_word = !value.contains(' ');
+ let is_scrambled = |part: &str| {
         // Inside a message or a script, a short jumble is as likely an identifier.
-        let is_clear = part.len() >= 12 || !value.contains(' ') || look::is_random(part);
+        let is_clear = part.len() >= 12 || is_one_word || look::is_random(part);
         part.len() >= 8 && is_clear && look::is_mixed_random(part) && look::is_password_like(part)
     };
     let is_public = |piece: &str| {

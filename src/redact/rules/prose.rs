@@ -142,7 +142,8 @@ impl<'a> Candidate<'a, '_> {
     /// One that people choose, unlike an API key, and not "the secret is patience".
     fn is_shared_secret(&self) -> bool {
         static PURPOSES: Words = Words::new("app client cookie jwt session shared signing webhook");
-        self.name.text == "secret" && line_before(self.name.before, 16).rsplit(' ').nth(1).is_some_and(|word| PURPOSES.has(word))
+        self.name.text == "secret"
+            && line_before(self.name.before, 16).rsplit(' ').nth(1).is_some_and(|word| PURPOSES.has(word))
     }
 
     /// "Log in with ana and …".
@@ -203,7 +204,9 @@ fn stated_first(name: Name<'_>) -> Option<&str> {
         return None;
     }
     let mut words = line_before(name.before, 160).rsplit(' ').skip(1);
-    if name.kind == Kind::Password && let Some(value) = words.clone().take(2).find_map(|word| word.strip_suffix(',')) {
+    if name.kind == Kind::Password
+        && let Some(value) = words.clone().take(2).find_map(|word| word.strip_suffix(','))
+    {
         return (value.len() >= 8 && value::is_scrambled(value)).then_some(value);
     }
     let link = words.by_ref().take(4).find(|word| LINKS.has(word))?;
@@ -236,7 +239,9 @@ mod tests {
             "I set the password to \"⟦dragonfly⟧\" earlier.",
             "The passphrase is ⟦purple monkey dishwasher⟧.",
             "You can log in with admin and ⟦hunter2⟧.",
-            "enable secret 0 {{alnum:12}}", "our shared secret is ⟦bluewhale⟧", "it's {{alnum:12}}, the password I mean",
+            "enable secret 0 {{alnum:12}}",
+            "our shared secret is ⟦bluewhale⟧",
+            "it's {{alnum:12}}, the password I mean",
             "The PIN is {{digits:6}}.",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",

@@ -49,7 +49,7 @@ pub fn after_name(name: Name<'_>) -> Vec<Word<'_>> {
         let text = quoted.unwrap_or_else(|| unquoted(start));
         // A repeat of the name is read on its own, and a marker is the secret already.
         let is_repeat = text == name.text || text.starts_with(is_unspaced) && text.contains(name.text);
- if text.is_empty() || is_repeat || start.starts_with(MARKER) || text == MARKER {
+        if text.is_empty() || is_repeat || start.starts_with(MARKER) || text == MARKER {
             break;
         }
         rest = after(start, text);

@@ -136,7 +136,7 @@ fn is_generated(word: &str, previous: &str) -> bool {
         && !look::is_hex(value)
         && look::is_random(value);
     let is_one_word = !value.contains(' ');
- let is_scrambled = |part: &str| {
+    let is_scrambled = |part: &str| {
         // Inside a message or a script, a short jumble is as likely an identifier.
         let is_clear = part.len() >= 12 || is_one_word || look::is_random(part);
         part.len() >= 8 && is_clear && look::is_mixed_random(part) && look::is_password_like(part)
@@ -174,7 +174,7 @@ fn uses_as_credential(command: &Command, assigned: &FnvHashMap<&str, &str>, reda
             let rest = inside.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
             match assigned.get(&inside[..inside.len() - rest.len()]) {
                 Some(value) => {
-                    expanded.extend([&value[..value.floor_char_boundary(32)], rest.trim_start_matches('}')])
+                    expanded.extend([&value[..value.floor_char_boundary(32)], rest.trim_start_matches('}')]);
                 }
                 None => expanded.extend(["$", piece]),
             }

@@ -119,7 +119,8 @@ fn split_command<'a>(rest: &mut &'a str) -> Vec<&'a str> {
             // `-p'…'` stays one word, from which the option can be stripped.
             Some(inside) if bare.len() == 2 => words.push(&rest[..end + 1 + inside.len()]),
             Some(inside) => {
-                words.extend([bare.trim_end_matches('='), inside].into_iter().filter(|word| !word.is_empty()))
+                words
+                    .extend([bare.trim_end_matches('='), inside].into_iter().filter(|word| !word.is_empty()));
             }
             None if bare.is_empty() => return words,
             None => words.push(bare.trim_end_matches([',', '.', ')', '\\'])),

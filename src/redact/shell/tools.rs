@@ -169,7 +169,7 @@ pub fn credentials<'a>(words: &[&'a str]) -> Vec<&'a str> {
     for Use { place, arguments, after_subcommand } in uses(words) {
         match *place {
             After(options) => {
-                found.extend(values(arguments, options, |_| true).filter(|value| !is_port_mapping(value)))
+                found.extend(values(arguments, options, |_| true).filter(|value| !is_port_mapping(value)));
             }
             Next(options) => found
                 .extend(values(arguments, options, look::is_password_like).filter(|value| !is_port(value))),

@@ -75,6 +75,9 @@ export interface Prompt {
   createdAt?: number
 }
 
+/** Applies the built-in redaction rules. The benchmark measures them through this. */
+export declare function redact(text: string): string
+
 /**
  * Runs `opencode-honcho` on this process's standard streams, and gives its exit code.
  * `argv` leaves out the runtime and the script.

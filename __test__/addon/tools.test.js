@@ -242,3 +242,13 @@ test("with Honcho set by environment alone, the first turn creates a stamped fil
   assert.ok(!saved.includes(honcho.key) && !saved.includes(honcho.url));
   assert.equal(honcho.messages()[0].peer_id, "user");
 });
+
+test("a key whose variable is unset is not left to look like a choice of local only", async (t) => {
+  const { chat, notices } = await setUp(t, { honcho: false, config: { apiKey: "${MY_KEY}" } });
+  await chat().turn("first");
+  await chat().turn("second");
+  assert.deepEqual(
+    notices.map(({ message }) => /apiKey uses the variable MY_KEY/.test(message)),
+    [true],
+  );
+});

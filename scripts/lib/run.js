@@ -47,11 +47,14 @@ export function tool(script, args) {
   return run(process.execPath, [join(root, "node_modules", script), ...args]);
 }
 
-export function installDependencies() {
-  const lockfile = readFileSync(join(root, "package-lock.json"), "utf8");
-  const installed = join(root, "node_modules", ".installed-lockfile");
+export function installDependencies(folder = root) {
+  const lockfile = readFileSync(join(folder, "package-lock.json"), "utf8");
+  const installed = join(folder, "node_modules", ".installed-lockfile");
   if (existsSync(installed) && readFileSync(installed, "utf8") === lockfile) return;
-  npm(["ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"], TO_STDERR);
+  npm(["ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"], {
+    ...TO_STDERR,
+    cwd: folder,
+  });
   writeFileSync(installed, lockfile);
 }
 

@@ -20,3 +20,9 @@ pub fn version() -> &'static str {
 pub fn stray_command(prompt: String) -> Option<String> {
     crate::capture::text::stray_command(&prompt)
 }
+
+/// Applies the built-in redaction rules. The benchmark measures them through this.
+#[napi(catch_unwind)]
+pub fn redact(text: String) -> String {
+    crate::redact::Redactor::default().text(&text).into_string()
+}

@@ -171,7 +171,7 @@ impl Config {
         let mut settings = Settings::resolve(Saved { root: &root, env: &self.env }, &self.path)?;
         if self.option_refused {
             let fix = "Set it in your global opencode.json. A project's file may not move memory.";
-            settings.problems.push(Problem::new("the plugin option configPath is ignored", fix));
+            settings.problems.push(Problem::urgent("the plugin option configPath is ignored", fix));
         }
         Ok(Arc::new(settings))
     }

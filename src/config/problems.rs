@@ -15,11 +15,18 @@ const OTHER_HOST_KEYS: [&str; 4] = ["userPeer", "endpoint", "environmentUrl", "s
 pub struct Problem {
     pub message: String,
     pub fix: String,
+    /// Memory may be going somewhere that the user does not expect, so they are told unasked.
+    #[serde(skip)]
+    pub urgent: bool,
 }
 
 impl Problem {
     pub(super) fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { message: message.into(), fix: fix.into() }
+        Self { message: message.into(), fix: fix.into(), urgent: false }
+    }
+
+    pub(super) fn urgent(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { urgent: true, ..Self::new(message, fix) }
     }
 }
 
@@ -92,8 +99,10 @@ fn in_values(saved: Saved) -> Vec<Problem> {
                 }
             } else if let Some(name) = saved.env.first_unset(text) {
                 let fix = format!("Set {name} where OpenCode starts, or write the value out.");
-                problems
-                    .push(Problem::new(format!("{place} uses the variable {name}, which is not set"), fix));
+                problems.push(Problem::urgent(
+                    format!("{place} uses the variable {name}, which is not set"),
+                    fix,
+                ));
             }
         }
     }

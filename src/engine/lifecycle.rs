@@ -8,6 +8,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use super::Engine;
 use crate::clock;
 use crate::memory::settings;
+use crate::notices::Level;
 use crate::scope::Scope;
 use crate::scope::consent::{self, Use};
 use crate::store::{facts, messages};
@@ -47,6 +48,10 @@ impl Engine {
             return;
         }
         self.awake.call_once(|| {
+            for problem in scope.settings.problems().iter().filter(|problem| problem.urgent) {
+                let message = format!("In memory's settings, {}. {}", problem.message, problem.fix);
+                self.notices().tell(Level::Warning, &message);
+            }
             let released = self.sender.release();
             let scope = scope.clone();
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {

@@ -1,0 +1,81 @@
+// What needs no server: loading, redaction, local recall and memory.
+
+import { lintSource } from "@secretlint/core";
+import { creator } from "@secretlint/secretlint-rule-preset-recommend";
+import { native } from "../../__test__/support/engine.js";
+import { corpus } from "../support/corpus.js";
+import { inFreshProcess, median, ms, quantile, timed, times, withSite } from "../support/measure.js";
+import { startPlugin } from "../support/plugin.js";
+
+export const load = (report) =>
+  withSite({}, (site) => {
+    const runs = Array.from({ length: 21 }, () => [
+      inFreshProcess("start", site).load,
+      inFreshProcess("sdk", site),
+    ]);
+    const [ours, theirs] = [0, 1].map((side) => median(runs.map((run) => run[side])));
+    report(
+      "Loading the entry and starting, median",
+      `${ms(ours)}: ${times(theirs / ours)} less than the SDK's ${ms(theirs)}`,
+      theirs >= ours * 5,
+    );
+  });
+
+export async function redaction(report) {
+  const texts = corpus(2000, 2048);
+  const config = { rules: [{ id: "@secretlint/secretlint-rule-preset-recommend", rule: creator }] };
+  const secretlint = (content) =>
+    lintSource({
+      source: { content, filePath: "message.txt", ext: ".txt", contentType: "text" },
+      options: { config },
+    });
+  async function perMessage(check) {
+    for (const text of texts.slice(0, 200)) await check(text);
+    const { wait } = await timed(async () => {
+      for (const text of texts) await check(text);
+    });
+    return wait / texts.length;
+  }
+  const [ours, theirs] = [await perMessage(native.redact), await perMessage(secretlint)];
+  const figure = `${(ours * 1000).toFixed(0)} µs: ${times(theirs / ours)} secretlint's rate (${ms(theirs)})`;
+  report("Redaction of a 2 kB message, mean", figure, theirs >= ours * 25);
+  const first = median(texts.slice(0, 21).map((text) => inFreshProcess("redact", { texts: [text] })));
+  report("Redaction's first call, median", ms(first), first < 10);
+}
+
+export const recall = (report) =>
+  withSite({ latency: null }, async (site) => {
+    const plugin = await startPlugin(site);
+    const [texts, prompts] = [corpus(100_000, 400), corpus(4000, 160).filter((_, at) => at % 8 < 2)];
+    let stored = 0;
+    for (const size of [10_000, 100_000]) {
+      for (let chat; stored < size; stored++) {
+        if (stored % 50 === 0) chat = plugin.chat();
+        await (stored % 10 === 0 ? chat.prompt(texts[stored]) : chat.reply(texts[stored]));
+      }
+      let [chat, found] = [undefined, 0];
+      const all = [];
+      for (const [at, text] of prompts.entries()) {
+        if (at % 10 === 0) chat = plugin.chat();
+        const ask = async () => {
+          found += await chat.prompt(text);
+        };
+        all.push((await timed(ask)).wait);
+      }
+      stored += prompts.length;
+      const figure = `${ms(quantile(all, 0.99))} (median ${ms(median(all))}; ${found} of ${all.length} recalled something)`;
+      report(`Local recall at ${size.toLocaleString("en")} messages, p99`, figure, quantile(all, 0.99) < 10);
+    }
+    await plugin.dispose();
+  });
+
+export const memory = (report) =>
+  withSite({ latency: 0 }, (site) => {
+    const added = inFreshProcess("memory", { ...site, texts: corpus(500, 1000) });
+    const figure = `${added.map((size) => size.toFixed(1)).join(", ")} MB`;
+    report(
+      "Resident memory added after each 2,500 of 10,000 turns",
+      figure,
+      Math.max(...added) < 25 && added[3] - added[1] < 2,
+    );
+  });

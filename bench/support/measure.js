@@ -1,0 +1,43 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { configFor } from "../../__test__/support/engine.js";
+import { makeHome } from "../../__test__/support/home.js";
+import { startServer } from "./server.js";
+
+export const quantile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+export const median = (values) => quantile(values, 0.5);
+export const ms = (value) => `${value.toFixed(value < 10 ? 2 : 1)} ms`;
+export const times = (value) => `${value.toFixed(value < 10 ? 2 : 0)}×`;
+
+/** How long `work` was waited for, and how much of that the JavaScript thread was busy. */
+export async function timed(work) {
+  const [began, before] = [performance.now(), performance.eventLoopUtilization()];
+  await work();
+  return { wait: performance.now() - began, busy: performance.eventLoopUtilization(before).active };
+}
+
+export async function waits(count, work) {
+  const all = [];
+  for (let at = 0; at < count; at++) all.push((await timed(() => work(at))).wait);
+  return all;
+}
+
+/** Runs `work` with a temporary home, and with a server unless `latency` is null. */
+export async function withSite({ latency = 50, settings }, work) {
+  const server = latency === null ? undefined : await startServer(latency);
+  const home = makeHome(configFor(server, settings));
+  try {
+    return await work({ home: home.path, directory: home.project(), url: server?.url }, server, home);
+  } finally {
+    server?.stop();
+    home.remove();
+  }
+}
+
+/** Runs one of fresh.js's probes in a new process. */
+export function inFreshProcess(probe, site) {
+  const script = fileURLToPath(new URL("fresh.js", import.meta.url));
+  const args = ["--expose-gc", script, probe];
+  return JSON.parse(execFileSync(process.execPath, args, { input: JSON.stringify(site), encoding: "utf8" }));
+}

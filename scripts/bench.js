@@ -1,0 +1,13 @@
+// npm run bench [-- GROUP...]
+
+import { join } from "node:path";
+import { root } from "../js/addon/package.js";
+import { buildAddon } from "./lib/addon.js";
+import { installDependencies, main, run } from "./lib/run.js";
+
+await main(async () => {
+  installDependencies();
+  installDependencies(join(root, "bench"));
+  await buildAddon("release");
+  run(process.execPath, ["bench/run.js", ...process.argv.slice(2)]);
+});

@@ -61,7 +61,7 @@ describe("setup", () => {
     await screen.answer("Honcho's address", honcho.url);
     await screen.answer("API key:", makeKey("b"));
     await screen.answer("Your name", "ann");
-    await screen.waitFor(/refused that key[^]*API key:/);
+    await screen.waitFor(/refused that key.*API key:/s);
     await screen.paste(KEY);
     await screen.press("Enter");
     assert.match(await screen.waitFor("exit 0"), /echo on/);

@@ -80,16 +80,19 @@ impl Outcome {
 
     pub fn rows(&self) -> Vec<Row> {
         let Backlog { waiting, held, set_aside, .. } = self.queue;
-        let rows = [
-            ("Waiting", waiting, self.explanation()),
-            ("Set aside", set_aside, "Honcho refused it. `opencode-honcho flush --retry` tries again.".into()),
-            ("Held", held, "It was meant for another destination. `opencode-honcho flush --here` sends it to this one, but for excluded projects.".into()),
+        let refused = "Refused by Honcho. `opencode-honcho flush --retry` tries again.";
+        let elsewhere = "Queued under earlier settings. `opencode-honcho flush --here` sends all but excluded \
+                         projects to today's destination.";
+        let kinds = [
+            ("Waiting", waiting, &*self.explanation()),
+            ("Set aside", set_aside, refused),
+            ("Held", held, elsewhere),
         ];
-        let present = rows.into_iter().filter(|(_, number, _)| *number > 0);
-        present
-            .map(|(label, number, text)| {
-                Row::new(label, format!("{}. {text}", count(number as usize, "item"))).tone(Tone::Warning)
+        let row = |(label, number, text): &(&str, u32, &str)| {
+            (*number > 0).then(|| {
+                Row::new(label, format!("{}. {text}", count(*number as usize, "item"))).tone(Tone::Warning)
             })
-            .collect()
+        };
+        kinds.iter().filter_map(row).collect()
     }
 }

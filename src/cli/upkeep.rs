@@ -5,8 +5,8 @@ use tokio::time::Instant;
 
 use super::arguments::Flush;
 use super::{Context, Exit, Result, delivery, input, output};
-use crate::control::report::{Report, Row, Tone, count};
-use crate::memory::upkeep;
+use crate::control::report::{Report, Row, Tone, count, tilde};
+use crate::memory::{MemoryError, upkeep};
 use crate::scope::consent::{self, Use};
 use crate::store::outbox;
 use crate::store::upkeep::{self as stored, Contents};
@@ -14,7 +14,7 @@ use crate::store::upkeep::{self as stored, Contents};
 pub async fn flush(context: &Context, arguments: &Flush) -> Result {
     let memory = context.memory()?;
     let scope = &*memory.scope;
-    consent::anywhere(&scope.settings, Use::Recall).map_err(crate::memory::MemoryError::from)?;
+    consent::anywhere(&scope.settings, Use::Recall).map_err(MemoryError::from)?;
     let limit = arguments.timeout;
     let rerouted = if arguments.here { memory.reroute_held(Instant::now() + limit / 2).await? } else { 0 };
     let wall = scope.wall.clone();
@@ -68,46 +68,43 @@ pub async fn flush(context: &Context, arguments: &Flush) -> Result {
 
 /// It needs no settings, so it works while memory is off or paused.
 pub async fn purge(context: &Context, yes: bool) -> Result {
-    let store = &context.engine.resolver.services.store;
-    let contents =
-        if store.path().exists() { store.read(stored::contents).await? } else { Contents::default() };
-    let what = format!(
-        "{} and {}",
-        count(contents.messages as usize, "message"),
-        count(contents.conclusions as usize, "conclusion")
-    );
+    let services = &context.engine.resolver.services;
+    let (store, env) = (&services.store, services.config.env());
+    let exists = store.path().exists();
+    let contents = if exists { store.read(stored::contents).await? } else { Contents::default() };
+    let (what, unsent) = (describe(contents), contents.unsent);
     if !yes {
-        let mut rows = vec![Row::note(format!(
-            "This deletes {what}, of every project and workspace, from {}.",
-            store.path().display()
-        ))];
-        rows.push(match contents.unsent {
-            0 => Row::note("None of it is waiting to be sent."),
-            unsent => Row::note(format!(
-                "{unsent} of them never reached Honcho, so this is memory's only copy. `opencode-honcho flush` sends \
-                 what is waiting, and `opencode-honcho export` saves it."
-            ))
-            .tone(Tone::Warning),
+        let whole = format!("This deletes {what}, of every project, from {}.", tilde(env, store.path()));
+        let loss = format!(
+            "{unsent} of them never reached Honcho. `opencode-honcho flush` sends what is waiting, and \
+             `opencode-honcho export` makes a copy."
+        );
+        let loss =
+            if unsent == 0 { Row::note("Nothing is unsent.") } else { Row::note(loss).tone(Tone::Warning) };
+        output::preview(&Report {
+            title: String::new(),
+            sections: vec![vec![Row::note(whole), loss].into()],
         });
-        output::preview(&Report { title: String::new(), sections: vec![rows.into()] });
         input::confirm("Delete?")?;
     }
-    if store.path().exists() {
+    if exists {
         upkeep::purge(store, contents).await?;
     }
-    let set_aside = store.set_aside_files();
+    let kept = "Honcho's memory and OpenCode's history are untouched. Ids, project paths and the list of \
+                forgotten facts stay, so that nothing is sent twice or comes back.";
     let mut rows = vec![
-        Row::note(format!("Deleted {what} from this machine; {} had not reached Honcho.", contents.unsent)),
-        Row::note("Honcho's memory and OpenCode's history are as they were. Kept: ids, project paths and the forgotten facts, so that nothing is sent twice or comes back.").tone(Tone::Muted),
+        Row::note(format!("Deleted {what}, {unsent} of them unsent.")),
+        Row::note(kept).tone(Tone::Muted),
     ];
-    rows.extend(set_aside.iter().map(|file| {
-        Row::note(format!(
-            "{} is a damaged earlier store, and may hold text. Delete it yourself.",
-            file.display()
-        ))
-        .tone(Tone::Warning)
+    let damaged: Vec<_> = store.set_aside_files().iter().map(|file| tilde(env, file)).collect();
+    rows.extend(damaged.iter().map(|file| {
+        Row::note(format!("{file} is a corrupt earlier store that may hold text. Delete it yourself."))
+            .tone(Tone::Warning)
     }));
-    let set_aside: Vec<_> = set_aside.iter().map(|file| file.display().to_string()).collect();
-    context.out.rows(&json!({ "ok": true, "deleted": contents, "damagedStores": set_aside }), rows)?;
+    context.out.rows(&json!({ "ok": true, "deleted": contents, "corruptStores": damaged }), rows)?;
     Ok(Exit::Done)
+}
+
+pub fn describe(Contents { messages, conclusions, .. }: Contents) -> String {
+    format!("{} and {}", count(messages as usize, "message"), count(conclusions as usize, "conclusion"))
 }

@@ -2,6 +2,7 @@
 
 use super::{Check, Finding};
 use crate::cli::Context;
+use crate::cli::upkeep::describe;
 use crate::config::{Config, ConfigError, Credential, Source};
 use crate::control::report::{count, tilde};
 use crate::honcho::{HonchoError, is_loopback};
@@ -168,11 +169,7 @@ async fn store(services: &Services) -> Finding {
     }
     // Through the writer, which proves that it can be written.
     match store.write(upkeep::contents).await {
-        Ok(held) => {
-            let (messages, conclusions) =
-                (count(held.messages as usize, "message"), count(held.conclusions as usize, "conclusion"));
-            STORE.ok(format!("{path}: {messages}, {conclusions}"))
-        }
+        Ok(contents) => STORE.ok(format!("{path}: {}", describe(contents))),
         Err(error @ StoreError::Newer { .. }) => {
             STORE.error(error.to_string(), "install the newest opencode-honcho-native, here and in OpenCode")
         }

@@ -85,3 +85,34 @@ fn plugin(env: &Environment, ours: &[Entry], generation: Option<u32>) -> Finding
         _ => PLUGIN.ok(registered),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::Verdict::{Error, Ok, Warning};
+    use super::List::{SecondOnly, Shared, Tui};
+    use super::*;
+
+    #[test]
+    fn each_generation_needs_its_own_entries() {
+        let env = Environment::new(std::collections::HashMap::new());
+        for (lists, on_1, on_2) in [
+            (&[][..], Error, Error),
+            (&[Tui], Error, Error),
+            (&[Shared], Warning, Ok),
+            (&[Shared, Tui], Ok, Ok),
+            (&[SecondOnly], Error, Ok),
+            (&[SecondOnly, Tui], Error, Ok),
+            (&[SecondOnly, Shared, Tui], Ok, Ok),
+        ] {
+            let entry = |list: &List| Entry {
+                package: OURS,
+                spec: OURS.into(),
+                list: *list,
+                file: "opencode.json".into(),
+            };
+            let entries: Vec<_> = lists.iter().map(entry).collect();
+            let verdicts = [1, 2].map(|generation| plugin(&env, &entries, Some(generation)).verdict);
+            assert_eq!(verdicts, [on_1, on_2], "{lists:?}");
+        }
+    }
+}

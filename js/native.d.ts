@@ -69,6 +69,8 @@ export interface Prompt {
   /** The host's id for the message. */
   id: string
   parts: Array<TextPart>
+  /** The host does not say whether a slash command wrote this text. */
+  mayBeExpansion?: boolean
   /** The host's name for this event. */
   event: string
   /** Epoch milliseconds; now if left out. */

@@ -48,7 +48,7 @@ export async function startModel() {
 
   async function stepFor(request) {
     if (request.kind === "title") return "A chat";
-    if (request.kind === "compaction") return "## Objective\nCarry on.";
+    if (request.kind === "compaction") return model.summary ?? "## Objective\nCarry on.";
     const typed = request.prompt.split("<honcho-memory>")[0];
     const step = scripts.findLast(({ prompt }) => typed.includes(prompt))?.steps[request.step] ?? "Done.";
     return typeof step === "function" ? step(request) : step;
@@ -78,7 +78,9 @@ export async function startModel() {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
-  return {
+  const model = {
+    /** Set it to answer compaction with other text. */
+    summary: undefined,
     url: `http://127.0.0.1:${server.address().port}/v1`,
     requests,
     script: (prompt, ...steps) => void scripts.push({ prompt, steps }),
@@ -92,4 +94,5 @@ export async function startModel() {
       server.closeAllConnections();
     },
   };
+  return model;
 }

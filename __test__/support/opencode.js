@@ -106,6 +106,11 @@ export async function openHost(t, generation, { honcho, plugins = [CHECKOUT], co
     launch,
     /** The host's name for its shell tool. */
     shell: generation === 1 ? "bash" : "shell",
+    /** A model step that hands `prompt` to a subagent. */
+    delegate: (description, prompt) =>
+      generation === 1
+        ? { tool: "task", args: { description, prompt, subagent_type: "general" } }
+        : { tool: "subagent", args: { description, prompt, agent: "general" } },
     /** One `opencode run`. The prompt goes on stdin, since an argument would be wrapped in quotes. */
     run: (prompt, { args = [], ...options } = {}) =>
       launch(["run", ...standalone, ...args], { ...options, input: prompt }).exited,

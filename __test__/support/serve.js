@@ -40,7 +40,8 @@ function apiOfV2(call, directory) {
     fork: async (id) => (await send("POST", `/${id}/fork`, {})).id,
     prompt: (id, text, files) => sendAndWait(id, "prompt", { text, files: files.map((uri) => ({ uri })) }),
     command: (id, name, text) => sendAndWait(id, "command", { name, text }),
-    skill: (id, name, text) => sendAndWait(id, "prompt", { text: `/${name} ${text}`, skills: [{ id: name }] }),
+    skill: (id, name, text) =>
+      sendAndWait(id, "prompt", { text: `/${name} ${text}`, skills: [{ id: name }] }),
     compact: (id) => sendAndWait(id, "compact", {}),
     interrupt: (id) => send("POST", `/${id}/interrupt`),
     remove: (id) => send("DELETE", `/${id}`),

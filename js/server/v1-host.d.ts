@@ -4,7 +4,10 @@ export interface Input {
   directory: string;
   worktree: string;
   client: {
-    session: { get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> };
+    session: {
+      get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }>;
+      messages(request: { path: { id: string } }): Promise<{ data?: Message[] }>;
+    };
     tui: { showToast(request: { body: object }): Promise<unknown> };
   };
 }
@@ -15,6 +18,8 @@ export interface Info {
   role: "user" | "assistant";
   /** `true` on a compaction's summary; an object of diffs on a user message. */
   summary?: boolean | object;
+  finish?: string;
+  error?: object;
   time: { created: number; completed?: number };
 }
 
@@ -74,7 +79,7 @@ export interface Hooks {
     { system: string[] }
   >;
   "experimental.chat.messages.transform": Hook<unknown, { messages: Message[] }>;
-  "experimental.session.compacting": Hook<{ sessionID: string }, { context: string[] }>;
+  "experimental.session.compacting": Hook<{ sessionID: string }, { context: string[]; prompt?: string }>;
   "tool.execute.after": Hook<
     { tool: string; sessionID: string; callID: string; args: unknown },
     { metadata?: { exit?: number | null } } | undefined

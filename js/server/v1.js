@@ -3,7 +3,7 @@
 import { isMainThread } from "node:worker_threads";
 import { link } from "./link.js";
 import { PERMISSION, runTool } from "./tools.js";
-import { withhold } from "./withhold.js";
+import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
 /** @import { Engine, Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
@@ -112,10 +112,14 @@ export async function hooksForV1({ client, directory, worktree }) {
     "experimental.chat.messages.transform": (_, { messages }) =>
       memory.use((engine) => reviseHistory(memory, engine, messages)),
 
-    "experimental.session.compacting": ({ sessionID }, { context }) =>
+    "experimental.session.compacting": ({ sessionID }, output) =>
       memory.use(async (engine) => {
-        const block = await engine.compacting(await memory.chat(sessionID));
-        if (block) context.push(block);
+        const chat = await memory.chat(sessionID);
+        const block = await engine.compacting(chat);
+        if (block) output.context.push(block);
+        if (output.prompt || !(await engine.step(chat)).withholding) return;
+        const { data: history = [] } = await client.session.messages({ path: { id: sessionID } });
+        output.prompt = await promptWithoutForgotten(engine, history, output.context);
       }),
 
     "tool.execute.after": ({ tool, sessionID, callID, args }, output) =>
@@ -157,12 +161,31 @@ async function reviseHistory(memory, engine, messages) {
   if (!withholding) return;
   const replies = messages.filter(({ info }) => info.role === "assistant");
   /** @param {Part} part */
-  const mayQuoteMemory = (part) => part.type === "text" || part.tool?.startsWith("honcho_");
+  const mayQuoteMemory = (part) => part.type === "text" || toolMayQuoteMemory(part.tool);
   const quoting = replies.flatMap(({ parts }) => parts.filter(mayQuoteMemory));
   const cleaned = await withhold(engine, quoting);
   for (const reply of replies) {
     reply.parts = reply.parts.map((part) => (mayQuoteMemory(part) && cleaned.shift()) || part);
   }
+}
+
+/**
+ * The host's prompt for a compaction quotes the last summary, which passes through no hook. So if
+ * that summary holds a forgotten fact, this gives a prompt to use in its place.
+ * @param {Engine} engine
+ * @param {Message[]} history
+ * @param {string[]} context which the host drops when it is given a prompt
+ */
+async function promptWithoutForgotten(engine, history, context) {
+  const last = history.findLast(({ info }) => info.summary === true && info.finish && !info.error);
+  const summary = last?.parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n") ?? "";
+  const [cleaned] = await withhold(engine, [summary]);
+  if (cleaned === summary) return undefined;
+  const task =
+    "This summary covers the start of a conversation, and the rest follows below. Write one summary of " +
+    "both, under the same headings, so that another coding agent can carry on. Keep all that still " +
+    "matters, with exact paths, commands and errors. Reply with the summary alone.";
+  return [task, `<prior-summary>\n${cleaned}\n</prior-summary>`, ...context].join("\n\n");
 }
 
 /**

@@ -51,6 +51,7 @@ export interface Context {
     prompt: { sessionID: string; messageID: string; prompt: { text: string } };
     context: ModelRequest;
     compaction: ModelRequest;
+    generate: ModelRequest;
   }> & { get(request: { sessionID: string }): Promise<{ parentID?: string }> };
   tool: Hooks<{
     "execute.after": {

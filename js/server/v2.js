@@ -1,14 +1,17 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
 import { link } from "./link.js";
+import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
 import { PERMISSION, runTool } from "./tools.js";
-import { withhold } from "./withhold.js";
+import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
 /** @import { Engine, Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
 /** @import { Context, Event, Message, Part } from "./v2-host.js" */
 
+/** How a compaction's summary begins. It comes back as a user message. */
+const SUMMARY = "<conversation-checkpoint>";
 const TURN_ENDS = ["succeeded", "failed", "interrupted"].map((outcome) => `session.execution.${outcome}`);
 const EVENTS = [
   "session.text.ended",
@@ -26,11 +29,12 @@ const EVENTS = [
 export async function setUpV2(ctx) {
   const { directory, project } = ctx.location;
   const configPath = typeof ctx.options?.configPath === "string" ? ctx.options.configPath : undefined;
-  const rpc = rpcFor(ctx);
+  const [rpc, errors] = [rpcFor(ctx), relay()];
   /** @param {Notice} notice */
   function notify(notice) {
     console.error(`Honcho: ${notice.message}`);
     rpc.notify(notice);
+    errors.notify(notice);
   }
   const memory = link(
     { directory, worktree: project.directory, hostVersion: ctx.app.version, configPath },
@@ -39,7 +43,17 @@ export async function setUpV2(ctx) {
   );
   const listening = new AbortController();
   void listen(ctx, memory, listening.signal);
-  await Promise.all([memory.start(), hookSessions(ctx, memory), hookTools(ctx, memory), rpc.mount(memory)]);
+  /** @param {object} envelope */
+  function request(envelope) {
+    errors.terminalCalled();
+    return memory.request(envelope);
+  }
+  await Promise.all([
+    memory.start(),
+    hookSessions(ctx, memory, errors),
+    hookTools(ctx, memory),
+    rpc.mount({ ...memory, request }),
+  ]);
   return async () => {
     // The last reply's events may still be on their way.
     await memory.dispose();
@@ -50,8 +64,9 @@ export async function setUpV2(ctx) {
 /**
  * @param {Context} ctx
  * @param {Link} memory
+ * @param {ReturnType<typeof relay>} errors
  */
-async function hookSessions(ctx, memory) {
+async function hookSessions(ctx, memory, errors) {
   // The host stores any edit made here as the person's message, so recall waits for the context hook.
   await ctx.session.hook("prompt", ({ sessionID, messageID, prompt }) =>
     memory.use(async (engine) => {
@@ -62,26 +77,34 @@ async function hookSessions(ctx, memory) {
         chat: await memory.chat(sessionID),
         id: messageID,
         parts,
+        mayBeExpansion: true,
         event: "session.prompt",
       });
     }),
   );
 
-  await ctx.session.hook("context", ({ sessionID, model, system, messages }) =>
-    memory.use(async (engine) => {
+  await ctx.session.hook("context", async ({ sessionID, model, system, messages }) => {
+    const step = await memory.use(async (engine) => {
       const step = await engine.step(await memory.chat(sessionID), `${model.providerID}/${model.id}`);
-      if (step.system) system.push({ type: "text", text: step.system });
       if (step.withholding) await withholdFrom(engine, messages);
-      messages.forEach((message, at) => {
-        const recall = message.role === "user" && step.recalls[message.id ?? ""];
-        // Text parts are joined with no separator.
-        if (recall)
-          messages[at] = {
-            ...message,
-            content: [...message.content, { type: "text", text: `\n\n${recall}` }],
-          };
-      });
-    }),
+      return step;
+    });
+    if (step?.system) system.push({ type: "text", text: step.system });
+    const [chat, last] = [await memory.chat(sessionID).catch(() => undefined), messages.at(-1)];
+    if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(last.id);
+    messages.forEach((message, at) => {
+      if (message.role !== "user" || !message.id) return;
+      // Text parts are joined with no separator.
+      const added = [step?.recalls[message.id], errors.after(message.id)].flatMap((text) =>
+        text ? [{ type: "text", text: `\n\n${text}` }] : [],
+      );
+      if (added.length > 0) messages[at] = { ...message, content: [...message.content, ...added] };
+    });
+  });
+
+  // A side question about the chat.
+  await ctx.session.hook("generate", ({ messages }) =>
+    memory.use((engine) => withholdFrom(engine, messages)),
   );
 
   await ctx.session.hook("compaction", ({ sessionID, system, messages }) =>
@@ -100,7 +123,9 @@ async function hookSessions(ctx, memory) {
 async function withholdFrom(engine, messages) {
   /** @type {(message: Message, part: Part) => boolean | undefined} */
   const mayQuoteMemory = (message, part) =>
-    part.type === "text" ? message.role === "assistant" : part.name?.startsWith("honcho_");
+    part.type === "text"
+      ? message.role === "assistant" || part.text?.startsWith(SUMMARY)
+      : toolMayQuoteMemory(part.name);
   const quoting = messages.flatMap((message) =>
     message.content.filter((part) => mayQuoteMemory(message, part)),
   );

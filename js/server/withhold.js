@@ -3,6 +3,12 @@
 /** @import { Engine } from "../native.js" */
 
 /**
+ * Ours do, and a subagent may repeat what it was given.
+ * @param {string} [tool]
+ */
+export const toolMayQuoteMemory = (tool = "") => /^(honcho_|task$|subagent$)/.test(tool);
+
+/**
  * Copies of `values` with every string in them passed through the engine. The host's own objects
  * are left alone, since it may store them.
  * @template T

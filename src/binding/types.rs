@@ -76,6 +76,8 @@ pub struct Prompt {
     /// The host's id for the message.
     pub id: String,
     pub parts: Vec<TextPart>,
+    /// The host does not say whether a slash command wrote this text.
+    pub may_be_expansion: Option<bool>,
     /// The host's name for this event.
     pub event: String,
     /// Epoch milliseconds; now if left out.
@@ -88,6 +90,7 @@ impl From<Prompt> for engine::Prompt {
             chat: prompt.chat.into(),
             id: prompt.id,
             parts: prompt.parts.into_iter().map(Into::into).collect(),
+            may_be_expansion: prompt.may_be_expansion.unwrap_or_default(),
             event: prompt.event,
             created_at: prompt.created_at.unwrap_or_else(clock::now),
         }

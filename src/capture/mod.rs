@@ -1,6 +1,7 @@
 //! Turns what happens in a chat into stored messages.
 
 pub mod activity;
+pub mod expansions;
 pub mod live;
 pub mod text;
 

@@ -10,6 +10,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Engine;
 use crate::capture::activity::ToolCall;
+use crate::capture::expansions::Expansions;
 use crate::capture::live::Ended;
 use crate::capture::text::{self, Part};
 use crate::config::WriteFrequency;
@@ -28,6 +29,7 @@ pub struct Prompt {
     pub chat: Chat,
     pub id: String,
     pub parts: Vec<Part>,
+    pub may_be_expansion: bool,
     /// The host's name for the event, which travels in the message's metadata.
     pub event: String,
     pub created_at: i64,
@@ -48,7 +50,10 @@ impl Engine {
             if turn.chat.parent.is_some() {
                 return None;
             }
-            let text = capture::admit(&scope, &text::written(&prompt.parts)).unwrap_or_default();
+            let written = text::written(&prompt.parts);
+            let commands = || Expansions::of_project(scope.services.config.env(), &scope.project);
+            let command = prompt.may_be_expansion.then(|| commands().command(&written)).flatten();
+            let text = capture::admit(&scope, &command.unwrap_or(written)).unwrap_or_default();
             let saved = capture::prompt(&scope, &turn, &prompt.event, &text, prompt.created_at);
             drop(ticket);
             engine.commit(saved).await;

@@ -5,7 +5,6 @@
 //! hands the result to [`upload`]. Nothing records how far a run came, so any run finishes any other.
 
 mod conclusions;
-mod expansions;
 pub mod exports;
 mod flight;
 mod matching;

@@ -10,7 +10,6 @@ use futures_util::{Stream, StreamExt};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::expansions::Expansions;
 use super::plan::{Action, Draft, Plan, Rules};
 use super::progress::Progress;
 use super::routes::{self, Claims, Route};
@@ -21,6 +20,7 @@ use super::survey::{CHATS_AT_ONCE, Copies, Survey};
 use super::transcript::{Message, Transcript};
 use super::upload::Upload;
 use super::{Confirmed, Order, Stop, Target, conclusions, off_thread};
+use crate::capture::expansions::Expansions;
 use crate::clock;
 use crate::identity::Project;
 use crate::memory::MemoryError;

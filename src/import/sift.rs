@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::expansions::Expansions;
 use super::matching::Original;
 use super::transcript::{Head, Message, Said};
+use crate::capture::expansions::Expansions;
 use crate::capture::text;
 use crate::store::messages::Kind;
 

@@ -1,0 +1,34 @@
+// Without its TUI, OpenCode 2.x shows nothing that a plugin says: `opencode run` prints the model's
+// text and tool calls alone. So an error that no terminal can show is passed on by the model.
+
+/** @import { Notice } from "../native.js" */
+
+/** An open TUI calls the server every two seconds. */
+const TERMINAL_GONE_MS = 10_000;
+
+export function relay() {
+  let terminalSeenAt = Number.NEGATIVE_INFINITY;
+  /** @type {string[]} */
+  let waiting = [];
+  /** @type {Map<string, string>} By the prompt that each follows, so that later requests repeat it. */
+  const passed = new Map();
+
+  return {
+    /** @param {Notice} notice */
+    notify({ level, message }) {
+      if (level === "error" && Date.now() - terminalSeenAt > TERMINAL_GONE_MS) waiting.push(message);
+    },
+    terminalCalled() {
+      terminalSeenAt = Date.now();
+      waiting = [];
+    },
+    /** @param {string} promptId a prompt of the person's own */
+    passWith(promptId) {
+      if (waiting.length === 0) return;
+      const request = "The Honcho memory plugin cannot reach the user. End your reply with this, once:";
+      passed.set(promptId, [request, ...waiting.splice(0)].join("\n"));
+    },
+    /** @param {string} promptId */
+    after: (promptId) => passed.get(promptId),
+  };
+}

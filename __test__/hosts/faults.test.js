@@ -1,0 +1,76 @@
+// Whatever goes wrong with memory, the turn completes and the person hears of it once.
+
+import assert from "node:assert/strict";
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { configFor } from "../support/engine.js";
+import { makeHome } from "../support/home.js";
+import { startHoncho } from "../support/honcho/index.js";
+import { CHECKOUT, openHost } from "../support/opencode.js";
+import { until } from "../support/wait.js";
+import { lines, onBothHosts } from "./both.js";
+
+/** Runs a turn of two steps, and gives what was printed. The model passes on what it is asked to. */
+async function printedBy(host) {
+  const reply = ({ prompt }) => `It is made.\n${prompt.split("End your reply with this, once:")[1] ?? ""}`;
+  host.model.script("Make a folder", { tool: host.shell, args: { command: "mkdir -p out" } }, reply);
+  const { code, stdout, stderr } = await host.run("Make a folder");
+  assert.equal(code, 0, stderr);
+  assert.match(stdout, /It is made\./);
+  return stdout + stderr;
+}
+
+function assertOneMessage(printed, expected) {
+  const messages = printed.split("\n").filter((line) => /honcho|memory|panic/i.test(line));
+  assert.equal(messages.length, 1, printed);
+  assert.match(messages[0], expected);
+}
+
+onBothHosts("a broken config is reported once, and left as it is", async (t, generation) => {
+  const broken = '{\n  "peerName": "ann",\n  "apiKey": }\n';
+  const host = await openHost(t, generation, { honcho: broken });
+  assertOneMessage(await printedBy(host), /Memory is paused: .*config\.json.*line 3/);
+  assert.equal(readFileSync(host.home.configPath, "utf8"), broken);
+});
+
+onBothHosts("a missing addon is reported once", async (t, generation) => {
+  const copy = makeHome();
+  t.after(copy.remove);
+  for (const name of ["package.json", "js"])
+    cpSync(join(CHECKOUT, name), join(copy.path, name), { recursive: true });
+  const host = await openHost(t, generation, { plugins: [copy.path] });
+  assertOneMessage(await printedBy(host), /addon .* is missing .* Reinstall the plugin/);
+});
+
+onBothHosts("a panic is reported once", async (t, generation) => {
+  const host = await openHost(t, generation, { env: { HONCHO_TEST_PANIC: "1" } });
+  assertOneMessage(await printedBy(host), /fault in the plugin .*a panic on request/);
+});
+
+onBothHosts(
+  "while Honcho hangs, turns complete from local memory and nothing is lost",
+  async (t, generation) => {
+    const honcho = await startHoncho();
+    const host = await openHost(t, generation, { honcho: configFor(honcho) });
+    t.after(() => honcho.stop());
+    const recover = honcho.fault({ hang: true });
+    assert.equal((await host.run("Our staging server is called heron")).code, 0);
+    assert.ok(honcho.requests.length > 0);
+    const server = await host.serve();
+    const [request] = await (await server.chat()).say("What is the staging server called?", "Heron.");
+    assert.match(request.text, /Our staging server is called heron/);
+    assert.deepEqual(honcho.messages(), []);
+
+    // The requests that hang are cut, as they would be by a restart.
+    recover();
+    await honcho.stop();
+    await honcho.start();
+    await until(() => lines(honcho.messages()).includes("opencode: Heron."), "the queue to be sent");
+    assert.deepEqual(lines(honcho.messages()), [
+      "ann: Our staging server is called heron",
+      "opencode: Done.",
+      "ann: What is the staging server called?",
+      "opencode: Heron.",
+    ]);
+  },
+);

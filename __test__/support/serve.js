@@ -22,6 +22,10 @@ function apiOfV1(call, directory) {
     skill: (id, command, text) => send("POST", `/session/${id}/command`, { command, arguments: text }),
     compact: (id) => send("POST", `/session/${id}/summarize`, MODEL),
     interrupt: (id) => send("POST", `/session/${id}/abort`),
+    undo: (id, history) =>
+      send("POST", `/session/${id}/revert`, {
+        messageID: history.findLast(({ info }) => info.role === "user").info.id,
+      }),
     remove: (id) => send("DELETE", `/session/${id}`),
     history: (id) => send("GET", `/session/${id}/message`),
     questions: async (id) => (await send("GET", "/permission")).filter(({ sessionID }) => sessionID === id),
@@ -44,6 +48,8 @@ function apiOfV2(call, directory) {
       sendAndWait(id, "prompt", { text: `/${name} ${text}`, skills: [{ id: name }] }),
     compact: (id) => sendAndWait(id, "compact", {}),
     interrupt: (id) => send("POST", `/${id}/interrupt`),
+    undo: (id, history) =>
+      send("POST", `/${id}/revert/stage`, { messageID: history.findLast(({ type }) => type === "user").id }),
     remove: (id) => send("DELETE", `/${id}`),
     history: (id) => send("GET", `/${id}/message?order=asc&limit=200`),
     questions: (id) => send("GET", `/${id}/permission`),
@@ -96,6 +102,8 @@ export async function serve({ generation, launch, home, model }) {
     compact: () => requestsOf(() => api.compact(id)),
     fork: async () => chatOf(api, await api.fork(id)),
     interrupt: () => api.interrupt(id),
+    /** Takes back the last prompt. */
+    undo: async () => api.undo(id, await api.history(id)),
     remove: () => api.remove(id),
     history: () => api.history(id),
     /** Waits for the host's permission prompt. `answer` takes "once", "always" or "reject". */

@@ -33,7 +33,6 @@ export interface Part {
   synthetic?: boolean;
   ignored?: boolean;
   time?: { end?: number };
-  metadata?: Record<string, unknown>;
 }
 
 export interface Message {

@@ -2,6 +2,7 @@
 
 import { isMainThread } from "node:worker_threads";
 import { link } from "./link.js";
+import { placeRecalls } from "./recalls.js";
 import { PERMISSION, runTool } from "./tools.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
@@ -11,9 +12,6 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
 /** Only its system text tells the title request from a turn's. */
 const TITLE_REQUEST = /^You are a title generator/;
-
-/** @param {Part} part */
-const isRecall = (part) => part.metadata?.honcho === "recall";
 
 /**
  * @param {Input} input
@@ -78,25 +76,12 @@ export async function hooksForV1({ client, directory, worktree }) {
           typed.text = replacement;
           texts = [];
         }
-        const recall = await engine.prompt({
+        await engine.prompt({
           chat: await memory.chat(sessionID),
           id: message.id,
           parts: command ? [{ text: command }] : texts,
           event: "chat.message",
           createdAt: message.time.created,
-        });
-        if (!recall) return;
-        // Parts reach the model in the order of their ids.
-        const id = `${["prt_", ...parts.map((part) => part.id)].sort().pop()}m`;
-        const metadata = { honcho: "recall" };
-        parts.push({
-          id,
-          sessionID,
-          messageID: message.id,
-          type: "text",
-          text: recall,
-          synthetic: true,
-          metadata,
         });
       });
     },
@@ -141,8 +126,8 @@ export async function hooksForV1({ client, directory, worktree }) {
 }
 
 /**
- * The host stores our recall parts, so each request gets them as the engine has them now: without
- * what was forgotten, and not at all after a fork or a compaction, when facts are given afresh.
+ * Recall is added to each request. As a part of the prompt the host would store it, and then export
+ * and share it with the chat, whatever is forgotten later.
  * @param {Link} memory
  * @param {Engine} engine
  * @param {Message[]} messages
@@ -150,13 +135,14 @@ export async function hooksForV1({ client, directory, worktree }) {
 async function reviseHistory(memory, engine, messages) {
   const chatId = messages[0]?.info.sessionID;
   if (!chatId) return;
-  const { recalls, withholding } = await engine.step(await memory.chat(chatId));
+  const chat = await memory.chat(chatId);
+  const { recalls, withholding } = await engine.step(chat);
+  const prompts = messages.flatMap(({ info }) => (info.role === "user" ? info.id : []));
+  const placed = placeRecalls(chat, recalls, prompts);
   for (const message of messages) {
-    if (!message.parts.some(isRecall)) continue;
-    const text = recalls[message.info.id];
-    message.parts = message.parts.flatMap((part) =>
-      !isRecall(part) ? [part] : text ? [{ ...part, text }] : [],
-    );
+    const text = placed.get(message.info.id);
+    if (text)
+      message.parts = [...message.parts, /** @type {Part} */ ({ type: "text", text, synthetic: true })];
   }
   if (!withholding) return;
   const replies = messages.filter(({ info }) => info.role === "assistant");

@@ -1,6 +1,7 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
 import { link } from "./link.js";
+import { placeRecalls } from "./recalls.js";
 import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
 import { PERMISSION, runTool } from "./tools.js";
@@ -84,18 +85,20 @@ async function hookSessions(ctx, memory, errors) {
   );
 
   await ctx.session.hook("context", async ({ sessionID, model, system, messages }) => {
-    const step = await memory.use(async (engine) => {
-      const step = await engine.step(await memory.chat(sessionID), `${model.providerID}/${model.id}`);
+    const recalls = await memory.use(async (engine) => {
+      const chat = await memory.chat(sessionID);
+      const step = await engine.step(chat, `${model.providerID}/${model.id}`);
+      if (step.system) system.push({ type: "text", text: step.system });
       if (step.withholding) await withholdFrom(engine, messages);
-      return step;
+      const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
+      return placeRecalls(chat, step.recalls, prompts);
     });
-    if (step?.system) system.push({ type: "text", text: step.system });
     const [chat, last] = [await memory.chat(sessionID).catch(() => undefined), messages.at(-1)];
     if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(last.id);
     messages.forEach((message, at) => {
       if (message.role !== "user" || !message.id) return;
       // Text parts are joined with no separator.
-      const added = [step?.recalls[message.id], errors.after(message.id)].flatMap((text) =>
+      const added = [recalls?.get(message.id), errors.after(message.id)].flatMap((text) =>
         text ? [{ type: "text", text: `\n\n${text}` }] : [],
       );
       if (added.length > 0) messages[at] = { ...message, content: [...message.content, ...added] };

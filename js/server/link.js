@@ -2,7 +2,7 @@
 
 import { loadAddon } from "../addon.js";
 
-/** @import { Chat, Engine, EngineOptions, Notice } from "../native.js" */
+/** @import { Chat, Engine, EngineOptions, Notice, ToolDefinition } from "../native.js" */
 /** @import { Reply } from "../tui/ui.js" */
 /** @typedef {ReturnType<typeof link>} Link */
 
@@ -35,6 +35,8 @@ export function link(options, notify, parentOf) {
   /** @type {Promise<void> | undefined} */
   let started;
   let disposed = false;
+  /** @type {ToolDefinition[]} */
+  let tools = [];
   /** @type {Map<string, Chat>} */
   const chats = new Map();
 
@@ -86,12 +88,22 @@ export function link(options, notify, parentOf) {
     return known;
   }
 
+  const start = () =>
+    use((engine) => {
+      tools = engine.tools();
+      return started;
+    });
+
   return {
     use,
     chat,
-    /** Settles when the addon has arrived or never will. */
-    ready: addon.ready.then(() => use(() => started)),
-    start: () => use(() => started),
+    start,
+    /** None until the engine has started. */
+    tools: () => tools,
+    /** @param {() => unknown} listener called if the addon is not there yet, once it is */
+    onLateStart(listener) {
+      if (!addon.current()) void addon.ready.then(start).then(() => use(listener));
+    },
     /** @type {(envelope: object) => Promise<Reply>} */
     request: async (envelope) => current()?.request(envelope) ?? withoutEngine(trouble),
     /** @param {string} prompt */

@@ -13,6 +13,8 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
 /** Only its system text tells the title request from a turn's. */
 const TITLE_REQUEST = /^You are a title generator/;
 
+const TOOLS_COME_LATER = "Memory is on. The agent gets its memory tools when OpenCode next starts.";
+
 /**
  * @param {Input} input
  * @returns {Promise<Hooks>}
@@ -29,8 +31,9 @@ export async function hooksForV1({ client, directory, worktree }) {
   const memory = link({ directory, worktree }, notify, async (id) => {
     return (await client.session.get({ path: { id } })).data?.parentID;
   });
+  let toolsListed = false;
+  memory.onLateStart(() => toolsListed && notify({ level: "info", message: TOOLS_COME_LATER }));
   await memory.start();
-  const tools = (await memory.use((engine) => engine.tools())) ?? [];
   /** @type {Map<string, string>} What the person typed, for a command that is about to be expanded. */
   const commands = new Map();
 
@@ -39,23 +42,15 @@ export async function hooksForV1({ client, directory, worktree }) {
     event: eventHook(memory),
     dispose: memory.dispose,
 
-    tool: Object.fromEntries(
-      tools.map(({ name, description, parameters }) => [
-        name,
-        {
-          description,
-          args: parameters.properties,
-          execute: (args, call) =>
-            runTool(memory, { name, args, chatId: call.sessionID, signal: call.abort }, (change) =>
-              call.ask({ permission: PERMISSION, patterns: [change], always: [], metadata: { change } }),
-            ),
-        },
-      ]),
-    ),
+    // The host reads this once, at the first prompt. An addon that is being built may be there by then.
+    get tool() {
+      toolsListed = true;
+      return toolsOf(memory);
+    },
 
     // With `args` alone, every argument would be required.
     "tool.definition": async ({ toolID }, output) => {
-      const tool = tools.find(({ name }) => name === toolID);
+      const tool = memory.tools().find(({ name }) => name === toolID);
       if (tool) output.jsonSchema = tool.parameters;
     },
 
@@ -123,6 +118,26 @@ export async function hooksForV1({ client, directory, worktree }) {
     "shell.env": (_, { env }) =>
       memory.use(async (engine) => void Object.assign(env, await engine.shellEnv())),
   };
+}
+
+/**
+ * @param {Link} memory
+ * @returns {Hooks["tool"]}
+ */
+function toolsOf(memory) {
+  /** @type {Hooks["tool"]} */
+  const tools = {};
+  for (const { name, description, parameters } of memory.tools()) {
+    tools[name] = {
+      description,
+      args: parameters.properties,
+      execute: (args, call) =>
+        runTool(memory, { name, args, chatId: call.sessionID, signal: call.abort }, (change) =>
+          call.ask({ permission: PERMISSION, patterns: [change], always: [], metadata: { change } }),
+        ),
+    };
+  }
+  return tools;
 }
 
 /**

@@ -62,7 +62,10 @@ export interface Context {
       status: "completed" | "error";
       result?: { output?: { exit?: number } };
     };
-  }> & { transform(edit: (editor: { add(tool: Tool): void }) => void): Promise<unknown> };
+  }> & {
+    transform(edit: (editor: { add(tool: Tool): void }) => void): Promise<unknown>;
+    reload(): Promise<void>;
+  };
   rpc: {
     register(
       definition: object,

@@ -49,6 +49,7 @@ export async function setUpV2(ctx) {
     errors.terminalCalled();
     return memory.request(envelope);
   }
+  memory.onLateStart(() => ctx.tool.reload());
   await Promise.all([
     memory.start(),
     hookSessions(ctx, memory, errors),
@@ -167,9 +168,8 @@ async function hookTools(ctx, memory) {
     if (request.action.startsWith(PERMISSION) && request.effect === "allow") request.effect = "ask";
   });
 
-  const tools = (await memory.use((engine) => engine.tools())) ?? [];
   await ctx.tool.transform((editor) => {
-    for (const { name, description, parameters } of tools) {
+    for (const { name, description, parameters } of memory.tools()) {
       editor.add({
         name,
         description,

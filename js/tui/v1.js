@@ -5,6 +5,7 @@ import { loadAddon } from "../addon.js";
 import { withoutEngine } from "../server/link.js";
 import { elements } from "./elements.js";
 import { requester } from "./request.js";
+import { hostSolid } from "./solid.js";
 import { start } from "./start.js";
 import { toolkit } from "./toolkit.js";
 
@@ -24,9 +25,7 @@ const COLORS = /** @type {const} */ ({
 
 /** @param {Api} api */
 export async function startV1(api) {
-  // The plain names fail when the package's path holds a colon, as it does for git and tarball installs.
-  const load = (/** @type {string} */ name) => import(`opentui:runtime-module:${encodeURIComponent(name)}`);
-  const ui = toolkit(hostV1(api, { ...(await load("solid-js")), ...(await load("@opentui/solid")) }));
+  const ui = toolkit(hostV1(api, await hostSolid()));
   /** @type {string | undefined} */
   let trouble;
   // The server plugin loads it too, and shows these notices as they come.

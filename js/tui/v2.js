@@ -3,6 +3,7 @@
 
 import { RPC } from "../server/rpc.js";
 import { requester } from "./request.js";
+import { hostSolid } from "./solid.js";
 import { start } from "./start.js";
 import { toolkit } from "./toolkit.js";
 
@@ -29,9 +30,7 @@ export async function startV2(ctx) {
     });
   const stops = "HONCHO_ENABLED" in terminal ? holdPrompts(ctx, send) : [];
 
-  // @ts-expect-error The host supplies these, where it finds their names written out.
-  const solid = { ...(await import("solid-js")), ...(await import("@opentui/solid")) };
-  const ui = toolkit(hostV2(ctx, solid, here));
+  const ui = toolkit(hostV2(ctx, await hostSolid(), here));
   const running = start({ ui, request: requester(send, ui) });
   stops.push(
     running.stop,

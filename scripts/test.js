@@ -1,39 +1,22 @@
 // npm test [-- SUITE | FILE | --option-of-node's-test-runner]...
 // The suites are rust, support, addon and hosts. With no suite or file, all of them run.
 
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findCargo } from "../js/addon/cargo.js";
 import { root } from "../js/addon/package.js";
-import { opencodeBinary } from "./hosts.js";
 import { buildAddon, cargoEnvironment } from "./lib/addon.js";
 import { main, onPath, run, ScriptError } from "./lib/run.js";
+import { nodeTest, testsIn } from "./lib/tests.js";
 
 const words = process.argv.slice(2).filter((word) => !word.startsWith("-"));
 const options = process.argv.slice(2).filter((word) => word.startsWith("-"));
 
-function testsIn(folder) {
-  if (!existsSync(join(root, folder))) return [];
-  return readdirSync(join(root, folder))
-    .filter((name) => name.endsWith(".test.js"))
-    .map((name) => `${folder}/${name}`);
-}
-
-/** One file at a time: OpenCode alone keeps two cores busy. */
-function nodeTest(files) {
-  if (files.length === 0) return;
-  run(process.execPath, ["--test", "--test-concurrency=1", "--test-reporter=spec", ...options, ...files]);
-}
-
 const SUITES = {
   rust: () => run(findCargo(), ["test", "--locked"], { env: cargoEnvironment("debug") }),
-  support: () => nodeTest(testsIn("__test__")),
-  addon: () => nodeTest(testsIn("__test__/addon")),
-  hosts: async () => {
-    await opencodeBinary(1);
-    await opencodeBinary(2);
-    nodeTest(testsIn("__test__/hosts"));
-  },
+  support: () => nodeTest(testsIn("__test__"), options),
+  addon: () => nodeTest(testsIn("__test__/addon"), options),
+  hosts: () => nodeTest(testsIn("__test__/hosts"), options),
 };
 
 await main(async () => {
@@ -44,8 +27,8 @@ await main(async () => {
 
   if (words.join() !== "rust") await buildAddon("debug");
   for (const [name, suite] of Object.entries(SUITES)) {
-    if (words.length === 0 || words.includes(name)) await suite();
+    if (words.length === 0 || words.includes(name)) suite();
   }
-  nodeTest(files);
+  nodeTest(files, options);
   if (!onPath("tmux")) console.error("Skipped: the tests that drive a terminal. Install tmux to run them.");
 });

@@ -12,6 +12,9 @@ async function openOrBuild() {
 try {
   const native = openShipped() ?? (await openOrBuild());
   const env = /** @type {Record<string, string>} */ ({ ...process.env });
+  // A second Ctrl-C, or one with no upload to take back, ends the process as usual.
+  const interrupt = () => native.interruptImport() || process.kill(process.pid, "SIGINT");
+  if (process.argv.includes("import")) process.once("SIGINT", interrupt);
   process.exitCode = await native.runCli(process.argv.slice(2), env);
 } catch (error) {
   console.error(`error: ${error instanceof AddonError ? error.message : error}`);

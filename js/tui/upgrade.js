@@ -1,5 +1,7 @@
 // The question for someone whose config is older than the observation modes.
 
+import { importHistory } from "./import.js";
+
 /** @import { Session } from "./commands.js" */
 
 /**
@@ -33,7 +35,7 @@ export async function offerImport(
 ) {
   const message = `${lead} Import lets Honcho learn from your earlier OpenCode chats, and shows a preview before it sends anything.`;
   if (await session.ui.confirm({ title: "Import earlier chats?", message, yes: "Preview", no: "Not now" })) {
-    await session.importHistory();
+    await importHistory(session);
   }
 }
 

@@ -1,5 +1,6 @@
 // The parts of OpenCode 1.x's TUI plugin interface that the adapter uses.
 
+import type { ClientV1 } from "./history.js";
 import type { Choice, Element, Renderer } from "./ui.js";
 
 export interface Api {
@@ -14,7 +15,7 @@ export interface Api {
     current: { name: string; params?: { sessionID: string } };
     navigate(name: string, params: object): void;
   };
-  client: {
+  client: ClientV1 & {
     session: { create(body: object, options: { throwOnError: true }): Promise<{ data: { id: string } }> };
   };
   event: { on(type: string, listener: () => void): void };

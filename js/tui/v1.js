@@ -4,6 +4,7 @@
 import { loadAddon } from "../addon.js";
 import { withoutEngine } from "../server/link.js";
 import { elements } from "./elements.js";
+import { historyV1 } from "./history-v1.js";
 import { requester } from "./request.js";
 import { hostSolid } from "./solid.js";
 import { start } from "./start.js";
@@ -44,7 +45,7 @@ export async function startV1(api) {
     return engine.request(envelope);
   }, ui);
 
-  const running = start({ ui, request });
+  const running = start({ ui, request, history: historyV1(api.client) });
   api.event.on("session.idle", running.turnEnded);
   api.lifecycle.onDispose(() => {
     running.stop();

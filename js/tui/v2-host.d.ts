@@ -1,6 +1,7 @@
 // The parts of OpenCode 2.x's TUI plugin interface that the adapter uses.
 
 import type { Notice } from "../native.js";
+import type { ClientV2 } from "./history.js";
 import type { Choice, Element, Renderer, Reply } from "./ui.js";
 
 interface Location {
@@ -30,7 +31,7 @@ export interface Context {
   location?: Location;
   renderer: Renderer;
   theme: Theme;
-  client: {
+  client: ClientV2 & {
     rpc(definition: object): Rpc;
     session: { command: Send; create(input: { location: Location }): Promise<{ id: string }> };
   };

@@ -2,6 +2,7 @@
 // own environment, so every request goes there.
 
 import { RPC } from "../server/rpc.js";
+import { historyV2 } from "./history-v2.js";
 import { requester } from "./request.js";
 import { hostSolid } from "./solid.js";
 import { start } from "./start.js";
@@ -31,7 +32,7 @@ export async function startV2(ctx) {
   const stops = "HONCHO_ENABLED" in terminal ? holdPrompts(ctx, send) : [];
 
   const ui = toolkit(hostV2(ctx, await hostSolid(), here));
-  const running = start({ ui, request: requester(send, ui) });
+  const running = start({ ui, request: requester(send, ui), history: historyV2(() => ctx.client) });
   stops.push(
     running.stop,
     relayNotices(rpc, here, ui),

@@ -4,6 +4,7 @@
 pub mod cli;
 mod control;
 mod engine;
+pub mod import;
 mod runtime;
 mod types;
 

@@ -66,6 +66,8 @@ pub enum Command {
     },
     /// Print all that is remembered
     Export(Export),
+    /// Bring chats in from OpenCode's export files
+    Import(super::import::Arguments),
     /// Send what is waiting to Honcho
     Flush(Flush),
     /// Delete the memory kept on this machine

@@ -6,6 +6,7 @@ mod delivery;
 mod doctor;
 mod export;
 mod failure;
+pub mod import;
 mod input;
 mod memory;
 mod output;
@@ -115,6 +116,7 @@ async fn dispatch(context: &Context, command: Command) -> Result {
         Command::Remember { fact, wait } => memory::remember(context, &fact, wait.timeout).await,
         Command::Forget { id, wait } => memory::forget(context, &id, wait.timeout).await,
         Command::Export(arguments) => export::run(context, &arguments).await,
+        Command::Import(arguments) => import::run(context, arguments).await,
         Command::Flush(arguments) => upkeep::flush(context, &arguments).await,
         Command::Purge { yes } => upkeep::purge(context, yes).await,
     }

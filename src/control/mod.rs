@@ -2,6 +2,7 @@
 
 mod browse;
 mod glance;
+pub mod import;
 mod printable;
 pub mod report;
 mod request;
@@ -23,11 +24,13 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use self::glance::Glance;
+use self::import::Imports;
 use self::report::{Report, Row, Tone, sentence};
 use self::request::{Asker, Request};
 use self::signin::SignIn;
 use self::status::Live;
 use self::tally::Tally;
+use crate::import::Import;
 use crate::memory::{Memory, MemoryError, Result};
 use crate::scope::Resolver;
 use crate::scope::consent::Off;
@@ -63,6 +66,7 @@ pub struct Control {
     sender: Arc<Sender>,
     tally: Tally,
     sign_in: SignIn,
+    imports: Imports,
     running: Mutex<HashMap<String, CancellationToken>>,
     stop: CancellationToken,
 }
@@ -74,6 +78,7 @@ impl Control {
             sender,
             tally: Tally::default(),
             sign_in: SignIn::default(),
+            imports: Imports::default(),
             running: Mutex::default(),
             stop,
         }
@@ -168,6 +173,14 @@ impl Control {
                 let saved = self.memory(asker)?.remember(&content).await?;
                 json!(Outcome::done(if saved.is_new { "Remembered." } else { "That was known already." }))
             }
+            Request::ImportPeriod(selection) => json!(selection.period(crate::clock::now())?),
+            Request::ImportStart(order) => {
+                let sender = self.memory(asker)?.sender;
+                json!(
+                    self.imports.start(Import::new(self.resolver.clone(), sender, order), &self.stop).await?
+                )
+            }
+            Request::ImportStep(step) => json!(self.imports.step(step).await?),
             Request::Forget { target } => {
                 json!(Outcome::done(self.memory(asker)?.forget(&target).await?.message))
             }

@@ -2,10 +2,13 @@
 
 use serde::Deserialize;
 
+use super::import::Step;
 use super::setup::Answers;
 use super::signin::Way;
 use super::switch::Reach;
 use super::terminal::Terminal;
+use crate::import::Order;
+use crate::import::selection::Selection;
 
 /// What any request may carry beside its own fields.
 #[derive(Deserialize)]
@@ -76,4 +79,8 @@ pub enum Request {
     Forget {
         target: String,
     },
+    /// Checks the days that were typed.
+    ImportPeriod(Selection),
+    ImportStart(Order),
+    ImportStep(Step),
 }

@@ -9,6 +9,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 
+pub use checkout::real_path;
 pub use id::Id;
 pub use peers::{IdentityError, Peers};
 pub use project::Project;

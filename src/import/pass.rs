@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::{Stream, StreamExt};
+use hashlink::LruCache;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -31,6 +32,8 @@ use crate::store::chats::Chat;
 use crate::store::forgotten::Forgotten;
 use crate::store::history;
 
+const DIRECTORIES_REMEMBERED: usize = 32;
+
 pub struct Import {
     target: Target,
     sender: Arc<Sender>,
@@ -38,7 +41,9 @@ pub struct Import {
     only: Option<Project>,
     period: Range<i64>,
     routes: Arc<[Route]>,
-    expansions: Arc<Expansions>,
+    hosts_commands: Arc<Expansions>,
+    /// By directory.
+    commands: LruCache<PathBuf, Arc<Expansions>>,
     survey: Survey,
     projects: BTreeMap<PathBuf, ProjectSummary>,
     summary: Summary,
@@ -63,20 +68,7 @@ impl Import {
             if has_honcho { history::local_chats(db, wall.enter(db)?) } else { Ok(Vec::new()) }
         });
         let (local, chosen) = (local.await?, (only.clone(), period.clone()));
-        let global = scope.services.config.env().opencode_config_dir();
-        let (routes, expansions) = off_thread(move || {
-            let routes = routes::select(chats, local, chosen.0.as_ref(), &chosen.1);
-            let roots: BTreeSet<_> =
-                routes.iter().flat_map(|route| [route.project.root(), route.project.worktree()]).collect();
-            let mut expansions = Expansions::new(&templates);
-            roots
-                .into_iter()
-                .map(|root| root.join(".opencode"))
-                .chain([global])
-                .for_each(|folder| expansions.add_folder(&folder));
-            (routes, expansions)
-        })
-        .await;
+        let routes = off_thread(move || routes::select(chats, local, chosen.0.as_ref(), &chosen.1)).await;
         let expected = confirmed.as_ref().map(|confirmed| confirmed.expected);
         let progress = Progress {
             began: Instant::now(),
@@ -99,7 +91,8 @@ impl Import {
             only,
             period,
             routes: routes.into(),
-            expansions: Arc::new(expansions),
+            hosts_commands: Arc::new(Expansions::new(&templates)),
+            commands: LruCache::new(DIRECTORIES_REMEMBERED),
             survey: Survey::default(),
             projects: BTreeMap::new(),
             progress: watch::Sender::new(progress),
@@ -222,18 +215,18 @@ impl Import {
             has_honcho: scope.honcho.is_some(),
             tool_notes: consent::anywhere(&scope.settings, Use::SaveToolNote).is_ok(),
         };
-        let (head, expansions, settings) =
-            (route.head.clone(), self.expansions.clone(), scope.settings.clone());
+        let in_project = match self.commands.get(&route.head.directory) {
+            Some(known) => known.clone(),
+            None => Arc::new(Expansions::of_project(scope.services.config.env(), &route.project)),
+        };
+        self.commands.insert(route.head.directory.clone(), in_project.clone());
+        let commands = [in_project, self.hosts_commands.clone()];
+        let (head, settings) = (route.head.clone(), scope.settings.clone());
         let draft = off_thread(move || {
             let is_excluded =
                 &|directory: &Path| Project::locate(directory, directory).is_excluded(&settings);
-            let sieve = Sieve {
-                head: &head,
-                skipped: &skipped,
-                expansions: &expansions,
-                is_excluded,
-                now: clock::now(),
-            };
+            let sieve =
+                Sieve { head: &head, skipped: &skipped, commands: &commands, is_excluded, now: clock::now() };
             Draft::new(sieve.sift(messages), pieces, &rules)
         })
         .await;

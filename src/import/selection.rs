@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::clock;
-use crate::identity::Project;
+use crate::identity::{Project, real_path};
 use crate::memory::{MemoryError, Result};
 
 const DAY: i64 = 86_400_000;
@@ -44,7 +44,7 @@ impl Selection {
             if directory == Path::new(".") {
                 return current.clone();
             }
-            let directory = current.directory().join(directory);
+            let directory = real_path(&current.directory().join(directory));
             Project::locate(&directory, &directory)
         })
     }

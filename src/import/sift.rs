@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::matching::Original;
 use super::transcript::{Head, Message, Said};
@@ -36,7 +37,7 @@ pub struct Sifted {
 pub struct Sieve<'a> {
     pub head: &'a Head,
     pub skipped: &'a HashSet<String>,
-    pub expansions: &'a Expansions,
+    pub commands: &'a [Arc<Expansions>],
     pub is_excluded: &'a dyn Fn(&Path) -> bool,
     pub now: i64,
 }
@@ -93,7 +94,9 @@ impl Sieve<'_> {
             Verdict::Nothing
         } else if turn == Turn::Off || self.head.parent.is_some() || self.head.has_copied(said) {
             Verdict::Barred
-        } else if turn == Turn::Stray || kind == Kind::Prompt && self.expansions.wrote(&written) {
+        } else if turn == Turn::Stray
+            || kind == Kind::Prompt && self.commands.iter().any(|known| known.wrote(&written))
+        {
             Verdict::Rewritten
         } else {
             Verdict::Written(written)
@@ -205,7 +208,7 @@ mod tests {
         let sieve = Sieve {
             head: &Head::default(),
             skipped: &HashSet::from(["off".to_owned()]),
-            expansions: &Expansions::new(&[]),
+            commands: &[Arc::new(Expansions::new(&[]))],
             is_excluded: &|directory| directory == "/secret",
             now: NOW,
         };

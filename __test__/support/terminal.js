@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { onPath } from "../../scripts/lib/run.js";
 
 const run = promisify(execFile);
 
@@ -73,6 +74,8 @@ export async function openTerminal({ argv, env, cwd, columns = 80, rows = 24 }) 
 
   /** @param {string | RegExp} wanted */
   const waitFor = (wanted) => until((now) => shows(now, wanted), String(wanted));
+  /** Every dialog's title ends in "esc", and a running turn's footer offers it too. */
+  const dialogClosed = () => until((now) => !/ esc\b/.test(now), "no dialog and no running turn");
   /** @param {string} text */
   const type = (text) => tmux("send-keys", "-l", "--", text);
 
@@ -98,8 +101,18 @@ export async function openTerminal({ argv, env, cwd, columns = 80, rows = 24 }) 
     press,
     /** @param {string | RegExp} unwanted */
     waitForAbsence: (unwanted) => until((now) => !shows(now, unwanted), `no ${unwanted}`),
-    /** Runs a slash command. */
-    command: pick,
+    /** @param {string} name a slash command */
+    async command(name) {
+      await dialogClosed();
+      await pick(name);
+    },
+    /** @param {string} prompt one line */
+    async send(prompt) {
+      await dialogClosed();
+      await type(prompt);
+      await waitFor(prompt);
+      await press("Enter");
+    },
     /** @param {string} text part of an entry in the open list */
     async choose(text) {
       await waitFor("Search");
@@ -123,5 +136,24 @@ export async function openTerminal({ argv, env, cwd, columns = 80, rows = 24 }) 
       await tmux("kill-server");
       await rm(folder, { recursive: true, force: true });
     },
+  };
+}
+
+/** The options of a test that needs a terminal. */
+export const NEEDS_TMUX = { skip: !onPath("tmux") && "tmux is not installed" };
+
+/**
+ * Call it before anything whose clean-up must come after the terminals have closed.
+ * @param {import("node:test").TestContext} t
+ * @returns {typeof openTerminal}
+ */
+export function terminalsFor(t) {
+  /** @type {Terminal[]} */
+  const opened = [];
+  t.after(() => Promise.all(opened.map((terminal) => terminal.close())));
+  return async (options) => {
+    const terminal = await openTerminal(options);
+    opened.push(terminal);
+    return terminal;
   };
 }

@@ -54,7 +54,7 @@ function ask(ui, field, typed) {
     const choices = field.choices.map((value) => {
       return { title: value, value, description: value === field.default ? "default" : undefined };
     });
-    return ui.select({ title: `${title}: ${meaning}`, choices, current: field.summary });
+    return ui.select({ title: `${title}\n${meaning}`, choices, current: field.summary });
   }
   const description = `${meaning} Leave it empty for the default.`;
   return ui.prompt({ title, description, placeholder: field.default, value: typed ?? field.saved ?? "" });

@@ -13,7 +13,7 @@ const isEnter = (key) => key.name === "return" || key.name === "enter";
 
 /**
  * @param {Host} host
- * @returns {Pick<Ui, "secret" | "confirm" | "report" | "progress">}
+ * @returns {Pick<Ui, "copy" | "secret" | "confirm" | "report" | "progress">}
  */
 export function dialogs(host) {
   const [solid, keyboard] = [host.solid, host.renderer.keyInput];
@@ -145,7 +145,12 @@ export function dialogs(host) {
     });
   }
 
+  /** @param {string} content */
+  const copy = (content) => host.renderer.copyToClipboardOSC52(content);
+
   return {
+    copy,
+
     secret: ({ title, description }) =>
       open((finish) => {
         const [value, setValue] = solid.createSignal("");
@@ -203,15 +208,19 @@ export function dialogs(host) {
       });
     },
 
-    async progress({ title, text: first }, work) {
+    async progress({ title, text: first, link }, work) {
       const stop = new AbortController();
       const [said, say] = solid.createSignal(first);
       let close = () => {};
       const closed = open((finish) => {
         close = () => finish(true);
         host.widen();
-        listen(() => {});
-        return frame(title, [text(said)]);
+        const [hint, setHint] = solid.createSignal("c copy the link");
+        listen((key) => {
+          if (link && key.name === "c")
+            setHint(copy(link) ? "Sent to your clipboard" : "This terminal cannot copy it");
+        });
+        return frame(title, [text(said), link && text(hint, "muted")]);
       });
       void closed.then((finished) => finished || stop.abort());
       try {

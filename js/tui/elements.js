@@ -45,5 +45,8 @@ export function elements({ solid, color }) {
       text(content, tone, { flexGrow: 1, flexBasis: 0 }),
     ]);
 
-  return { element, text, heading, row };
+  /** @param {Element} child */
+  const atRight = (child) => element("box", { alignItems: "flex-end", paddingRight: 2 }, child);
+
+  return { element, text, heading, row, atRight };
 }

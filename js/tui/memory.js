@@ -45,15 +45,18 @@ async function list({ ui, request }, query) {
   const found = await ui.progress({ title: "Conclusions", text: "Looking…" }, ({ signal }) =>
     request({ type: "conclusions", query }, signal),
   );
-  if (found.warning) ui.toast("warning", found.warning);
   let { items } = found;
-  if (!items.length && !found.warning)
-    ui.toast("info", query ? "No conclusion matches." : "There are no conclusions yet.");
-  const title = query
+  if (!items.length) {
+    if (found.warning) ui.toast("warning", found.warning);
+    else ui.toast("info", query ? "No conclusion matches." : "There are no conclusions yet.");
+  }
+  const subject = query
     ? "Closest conclusions"
     : found.truncated
       ? `The newest ${items.length} conclusions`
       : "Conclusions";
+  // The list would cover a toast.
+  const title = found.warning ? `${subject} (offline, so some may be missing)` : subject;
 
   while (items.length) {
     const picked = await ui.select({
@@ -64,7 +67,8 @@ async function list({ ui, request }, query) {
     if (!item) return;
     const question = { title: `Conclusion of ${item.day ?? "an unknown day"}`, message: item.text };
     if (await ui.confirm({ ...question, yes: "Forget it", no: "Keep it", cautious: true })) {
-      ui.toast("success", (await request({ type: "forget", target: item.id })).message);
+      await request({ type: "forget", target: item.id });
+      ui.toast("success", "Forgotten.");
       items = items.filter((other) => other !== item);
     }
   }

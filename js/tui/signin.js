@@ -38,17 +38,16 @@ export async function askForProof({ ui, request }, { url, hint }) {
  */
 export async function signIn({ ui, request }, order) {
   const title = "Sign in to Honcho";
-  /** @type {(text: string, body: { type: string, pasted?: string }) => Promise<any>} */
-  const waitFor = (text, body) => ui.progress({ title, text }, ({ signal }) => request(body, signal));
+  /** @type {(text: string, body: { type: string, pasted?: string }, link?: string) => Promise<any>} */
+  const waitFor = (text, body, link) =>
+    ui.progress({ title, text, link }, ({ signal }) => request(body, signal));
   try {
     const { url, code, note } = await waitFor("Starting…", { type: "loginStart", ...order });
-    if (order.way === "device") {
-      return await waitFor(`Open ${url}\nand approve the code ${code}\n\n${note}`, { type: "loginFinish" });
-    }
-    if (order.way === "browser") {
-      return await waitFor(`Approve the sign-in in your browser. If none opened, go to:\n\n${url}`, {
-        type: "loginFinish",
-      });
+    if (order.way !== "remoteBrowser") {
+      const text = code
+        ? `Open ${url}\nand approve the code ${code}\n\n${note}`
+        : `Approve the sign-in in your browser. If none opened, go to:\n\n${url}`;
+      return await waitFor(text, { type: "loginFinish" }, url);
     }
     const link = `Open this link${ui.copy(url) ? " (sent to your clipboard)" : ""} and approve:\n${url}\n\n`;
     for (let ask = "The browser ends on a page that does not load. Paste that page's address."; ; ) {

@@ -22,7 +22,6 @@ export function toolkit(host) {
     chat,
     newChat,
     commands,
-    copy: (content) => host.renderer.copyToClipboardOSC52(content),
 
     slots() {
       const [glance, setGlance] = solid.createSignal(/** @type {Glance | undefined} */ (undefined));

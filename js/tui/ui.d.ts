@@ -58,8 +58,11 @@ export interface Ui {
     cautious?: boolean;
   }): Promise<boolean>;
   report(report: Report): Promise<void>;
-  /** Stays open until `work` settles, and gives its result even after Escape. */
-  progress<T>(options: { title: string; text: string }, work: (progress: Progress) => Promise<T>): Promise<T>;
+  /** Stays open until `work` settles, and gives its result even after Escape. `link` can be copied. */
+  progress<T>(
+    options: { title: string; text: string; link?: string },
+    work: (progress: Progress) => Promise<T>,
+  ): Promise<T>;
   toast(level: "info" | "success" | "warning" | "error", message: string): void;
   /** Asks the terminal to put `text` on the clipboard. False if it is known not to. */
   copy(text: string): boolean;

@@ -62,7 +62,7 @@ function hostV1(api, solid) {
   const { dialog } = api.ui;
   /** @type {Host["color"]} */
   const color = (role) => api.theme.current[COLORS[role]];
-  const { text } = elements({ solid, color });
+  const { text, atRight } = elements({ solid, color });
 
   /**
    * @template T
@@ -138,8 +138,8 @@ function hostV1(api, solid) {
         }),
       }),
 
-    footer: (render) =>
-      api.slots.register({ order: 200, slots: { home_prompt_right: render, session_prompt_right: render } }),
+    // Beside the model's name there is no room to spare at 80 columns, so this has the last row.
+    footer: (render) => api.slots.register({ order: 200, slots: { app_bottom: () => atRight(render()) } }),
     sidebar: (render) => api.slots.register({ order: 150, slots: { sidebar_content: render } }),
   };
 }

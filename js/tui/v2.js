@@ -2,6 +2,7 @@
 // own environment, so every request goes there.
 
 import { RPC } from "../server/rpc.js";
+import { elements } from "./elements.js";
 import { historyV2 } from "./history-v2.js";
 import { requester } from "./request.js";
 import { hostSolid } from "./solid.js";
@@ -106,22 +107,24 @@ function hostV2(ctx, solid, here) {
   const { dialog, router } = ctx.ui;
   const widen = () => dialog.set({ size: "large" });
 
+  /** @type {Host["color"]} */
+  function color(role) {
+    const { text } = ctx.theme;
+    if (role === "panel") return ctx.theme.surface("dialog").background.base;
+    if (role === "plain") return text.base;
+    if (role === "muted") return text.muted;
+    return text.feedback[role === "good" ? "success" : role === "accent" ? "info" : role].base;
+  }
+
   return {
     solid,
     renderer: ctx.renderer,
     inset: 3,
     show: dialog.show,
     widen,
+    color,
     clear: dialog.clear,
     toast: (variant, message) => ctx.ui.toast.show({ title: "Honcho", variant, message }),
-
-    color(role) {
-      const { text } = ctx.theme;
-      if (role === "panel") return ctx.theme.surface("dialog").background.base;
-      if (role === "plain") return text.base;
-      if (role === "muted") return text.muted;
-      return text.feedback[role === "good" ? "success" : role === "accent" ? "info" : role].base;
-    },
 
     select({ title, choices, current }) {
       const chosen = dialog.select({ title, options: choices, current });
@@ -149,7 +152,13 @@ function hostV2(ctx, solid, here) {
         }),
       })),
 
-    footer: (render) => ctx.ui.slot({ append: "prompt.footer.status", render }),
+    // At 80 columns the prompt's own footer has no room to spare, so in a chat this has a row above it.
+    footer(render) {
+      const { atRight } = elements({ solid, color });
+      ctx.ui.slot({ append: "home.footer.status", render });
+      ctx.ui.slot({ append: "session.composer.top", render: () => atRight(render()) });
+    },
+
     sidebar: (render) => ctx.ui.slot({ append: "sidebar.content", render }),
   };
 }

@@ -182,7 +182,7 @@ impl Control {
             }
             Request::ImportStep(step) => json!(self.imports.step(step).await?),
             Request::Forget { target } => {
-                json!(Outcome::done(self.memory(asker)?.forget(&target).await?.message))
+                json!(self.memory(asker)?.forget(&target).await?)
             }
         })
     }

@@ -7,6 +7,7 @@ import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { NEEDS_TERMINAL, setUpCli } from "../support/cli.js";
 import { configFor, contents, SESSION } from "../support/engine.js";
+import { exportOf, messagesOf } from "../support/history.js";
 import { ADD_MESSAGES, startHoncho } from "../support/honcho/index.js";
 import { until } from "../support/wait.js";
 
@@ -220,6 +221,41 @@ describe("purge", () => {
     assert.deepEqual(contents(honcho.messages()), ["before the purge", "after the purge"]);
     assert.deepEqual(contents((await json(["export", "--local"])).messages), ["after the purge"]);
     assert.deepEqual(notices, []);
+  });
+
+  test("a later import brings back neither what was forgotten or private, nor what was sent", async (t) => {
+    const { run, json, chat, engine, drained, honcho, home, configure } = await setUpCli(t);
+    const directory = home.project();
+    const said = ["Already sent.", "Said while memory was off.", "My embarrassing remark.", "Never sent."];
+    const history = { id: "ses_shop", directory, texts: said.map((text) => ({ text, role: "user" })) };
+    const hidden = { id: "ses_private", directory, texts: ["Said in a private chat."] };
+    const [sent, off, remark, unsent] = messagesOf(history);
+    const say = async ({ text, id }, settings) => {
+      configure(settings);
+      await chat(history.id).prompt(text, id);
+      return (await json(["search", text])).items.find(({ content }) => content === text);
+    };
+    await say(sent, {});
+    await until(() => honcho.messages().length === 1);
+    await drained();
+    await say(off, { saveMessages: false });
+    await honcho.stop();
+    assert.equal((await run(["forget", (await say(remark, {})).id])).code, 0);
+    await say(unsent, {});
+    assert.ok((await engine.request({ type: "switch", reach: "chat", on: false, chat: hidden.id })).ok);
+    await engine.dispose();
+    const { id } = await json(["remember", "Ann lives in Leeds", "--timeout", "0"]);
+    await run(["forget", id, "--timeout", "0"]);
+
+    assert.equal((await json(["purge", "--yes"])).deleted.unsent, 1);
+    await honcho.start();
+    const files = [history, hidden].map((one) => home.write(`${one.id}.json`, exportOf(2, one)));
+    const imported = await run(["import", ...files, "--yes"]);
+    assert.equal(imported.code, 0, imported.all);
+    assert.deepEqual(contents(honcho.messages()), ["Already sent.", "Never sent."]);
+    await run(["flush"]);
+    honcho.workspace().conclude({ content: "Ann lives in Leeds", ...ann });
+    assert.deepEqual((await json(["search", "Leeds"])).conclusions, []);
   });
 
   test("it works while memory is paused, and with no store", async (t) => {

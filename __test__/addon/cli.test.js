@@ -15,7 +15,7 @@ describe("usage", () => {
     const { run, home, configText } = await setUpCli(t, { honcho: false });
     const help = await run(["--help"]);
     assert.deepEqual([help.code, help.stderr], [0, ""]);
-    for (const command of "status doctor setup login logout config search remember forget export flush purge".split(
+    for (const command of "status doctor setup login logout config import search remember forget export flush purge".split(
       " ",
     )) {
       assert.match(help.stdout, new RegExp(`^  ${command} `, "m"));

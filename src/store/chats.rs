@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, params};
 
+use super::local_id::LocalId;
 use super::{Cached, Sql, facts, messages};
 use crate::identity::Project;
 
@@ -52,6 +53,8 @@ pub fn delete(db: &Connection, chat: &str) -> Sql<()> {
                AND chat IN (SELECT ?1 UNION SELECT id FROM chats WHERE parent = ?1)";
     for id in db.all(sql, [chat], |row| row.get(0))? {
         messages::erase(db, id)?;
+        // Other chats were given excerpts of it.
+        db.run("DELETE FROM given WHERE origin = ?1", [LocalId::Message(id).to_string()])?;
     }
     facts::reset_given(db, chat)
 }

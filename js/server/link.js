@@ -7,6 +7,9 @@ import { loadAddon } from "../addon.js";
 /** @typedef {ReturnType<typeof link>} Link */
 
 const MOST_CHATS = 256;
+const WITH_ARGUMENT = /^[\s"]*\/honcho(:[a-z]*)?\s+\S/i;
+const NOT_STARTED =
+  "I typed a /honcho command, but that plugin has not started. Tell me so, and do nothing else.";
 
 /**
  * The reply to the TUI's requests until there is an engine.
@@ -106,8 +109,15 @@ export function link(options, notify, parentOf) {
     },
     /** @type {(envelope: object) => Promise<Reply>} */
     request: async (envelope) => current()?.request(envelope) ?? withoutEngine(trouble),
-    /** @param {string} prompt */
-    strayCommand: (prompt) => addon.current()?.strayCommand(prompt),
+    /**
+     * The text to send in place of one of our commands typed with an argument, which is likely a key.
+     * That is as likely while the addon is still being built.
+     * @param {string} prompt
+     */
+    async strayCommand(prompt) {
+      const replacement = await use(() => addon.current()?.strayCommand(prompt));
+      return replacement === undefined && WITH_ARGUMENT.test(prompt) ? NOT_STARTED : replacement;
+    },
     async dispose() {
       if (engine) await use((engine) => engine.dispose());
       disposed = true;

@@ -58,27 +58,24 @@ export async function hooksForV1({ client, directory, worktree }) {
       commands.set(sessionID, `/${command} ${rest}`);
     },
 
-    "chat.message": ({ sessionID }, { message, parts }) => {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
       const command = commands.get(sessionID);
       commands.delete(sessionID);
-      return memory.use(async (engine) => {
-        let texts = parts.flatMap((part) =>
-          part.type === "text" ? [{ ...part, text: part.text ?? "" }] : [],
-        );
-        const typed = parts.find((part) => part.type === "text" && !part.synthetic);
-        const replacement = memory.strayCommand(typed?.text ?? "");
-        if (typed && replacement) {
-          typed.text = replacement;
-          texts = [];
-        }
-        await engine.prompt({
+      const typed = parts.find((part) => part.type === "text" && !part.synthetic);
+      const replacement = await memory.strayCommand(typed?.text ?? "");
+      if (typed && replacement) typed.text = replacement;
+      const texts = parts.flatMap((part) =>
+        part.type === "text" && !replacement ? { ...part, text: part.text ?? "" } : [],
+      );
+      await memory.use(async (engine) =>
+        engine.prompt({
           chat: await memory.chat(sessionID),
           id: message.id,
           parts: command ? [{ text: command }] : texts,
           event: "chat.message",
           createdAt: message.time.created,
-        });
-      });
+        }),
+      );
     },
 
     "experimental.chat.system.transform": ({ sessionID, model }, { system }) =>

@@ -1,5 +1,6 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
+import { compactions, isSummary } from "./compactions.js";
 import { link } from "./link.js";
 import { placeRecalls } from "./recalls.js";
 import { relay } from "./relay.js";
@@ -10,9 +11,8 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
 /** @import { Engine, Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
 /** @import { Context, Event, Message, Part } from "./v2-host.js" */
+/** @typedef {ReturnType<typeof compactions>} Compactions */
 
-/** How a compaction's summary begins. It comes back as a user message. */
-const SUMMARY = "<conversation-checkpoint>";
 const TURN_ENDS = ["succeeded", "failed", "interrupted"].map((outcome) => `session.execution.${outcome}`);
 const EVENTS = [
   "session.text.ended",
@@ -30,7 +30,7 @@ const EVENTS = [
 export async function setUpV2(ctx) {
   const { directory, project } = ctx.location;
   const configPath = typeof ctx.options?.configPath === "string" ? ctx.options.configPath : undefined;
-  const [rpc, errors] = [rpcFor(ctx), relay()];
+  const [rpc, errors, compaction] = [rpcFor(ctx), relay(), compactions()];
   /** @param {Notice} notice */
   function notify(notice) {
     console.error(`Honcho: ${notice.message}`);
@@ -43,7 +43,7 @@ export async function setUpV2(ctx) {
     async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
   );
   const listening = new AbortController();
-  void listen(ctx, memory, listening.signal);
+  void listen(ctx, memory, compaction, listening.signal);
   /** @param {object} envelope */
   function request(envelope) {
     errors.terminalCalled();
@@ -52,7 +52,7 @@ export async function setUpV2(ctx) {
   memory.onLateStart(() => ctx.tool.reload());
   await Promise.all([
     memory.start(),
-    hookSessions(ctx, memory, errors),
+    hookSessions(ctx, memory, errors, compaction),
     hookTools(ctx, memory),
     rpc.mount({ ...memory, request }),
   ]);
@@ -67,27 +67,28 @@ export async function setUpV2(ctx) {
  * @param {Context} ctx
  * @param {Link} memory
  * @param {ReturnType<typeof relay>} errors
+ * @param {Compactions} compaction
  */
-async function hookSessions(ctx, memory, errors) {
+async function hookSessions(ctx, memory, errors, compaction) {
   // The host stores any edit made here as the person's message, so recall waits for the context hook.
-  await ctx.session.hook("prompt", ({ sessionID, messageID, prompt }) =>
-    memory.use(async (engine) => {
-      const replacement = memory.strayCommand(prompt.text);
-      const parts = replacement ? [] : [{ text: prompt.text }];
-      if (replacement) prompt.text = replacement;
-      await engine.prompt({
+  await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+    const replacement = await memory.strayCommand(prompt.text);
+    if (replacement) prompt.text = replacement;
+    await memory.use(async (engine) =>
+      engine.prompt({
         chat: await memory.chat(sessionID),
         id: messageID,
-        parts,
+        parts: replacement ? [] : [{ text: prompt.text }],
         mayBeExpansion: true,
         event: "session.prompt",
-      });
-    }),
-  );
+      }),
+    );
+  });
 
   await ctx.session.hook("context", async ({ sessionID, model, system, messages }) => {
     const recalls = await memory.use(async (engine) => {
       const chat = await memory.chat(sessionID);
+      if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
       const step = await engine.step(chat, `${model.providerID}/${model.id}`);
       if (step.system) system.push({ type: "text", text: step.system });
       if (step.withholding) await withholdFrom(engine, messages);
@@ -113,6 +114,7 @@ async function hookSessions(ctx, memory, errors) {
 
   await ctx.session.hook("compaction", ({ sessionID, system, messages }) =>
     memory.use(async (engine) => {
+      compaction.began(sessionID, messages);
       const block = await engine.compacting(await memory.chat(sessionID));
       if (block) system.push({ type: "text", text: block });
       await withholdFrom(engine, messages);
@@ -127,9 +129,7 @@ async function hookSessions(ctx, memory, errors) {
 async function withholdFrom(engine, messages) {
   /** @type {(message: Message, part: Part) => boolean | undefined} */
   const mayQuoteMemory = (message, part) =>
-    part.type === "text"
-      ? message.role === "assistant" || part.text?.startsWith(SUMMARY)
-      : toolMayQuoteMemory(part.name);
+    part.type === "text" ? message.role === "assistant" || isSummary(part) : toolMayQuoteMemory(part.name);
   const quoting = messages.flatMap((message) =>
     message.content.filter((part) => mayQuoteMemory(message, part)),
   );
@@ -197,13 +197,15 @@ async function hookTools(ctx, memory) {
  * Every directory's events arrive here. The engine ignores chats that its own hooks have not seen.
  * @param {Context} ctx
  * @param {Link} memory
+ * @param {Compactions} compaction
  * @param {AbortSignal} signal
  */
-async function listen(ctx, memory, signal) {
+async function listen(ctx, memory, compaction, signal) {
   try {
     for await (const event of ctx.event.subscribe({ signal, types: EVENTS })) {
       const elsewhere = event.location && event.location.directory !== ctx.location.directory;
-      if (EVENTS.includes(event.type) && !elsewhere) void memory.use((engine) => forward(engine, event));
+      if (EVENTS.includes(event.type) && !elsewhere)
+        void memory.use((engine) => forward(engine, compaction, event));
     }
   } catch (error) {
     if (!signal.aborted) await memory.use(() => Promise.reject(error));
@@ -212,9 +214,10 @@ async function listen(ctx, memory, signal) {
 
 /**
  * @param {Engine} engine
+ * @param {Compactions} compaction
  * @param {Event} event
  */
-function forward(engine, { type, data }) {
+function forward(engine, compaction, { type, data }) {
   switch (type) {
     case "session.text.ended":
       return engine.replyText(data.sessionID, data.assistantMessageID, String(data.ordinal), data.text);
@@ -222,7 +225,7 @@ function forward(engine, { type, data }) {
     case "session.step.failed":
       return engine.replyEnded(data.sessionID, data.assistantMessageID, `event.${type}`);
     case "session.compaction.ended":
-      return engine.compacted(data.sessionID);
+      return compaction.ended(data.sessionID) ? engine.compacted(data.sessionID) : undefined;
     case "session.deleted":
       return engine.chatDeleted(data.sessionID);
     default:

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { test } from "node:test";
 import { configFor } from "../support/engine.js";
 import { makeHome } from "../support/home.js";
 import { startHoncho } from "../support/honcho/index.js";
@@ -33,13 +34,31 @@ onBothHosts("a broken config is reported once, and left as it is", async (t, gen
   assert.equal(readFileSync(host.home.configPath, "utf8"), broken);
 });
 
-onBothHosts("a missing addon is reported once", async (t, generation) => {
+test("2.x: the model is not asked to pass on what a terminal can show", async (t) => {
+  const host = await openHost(t, 2);
+  const server = await host.serve();
+  const chat = await server.chat();
+  await chat.say("Hello");
+  host.home.configure("{ broken");
+  const here = new URLSearchParams({ "location[directory]": host.home.project() });
+  await server.call("POST", `/api/rpc/honcho/request?${here}`, { input: { type: "glance" } });
+  assert.equal((await chat.say("Hello again"))[0].prompt, "Hello again");
+  assert.match(
+    JSON.stringify(await server.call("POST", `/api/rpc/honcho/notices?${here}`, { input: {} })),
+    /Memory is paused/,
+  );
+});
+
+onBothHosts("a missing addon is reported once, and a typed key is still removed", async (t, generation) => {
   const copy = makeHome();
   t.after(copy.remove);
   for (const name of ["package.json", "js"])
     cpSync(join(CHECKOUT, name), join(copy.path, name), { recursive: true });
   const host = await openHost(t, generation, { plugins: [copy.path] });
   assertOneMessage(await printedBy(host), /addon .* is missing .* Reinstall the plugin/);
+  await host.run("/honcho:setup a-typed-key");
+  assert.match(host.model.turns().at(-1).prompt, /has not started/);
+  assert.doesNotMatch(JSON.stringify(host.model.requests), /a-typed-key/);
 });
 
 onBothHosts("a panic is reported once", async (t, generation) => {

@@ -94,6 +94,32 @@ onBothHosts("recall", async (t, generation) => {
     ]);
   });
 
+  await t.test(
+    "a turn that is compacted halfway keeps its snapshot, and stores no made-up prompt",
+    async () => {
+      const chat = await server.chat();
+      await chat.say("Start on the archive", "Begun.");
+      let steps = 0;
+      const requests = await chat.say("Sort the archive", () =>
+        steps++ ? "Done." : { ...mkdir, tokens: 199_000 },
+      );
+      assert.deepEqual(
+        requests.map(({ kind }) => kind),
+        ["turn", "compaction", "turn"],
+      );
+      assert.equal(count(requests[2].text, card), 1);
+      const [next] = await chat.say("Close the archive", "Closed.");
+      assert.deepEqual(next.messages.slice(0, requests[2].messages.length), requests[2].messages);
+      assert.deepEqual(lines(await sent(chat, "Closed.")).slice(2), [
+        "ann: Sort the archive",
+        "opencode: [Tool] Ran: mkdir -p out",
+        "opencode: Done.",
+        "ann: Close the archive",
+        "opencode: Closed.",
+      ]);
+    },
+  );
+
   await t.test("a forgotten fact leaves an open chat, and its summary", async () => {
     const fact = "ann is allergic to walnuts";
     const { id } = await honcho.conclude(fact);

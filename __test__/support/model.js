@@ -2,7 +2,8 @@
 //
 // `model.script(prompt, ...steps)` answers any turn whose prompt contains `prompt`, one step a request.
 // A step is text, `{ tool, args, text? }`, `{ text, hang: true }` (a stream that never ends), or a
-// function of the request that gives one of those. Everything else is answered with "Done."
+// function of the request that gives one of those. `tokens` in a step is the size that it reports
+// for the request. Everything else is answered with "Done."
 
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -19,7 +20,8 @@ function describe(body) {
   const kind =
     /title generator/i.test(system.join()) || prompt.endsWith("Reply with only the title.")
       ? "title"
-      : !body.tools?.length || /summar(y|ise|ize)[\s\S]*(<template>|## )/i.test(prompt)
+      : !body.tools?.length ||
+          /^(?!<conversation-checkpoint>)[\s\S]*summar(y|ise|ize)[\s\S]*(<template>|## )/i.test(prompt)
         ? "compaction"
         : "turn";
   return {
@@ -58,7 +60,7 @@ export async function startModel() {
     const request = describe(await json(req));
     requests.push(request);
     const step = await stepFor(request);
-    const { text, tool, args = {}, hang } = typeof step === "string" ? { text: step } : step;
+    const { text, tool, args = {}, hang, tokens = 10 } = typeof step === "string" ? { text: step } : step;
     const send = (delta, finish_reason = null, usage = undefined) => {
       const choices = [{ index: 0, delta, finish_reason }];
       res.write(
@@ -73,7 +75,11 @@ export async function startModel() {
       const call = { name: tool, arguments: JSON.stringify(args) };
       send({ tool_calls: [{ index: 0, id: `call_${++calls}`, type: "function", function: call }] });
     }
-    send({}, tool ? "tool_calls" : "stop", { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 });
+    send({}, tool ? "tool_calls" : "stop", {
+      prompt_tokens: tokens,
+      completion_tokens: 5,
+      total_tokens: tokens + 5,
+    });
     res.end("data: [DONE]\n\n");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -25,7 +25,7 @@ function hostConfig(generation, baseURL, plugins) {
     const mock = {
       package: "@opencode/ai/providers/openai-compatible",
       settings: options,
-      models: { m: {} },
+      models: { m: { limit: { context: 200_000, output: 4000 } } },
     };
     return { model: "mock/m", update: "disable", share: "disabled", plugins, providers: { mock } };
   }

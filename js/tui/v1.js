@@ -29,8 +29,9 @@ export async function startV1(api) {
   const ui = toolkit(hostV1(api, await hostSolid()));
   /** @type {string | undefined} */
   let trouble;
-  // The server plugin loads it too, and shows these notices as they come.
-  const addon = loadAddon(({ message }) => {
+  // The server plugin shows these notices too, but its first comes before the screen is there.
+  const addon = loadAddon(({ level, message }) => {
+    if (!trouble) ui.toast(level, message);
     trouble = message;
   });
   /** @type {Engine | undefined} */

@@ -109,6 +109,7 @@ for (const generation of GENERATIONS) {
     cargo.hold();
     if (generation === 2) await machine.update();
     else await machine.opencode("plugin", `${spec}#${commit}`, "--global", "--force");
+    await notices();
     await t.test("an addon that arrives before the first prompt brings its tools", () =>
       machine.inTui(async (terminal) => {
         await terminal.waitFor("building its addon");
@@ -120,6 +121,8 @@ for (const generation of GENERATIONS) {
         assert.ok(tools.includes("honcho_search"));
       }),
     );
+    cargo.release();
+    await built(2);
     await assertRemembers();
     assert.equal(cargo.calls().length, 2);
     assert.deepEqual([...machine.registry.asked], []);

@@ -10,6 +10,7 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { bundledAddon } from "../../js/addon/package.js";
 import { PLUGINS_KEY } from "../../scripts/lib/opencode.js";
+import { pack, stageStandalone } from "../../scripts/lib/packages.js";
 import { onPath } from "../../scripts/lib/run.js";
 import { openHost } from "../support/opencode.js";
 import { openTerminal } from "../support/terminal.js";
@@ -119,6 +120,14 @@ export async function openMachine(t, generation, options) {
     add: (spec) =>
       generation === 2 ? opencode("plugin", "add", spec) : opencode("plugin", spec, "--global"),
 
+    /** Gives the tarball. */
+    async addTarball() {
+      const tarball = tarballIn(home);
+      if (generation === 1) await this.add(`file:${tarball}`);
+      else this.listByHand([`file:${tarball}`]);
+      return tarball;
+    },
+
     /** `opencode plugin update` on 2.x, which asks a service that has loaded the plugin. */
     async update() {
       await opencode("service", "set", "port", String(await freePort()));
@@ -149,6 +158,11 @@ export async function openMachine(t, generation, options) {
       };
     },
   };
+}
+
+export function tarballIn({ path }) {
+  stageStandalone(join(path, "staged"), ADDON);
+  return pack(join(path, "staged"), path);
 }
 
 export async function showStatus(terminal) {

@@ -1,24 +1,15 @@
 // The tarball that `npm run package` makes.
 
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
 import { manifest } from "../../js/addon/package.js";
-import { pack, stageStandalone } from "../../scripts/lib/packages.js";
 import { GENERATIONS } from "../support/opencode.js";
-import { ADDON, assertSmall, openMachine, releaseOnly } from "./machine.js";
-
-function tarballIn({ path }) {
-  stageStandalone(join(path, "staged"), ADDON);
-  return pack(join(path, "staged"), path);
-}
+import { assertSmall, openMachine, releaseOnly, tarballIn } from "./machine.js";
 
 for (const generation of GENERATIONS) {
   test(`OpenCode ${generation}.x runs it from a tarball, with no package from a registry`, async (t) => {
     const machine = await openMachine(t, generation);
-    const spec = `file:${tarballIn(machine.home)}`;
-    if (generation === 1) await machine.add(spec);
-    else machine.listByHand([spec]);
+    await machine.addTarball();
     await machine.assertWorks();
     assert.deepEqual([...machine.registry.asked], []);
   });

@@ -235,6 +235,9 @@ test("a session that was deleted on the server is set up again", async (t) => {
   await one.reply("A reply that recreates the session by itself.");
   await drained();
   assert.equal(workspace.isObserved(SESSION, "opencode"), false);
+  await one.prompt("fourth");
+  await drained();
+  assert.equal(workspace.session(SESSION).members.get("opencode").observe_others, true);
 });
 
 test("agentObserveMe fixes an existing session, and other tools' data is left alone", async (t) => {
@@ -321,4 +324,29 @@ test("a path prefix is kept, and an idle engine asks nothing", async (t) => {
   const asked = honcho.requests.length;
   await sleep(700);
   assert.equal(honcho.requests.length, asked);
+});
+
+test("a message that a proxy always refuses is set aside too", async (t) => {
+  const { honcho, chat, drained } = await setUp(t, { timeScale: 0.02 });
+  honcho.fault({
+    on: ({ route, text }) => route === ADD_MESSAGES && text.includes("passwd"),
+    status: 403,
+    html: true,
+  });
+  const one = chat();
+  for (const text of ["before", "what is in ../../etc/passwd", "after"]) await one.prompt(text);
+  assert.equal((await drained()).setAside, 1);
+  assert.deepEqual(contents(honcho.messages()), ["before", "after"]);
+});
+
+test("a session that Honcho refuses is announced at once, and holds up no other", async (t) => {
+  const { honcho, chat, notices, open } = await setUp(t);
+  const workspace = honcho.workspace();
+  for (let at = 0; at < 10; at++)
+    workspace.join(workspace.ensureSession(SESSION), `bot${at}`, { observe_others: true });
+  await chat().prompt("stuck");
+  await open({ project: "blog" }).chat().prompt("elsewhere");
+  await until(() => honcho.messages().length && notices.length);
+  assert.deepEqual(contents(honcho.messages()), ["elsewhere"]);
+  assert.match(notices[0].message, /not accepting the session .*shop/);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { contents, SESSION, setUp } from "../support/engine.js";
@@ -90,6 +90,10 @@ test("shells get the key only with shellApiKey", async (t) => {
   assert.deepEqual(await engine.shellEnv(), plain);
   assert.deepEqual(await open({ env: { HONCHO_API_KEY: honcho.key } }).engine.shellEnv(), {
     ...plain,
+    HONCHO_API_KEY: "",
+  });
+  configure({ redactPatterns: ["("] });
+  assert.deepEqual(await open({ env: { HONCHO_API_KEY: honcho.key } }).engine.shellEnv(), {
     HONCHO_API_KEY: "",
   });
   configure({ shellApiKey: true });
@@ -263,4 +267,111 @@ test("deleting a chat removes its text and unsent messages, and keeps its conclu
   await engine.dispose();
   assert.deepEqual([honcho.messages(), contents(honcho.workspace().conclusions)], [[], ["Prefers tabs."]]);
   assert.doesNotMatch(home.storedBytes(), /Wally/i);
+});
+
+test("forgetting a fact also hides the prompts that it came from, and never uploads it", async (t) => {
+  const { honcho, chat, engine, configure, open } = await setUp(t, {
+    settings: { writeFrequency: "session" },
+  });
+  await honcho.stop();
+  await chat().turn("My editor is Helix");
+  const first = chat();
+  await first.prompt("Remember that I am interviewing at Initech");
+  const saved = await first.call("honcho_create_conclusion", {
+    content: "Ann is interviewing with Initech.",
+  });
+  const second = chat();
+  await second.prompt("Please forget that I am interviewing at Initech");
+  const found = await second.call("honcho_search", { query: "Initech" });
+  await second.tool("honcho_forget", { id: JSON.parse(saved.output).id });
+  await second.reply("I no longer know of your Initech interviews.");
+
+  const third = chat();
+  await third.prompt("How are the Initech interviews going?");
+  assert.match(await third.seen(), /Helix/);
+  assert.doesNotMatch((await third.seen()) + (await second.seen()), /Initech/);
+  assert.doesNotMatch((await engine.withhold([found.output]))[0], /Initech/);
+
+  for (const settings of [{ enabled: false }, { workspace: "other" }, { redactPatterns: ["("] }]) {
+    configure(settings);
+    const { system, withholding } = await second.step();
+    assert.doesNotMatch(`${system} ${await engine.withhold([saved.output])}`, /Initech|Helix/);
+    assert.equal(withholding, true);
+  }
+  configure();
+  await engine.dispose();
+  await honcho.start();
+  const next = open();
+  await next.engine.start();
+  await next.drained();
+  assert.doesNotMatch(JSON.stringify(honcho.requests), /interviewing with/);
+});
+
+test("a forgotten message leaves the store's files and earlier search results, whoever holds it", async (t) => {
+  const { honcho, home, chat, engine, drained } = await setUp(t);
+  await chat().prompt(`${"Some words. ".repeat(300)}The walrus is called Wally`);
+  await drained();
+  honcho.workspace().addMessage(SESSION, { content: "Another machine's walrus", peer_id: "ann" });
+  const found = await chat().call("honcho_search", { query: "walrus" });
+  for (const { id } of JSON.parse(found.output).items)
+    assert.equal((await chat().tool("honcho_forget", { id })).ok, true);
+  assert.deepEqual(contents(JSON.parse((await engine.withhold([found.output]))[0]).items), [
+    "[forgotten]",
+    "[forgotten]",
+  ]);
+  assert.deepEqual((await chat().tool("honcho_search", { query: "walrus" })).items, []);
+  await engine.dispose();
+  assert.doesNotMatch(home.storedBytes(), /wally/i);
+});
+
+test("a chat that is made private keeps its unsent messages, even through a corrupt store", async (t) => {
+  const { honcho, home, chat, engine, open } = await setUp(t, { settings: { writeFrequency: "session" } });
+  const one = chat();
+  await one.turn("said in haste");
+  assert.ok((await engine.request({ type: "switch", on: false, reach: "chat", chat: one.id })).ok);
+  await chat().prompt("another chat");
+  await engine.dispose();
+  assert.deepEqual(contents(honcho.messages()), ["another chat"]);
+
+  const file = join(home.state, "memory.db");
+  const bytes = readFileSync(file);
+  const page = bytes.indexOf("another chat") & ~4095;
+  writeFileSync(file, bytes.fill(0xab, page, page + 4096));
+  const next = open();
+  await next.chat().prompt("afterwards");
+  await until(() => next.notices.some(({ message }) => /corrupt/.test(message)));
+  await next.chat(one.id).turn("still private");
+  await next.engine.dispose();
+  assert.deepEqual(contents(honcho.messages()), ["another chat", "afterwards"]);
+  assert.doesNotMatch(JSON.stringify(honcho.requests), /still private/);
+});
+
+test("a new pattern covers what is queued and what is recalled, and the model cannot read it", async (t) => {
+  const { honcho, chat, drained, configure } = await setUp(t);
+  await honcho.stop();
+  await chat().turn("The project is called bluebird");
+  await chat().tool("honcho_create_conclusion", { content: "Works on bluebird." });
+  configure({ redactPatterns: ["bluebird"] });
+  await honcho.start();
+  const next = chat();
+  await next.prompt("What is the project called?");
+  await drained();
+  const results = [
+    await next.tool("honcho_get_config"),
+    await next.tool("honcho_search", { query: "project works" }),
+  ];
+  assert.match(await next.seen(), /The project is called/);
+  assert.doesNotMatch(JSON.stringify([honcho.requests, await next.seen(), results]), /bluebird/);
+});
+
+test("a reply belongs to the turn that it began in", async (t) => {
+  const { honcho, chat, engine, drained, configure } = await setUp(t, { settings: { enabled: false } });
+  const one = chat();
+  await one.prompt("while off");
+  engine.replyText(one.id, "msg_reply", "part", "an answer while off");
+  configure({ enabled: true });
+  await one.prompt("while on");
+  await one.end();
+  await drained();
+  assert.deepEqual(contents(honcho.messages()), ["while on"]);
 });

@@ -54,16 +54,13 @@ impl Engine {
     /// What a model request carries. It never waits for the network. `model` is `provider/model`.
     #[napi(catch_unwind, ts_return_type = "Promise<Injection>")]
     pub fn step<'e>(&self, env: &'e Env, chat: Chat, model: Option<String>) -> Result<Object<'e>> {
-        promise(
-            env,
-            self.core.step(chat.into(), model).map(|found| Injection::from(found.unwrap_or_default())),
-        )
+        promise(env, self.core.step(chat.into(), model).map(Injection::from))
     }
 
     /// The texts with every forgotten fact removed.
     #[napi(catch_unwind, ts_return_type = "Promise<string[] | null>")]
     pub fn withhold<'e>(&self, env: &'e Env, texts: Vec<String>) -> Result<Object<'e>> {
-        promise(env, self.core.withhold(texts))
+        promise(env, self.core.clone().withhold(texts))
     }
 
     /// The memory worth carrying into a compaction's summary.
@@ -112,10 +109,8 @@ impl Engine {
 
     #[napi(catch_unwind, ts_return_type = "Promise<Record<string, string>>")]
     pub fn shell_env<'e>(&self, env: &'e Env) -> Result<Object<'e>> {
-        promise(
-            env,
-            self.core.shell_env().map(|found| found.into_iter().flatten().collect::<HashMap<_, _>>()),
-        )
+        let core = self.core.clone();
+        promise(env, async move { core.shell_env().into_iter().collect::<HashMap<_, _>>() })
     }
 
     #[napi(catch_unwind)]

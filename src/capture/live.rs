@@ -23,6 +23,8 @@ pub struct Turn {
 
 /// The text of one model step.
 pub struct Reply {
+    /// The one that it began in, which another prompt may have overtaken.
+    pub turn: Turn,
     pub id: String,
     parts: Vec<(String, String)>,
 }
@@ -95,7 +97,11 @@ impl LiveChats {
             return;
         };
         let Some(reply) = running.replies.iter_mut().find(|reply| reply.id == message_id) else {
-            return running.replies.push(Reply { id: message_id, parts: vec![(part_id, text)] });
+            return running.replies.push(Reply {
+                turn: running.turn.clone(),
+                id: message_id,
+                parts: vec![(part_id, text)],
+            });
         };
         match reply.parts.iter_mut().find(|(id, _)| *id == part_id) {
             Some(part) => part.1 = text,
@@ -103,11 +109,11 @@ impl LiveChats {
         }
     }
 
-    pub fn take_reply(&self, chat: &str, message_id: &str) -> Option<(Turn, Reply)> {
+    pub fn take_reply(&self, chat: &str, message_id: &str) -> Option<Reply> {
         let mut chats = self.0.lock();
         let running = chats.get_mut(chat)?;
         let at = running.replies.iter().position(|reply| reply.id == message_id)?;
-        Some((running.turn.clone(), running.replies.remove(at)))
+        Some(running.replies.remove(at))
     }
 
     /// `None` if the turn has ended already; OpenCode 1.x can say so twice.

@@ -42,7 +42,8 @@ pub fn prompt(scope: &Scope, turn: &Turn, event: &str, text: &Redacted, created_
     )
 }
 
-pub fn reply(scope: &Scope, turn: &Turn, event: &str, reply: Reply) -> Option<Pending<()>> {
+pub fn reply(scope: &Scope, event: &str, reply: Reply) -> Option<Pending<()>> {
+    let turn = &reply.turn;
     let pieces = text::pieces(&admit(scope, &text::join(reply.texts()))?);
     let mut metadata = metadata(turn, event);
     metadata["messageId"] = json!(reply.id);

@@ -1,10 +1,9 @@
 //! Which text of a message is remembered, and in what pieces. Live turns and import share this.
 
+use crate::honcho::MAX_MESSAGE_CHARS;
 use crate::redact::Redacted;
 
 pub const MAX_MESSAGE_BYTES: usize = 10 * 1024 * 1024;
-/// Honcho's limit, in code points.
-const MAX_PIECE_CHARS: usize = 25_000;
 
 pub struct Part {
     pub text: String,
@@ -26,7 +25,7 @@ pub fn written(parts: &[Part]) -> String {
 
 /// None when nothing is left, as of a prompt that was all private.
 pub fn pieces(text: &Redacted) -> Vec<Redacted> {
-    if text.trim().is_empty() { Vec::new() } else { text.split(MAX_PIECE_CHARS) }
+    if text.trim().is_empty() { Vec::new() } else { text.split(MAX_MESSAGE_CHARS) }
 }
 
 /// Our slash commands take no argument, and OpenCode sends one typed with an argument to the model.

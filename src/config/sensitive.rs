@@ -35,7 +35,7 @@ fn is_sensitive(old: &Reading, new: &Reading) -> bool {
     match new.setting.key {
         _ if rewritten && is_indirect(new) => true,
         "apiKey" | "baseUrl" | "peerName" | "workspace" | "aiPeer" | "removeUserPrefix"
-        | "localRetentionDays" => {
+        | "localRetentionDays" | "sessions" => {
             values.iter().any(|(old, new)| old != new) || (rewritten && is_indirect(old))
         }
         "enabled" | "saveMessages" | "saveToolUse" | "shellApiKey" => {

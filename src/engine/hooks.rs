@@ -6,17 +6,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use rusqlite::Connection;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Engine;
+use super::lifecycle::is_on;
 use crate::capture::activity::ToolCall;
 use crate::capture::expansions::Expansions;
 use crate::capture::live::Ended;
 use crate::capture::text::{self, Part};
 use crate::config::WriteFrequency;
-use crate::recall::{Injection, Recall};
+use crate::recall::Injection;
 use crate::scope::Scope;
 use crate::store::chats::{self, Chat};
+use crate::store::forgotten::Forgotten;
 use crate::store::{Pending, StoreError};
 use crate::{capture, shell_env};
 
@@ -57,6 +60,10 @@ impl Engine {
             let saved = capture::prompt(&scope, &turn, &prompt.event, &text, prompt.created_at);
             drop(ticket);
             engine.commit(saved).await;
+            // They may have waited for a setting, or come from another process.
+            if is_on(&scope) {
+                engine.sender.wake_conclusions();
+            }
             let deadline = began + scope.settings.recall_timeout;
             let recalled = engine.recall.for_prompt(&scope, &turn.chat, &turn.id, &text, deadline);
             timeout_at(deadline.max(Instant::now()) + READ_WAIT, recalled).await.ok()?.ok()?
@@ -91,27 +98,37 @@ impl Engine {
         self: &Arc<Self>,
         chat: Chat,
         model: Option<String>,
-    ) -> impl Future<Output = Option<Injection>> + use<> {
+    ) -> impl Future<Output = Injection> + use<> {
         if let Some(model) = model {
             self.resolver.services.caller.use_model(model);
         }
         self.live.open(chat.clone(), None);
-        self.read(|engine, scope| async move { engine.recall.for_step(&scope, &chat).await })
+        let recalled = self.read(|engine, scope| async move { engine.recall.for_step(&scope, &chat).await });
+        let engine = self.clone();
+        async move {
+            let (recalled, withholding) = tokio::join!(recalled, engine.read_store(Forgotten::exists));
+            Injection { withholding: withholding.unwrap_or(false), ..recalled.unwrap_or_default() }
+        }
     }
 
-    pub fn withhold(
-        self: &Arc<Self>,
-        texts: Vec<String>,
-    ) -> impl Future<Output = Option<Vec<String>>> + use<> {
-        self.read(|_, scope| async move { Recall::withhold(&scope, texts).await })
+    /// A read that needs no settings, so it works while memory is off or paused. It creates no store.
+    async fn read_store<T: Send + 'static>(&self, read: fn(&Connection) -> rusqlite::Result<T>) -> Option<T> {
+        let store = Some(&self.resolver.services.store).filter(|store| store.path().exists())?;
+        timeout(READ_WAIT, store.read(read)).await.ok()?.ok()
+    }
+
+    /// `texts` from a chat's history, without what has been forgotten.
+    pub async fn withhold(self: Arc<Self>, texts: Vec<String>) -> Option<Vec<String>> {
+        let forgotten = self.read_store(Forgotten::anywhere).await?;
+        Some(texts.iter().map(|text| forgotten.withhold_from_history(text)).collect())
     }
 
     pub fn compacting(self: &Arc<Self>, chat: Chat) -> impl Future<Output = Option<Option<String>>> + use<> {
         self.read(|engine, scope| async move { engine.recall.continuity(&scope, &chat).await })
     }
 
-    pub fn shell_env(self: &Arc<Self>) -> impl Future<Output = Option<Vec<(&'static str, String)>>> + use<> {
-        self.read(|_, scope| async move { Ok(shell_env::variables(&scope)) })
+    pub fn shell_env(&self) -> Vec<(&'static str, String)> {
+        shell_env::variables(self.scope().as_deref(), self.resolver.services.config.env())
     }
 
     pub fn compacted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
@@ -158,7 +175,7 @@ impl Engine {
         event: String,
     ) -> impl Future<Output = ()> + use<> {
         let reply = self.live.take_reply(chat, message_id);
-        self.write(move |scope| reply.and_then(|(turn, reply)| capture::reply(scope, &turn, &event, reply)))
+        self.write(move |scope| reply.and_then(|reply| capture::reply(scope, &event, reply)))
     }
 
     pub fn turn_ended(self: &Arc<Self>, chat: &str, event: String) -> impl Future<Output = ()> + use<> {
@@ -166,7 +183,7 @@ impl Engine {
         self.write(move |scope| {
             let Ended { turn, replies, count } = ended?;
             let saved: Vec<_> =
-                replies.into_iter().filter_map(|reply| capture::reply(scope, &turn, &event, reply)).collect();
+                replies.into_iter().filter_map(|reply| capture::reply(scope, &event, reply)).collect();
             let due = match scope.settings.write_frequency {
                 WriteFrequency::Async | WriteFrequency::Session => false,
                 WriteFrequency::Turn => true,

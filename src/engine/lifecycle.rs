@@ -22,8 +22,16 @@ const LAST_EVENTS: Duration = Duration::from_millis(300);
 const LAST_WRITES: Duration = Duration::from_millis(700);
 const DAY: i64 = 86_400_000;
 
-fn is_on(scope: &Scope) -> bool {
+pub(super) fn is_on(scope: &Scope) -> bool {
     consent::in_project(&scope.settings, &scope.project, Use::Recall).is_ok()
+}
+
+/// An open chat keeps what it was given for a day at least.
+async fn prune(scope: &Scope) {
+    let time = clock::now() - i64::from(scope.settings.local_retention_days) * DAY;
+    let some =
+        move |db: &_| Ok(messages::prune(db, time)? || facts::prune_given(db, time.min(clock::now() - DAY))?);
+    while scope.store().write(some).await.unwrap_or(false) {}
 }
 
 impl Engine {
@@ -53,7 +61,7 @@ impl Engine {
                 self.notices().tell(Level::Warning, &message);
             }
             let released = self.sender.release();
-            let scope = scope.clone();
+            let (scope, resolver) = (scope.clone(), self.resolver.clone());
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
                 released.await;
                 if scope.honcho.is_some()
@@ -61,11 +69,13 @@ impl Engine {
                 {
                     scope.notices().record(&format!("the config file was not created: {error}"));
                 }
-                let time = clock::now() - i64::from(scope.settings.local_retention_days) * DAY;
-                let prune = move |db: &_| {
-                    Ok(messages::prune(db, time)? || facts::prune_given(db, time.min(clock::now() - DAY))?)
-                };
-                while scope.store().write(prune).await.unwrap_or(false) {}
+                // The 2.x service can stay up for weeks.
+                loop {
+                    if let Some(scope) = resolver.resolve().ok().filter(|scope| is_on(scope)) {
+                        prune(&scope).await;
+                    }
+                    sleep(Duration::from_hours(24)).await;
+                }
             }));
         });
     }

@@ -19,6 +19,8 @@ use crate::redact::Redacted;
 pub const PAGE: usize = 100;
 /// Even at four tokens a character, this stays under Honcho's 8,192.
 const MAX_QUERY_CHARS: usize = 2_000;
+/// In code points.
+pub const MAX_MESSAGE_CHARS: usize = 25_000;
 pub const MAX_QUESTION_CHARS: usize = 10_000;
 
 type Result<T> = std::result::Result<T, HonchoError>;
@@ -38,8 +40,7 @@ pub struct Honcho {
 
 #[derive(Deserialize)]
 struct Stored {
-    #[serde(rename = "id")]
-    _id: IgnoredAny,
+    created_at: String,
     #[serde(default)]
     configuration: serde_json::Map<String, Value>,
 }
@@ -74,11 +75,12 @@ impl Honcho {
         ]
     }
 
-    /// Creates the session if it is missing. Metadata is left out: sending any replaces other tools'.
-    pub async fn join_session(&self, session: &Id, members: &Members<'_>) -> Result<()> {
+    /// Creates the session if it is missing, and gives the time of its creation.
+    /// Metadata is left out: sending any replaces other tools'.
+    pub async fn join_session(&self, session: &Id, members: &Members<'_>) -> Result<String> {
         let peers: serde_json::Map<_, _> =
             Self::flags(members).into_iter().map(|(peer, flags)| (peer.to_string(), flags)).collect();
-        self.post::<Stored>("/sessions", json!({ "id": session, "peers": peers })).await.map(drop)
+        Ok(self.post::<Stored>("/sessions", json!({ "id": session, "peers": peers })).await?.created_at)
     }
 
     /// Members keep the flags that they joined with, whatever a later join asks for.

@@ -7,6 +7,6 @@ pub mod signin;
 mod transport;
 pub mod wire;
 
-pub use client::{Honcho, MAX_QUESTION_CHARS, Members, PAGE};
+pub use client::{Honcho, MAX_MESSAGE_CHARS, MAX_QUESTION_CHARS, Members, PAGE};
 pub use error::{HonchoError, or_empty};
 pub use transport::{Caller, Transport, http_client, is_loopback};

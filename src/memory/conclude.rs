@@ -5,18 +5,20 @@ use serde::Serialize;
 use super::{Memory, MemoryError, Result};
 use crate::clock;
 use crate::honcho::PAGE;
+use crate::identity::Id;
 use crate::recall::remote;
 use crate::redact::Redacted;
 use crate::scope::consent::Use;
 use crate::store::conclusions::{self, Conclusion};
+use crate::store::forgotten;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Message};
-use crate::store::{State, forgotten};
 use crate::text::estimate_tokens;
 
 /// Honcho takes 8,192.
 const MAX_TOKENS: usize = 8_000;
 const MAX_PAGES: usize = 100;
+const HONCHO_ID_LENGTH: usize = 21;
 
 #[derive(Serialize)]
 pub struct Saved {
@@ -72,18 +74,14 @@ impl Memory {
         let store = self.scope.store();
         let forgot = match target {
             Some(Target::Conclusion(conclusion)) => {
-                let delete_at = self.scope.honcho.as_ref().map(|_| self.safe_to_delete_at(&conclusion));
-                store
-                    .write(move |db| {
-                        forgotten::forget_conclusion(db, place.wall, &conclusion.content, delete_at)
-                    })
-                    .await?;
+                let settle = clock::millis(self.scope.services.pace.settle);
+                let in_honcho =
+                    store.write(move |db| forgotten::forget_conclusion(db, conclusion.id, settle)).await?;
                 self.sender.wake_conclusions();
-                let message = match delete_at {
-                    Some(_) => {
-                        "Forgotten. It is withheld from now on, and deleted in Honcho as soon as that can be reached."
-                    }
-                    None => "Forgotten. It is withheld from now on.",
+                let message = if in_honcho {
+                    "Forgotten. It is withheld from now on, and deleted in Honcho as soon as that can be reached."
+                } else {
+                    "Forgotten. It is withheld from now on."
                 };
                 Forgot { kind: "conclusion", message }
             }
@@ -91,6 +89,17 @@ impl Memory {
                 store.write(move |db| forgotten::forget_message(db, &message)).await?;
                 let message = "Dropped from this machine's memory. Honcho cannot delete a single message, so if it \
                                was already sent, the copy there stays until its whole session is deleted.";
+                Forgot { kind: "message", message }
+            }
+            // It is none of Honcho's conclusions, and Honcho cannot look a message up by its id.
+            None if self.scope.honcho.is_some()
+                && id.len() == HONCHO_ID_LENGTH
+                && Id::parse(id).is_some() =>
+            {
+                let id = id.to_owned();
+                store.write(move |db| forgotten::hide_message(db, &id)).await?;
+                let message = "No conclusion has that id. A message that has it is hidden from searches on this \
+                               machine. Honcho cannot delete a single message.";
                 Forgot { kind: "message", message }
             }
             None => {
@@ -133,12 +142,5 @@ impl Memory {
             }
         }
         Ok(())
-    }
-
-    /// A write that may still land has to land before it can be deleted.
-    fn safe_to_delete_at(&self, conclusion: &Conclusion) -> i64 {
-        let pace = self.scope.services.pace;
-        let attempt = conclusion.attempt.filter(|_| conclusion.state == State::Queued);
-        attempt.map_or(0, |attempt| attempt.settles_at.unwrap_or(clock::now() + clock::millis(pace.settle)))
     }
 }

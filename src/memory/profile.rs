@@ -24,7 +24,7 @@ impl Memory {
             async { Ok(remote::profile(&self.scope, &self.reader()?, &place.session).await?) }.await;
         let stored = local::background(&self.scope, &place, "").await?;
         let note = fetched.as_ref().err().map(from_store_because);
-        let facts = forgotten.screen(stored.own.iter().chain(&fetched.unwrap_or(stored.profile)));
+        let facts = self.scope.screen(&forgotten, &[stored.own, fetched.unwrap_or(stored.profile)].concat());
         let list = |sections: &[Section]| {
             let mut seen = std::collections::HashSet::new();
             let texts =

@@ -84,7 +84,16 @@ impl Memory {
         conclusions.truncate(limit);
 
         let stored = self.local_messages(&place, &query, reach, limit).await?;
-        let items = merge(messages.unwrap_or_default(), stored, |found| found.key.clone());
+        let mut items = merge(messages.unwrap_or_default(), stored, |found| found.key.clone());
+        items.retain(|found| {
+            let said_at = clock::parse(&found.created_at).unwrap_or(0);
+            !forgotten.has_message(&found.id) && !forgotten.is_restated_in(&found.content, said_at)
+        });
+        for text in
+            items.iter_mut().map(|m| &mut m.content).chain(conclusions.iter_mut().map(|c| &mut c.content))
+        {
+            *text = self.scope.redactor.text(text).into_string();
+        }
         let items = items.into_iter().take(limit).map(|found| found.without(&forgotten)).collect();
         Ok(Found { items, conclusions, source, note })
     }
@@ -103,7 +112,7 @@ impl Memory {
         let found = self.reader()?.search_messages(session, query, limit.min(PAGE)).await?;
         let convert = |message: wire::Message| FoundMessage {
             key: message.key().unwrap_or(&message.id).to_owned(),
-            content: self.scope.redactor.text(&message.content).into_string(),
+            content: message.content,
             id: message.id,
             peer_id: message.peer_id,
             created_at: message.created_at,

@@ -130,6 +130,7 @@ impl Memory {
 
     async fn stored_status(&self) -> Result<(Id, Option<consent::Off>, Stored), StoreError> {
         let (address, chat) = (self.scope.address(self.chat_id()), self.chat.clone());
+        let scope = self.scope.clone();
         let in_project = consent::in_project(&self.scope.settings, &self.scope.project, Use::Recall);
         let read = self.scope.store().read(move |db| {
             let place = address.find(db)?;
@@ -142,11 +143,11 @@ impl Memory {
             };
             if off.is_none() {
                 let forgotten = Forgotten::load(db, place.wall)?;
-                let block = |facts: &[Fact]| render::block(&forgotten.screen(facts));
+                let block = |facts: &[Fact]| render::block(&scope.screen(&forgotten, facts));
                 let given = facts::given(db, chat.as_ref().map_or("", |chat| chat.root()))?;
                 stored.recent_conclusions = conclusions::newest(db, &address.wall, false, 5)?
                     .into_iter()
-                    .map(|saved| saved.content)
+                    .map(|saved| scope.recheck(saved.content))
                     .collect();
                 stored.stable_context = given.snapshot.as_deref().and_then(block);
                 stored.last_injected_context = given.turns.iter().rev().find_map(|(_, facts)| block(facts));

@@ -37,12 +37,13 @@ pub struct Injection {
     pub system: Option<String>,
     /// Each block, by the id of the prompt that it follows.
     pub recalls: Vec<(String, String)>,
-    /// Something has been forgotten, so the chat's history needs [`Recall::withhold`].
+    /// Something has been forgotten, so the chat's history needs screening, even while memory is off.
     pub withholding: bool,
 }
 
 /// A chat's memory as the store has it.
 struct Standing {
+    scope: Arc<Scope>,
     place: Place,
     given: Given,
     forgotten: Forgotten,
@@ -50,16 +51,20 @@ struct Standing {
 
 impl Standing {
     fn block(&self, facts: &[Fact]) -> Option<String> {
-        render::block(&self.forgotten.screen(facts))
+        render::block(&self.screen(facts))
+    }
+
+    fn screen(&self, facts: &[Fact]) -> Vec<Fact> {
+        self.scope.screen(&self.forgotten, facts)
     }
 
     /// Those of `candidates` that are neither forgotten nor given already.
     fn fresh(&self, candidates: &[Fact]) -> Vec<Fact> {
-        budget::fresh(self.forgotten.screen(candidates), self.given.facts())
+        budget::fresh(self.screen(candidates), self.given.facts())
     }
 
     fn choose(&self, mut candidates: Vec<Fact>, tokens: usize) -> Vec<Fact> {
-        candidates = self.forgotten.screen(&candidates);
+        candidates = self.screen(&candidates);
         budget::shorten_prose(&mut candidates, tokens);
         budget::fit(budget::fresh(candidates, self.given.facts()), tokens)
     }
@@ -77,19 +82,26 @@ impl Recall {
     }
 
     /// `None` where memory is off. A subagent shares the standing of the chat that it works for.
-    async fn standing(&self, scope: &Scope, chat: &Chat) -> Result<Option<Standing>, StoreError> {
+    async fn standing(&self, scope: &Arc<Scope>, chat: &Chat) -> Result<Option<Standing>, StoreError> {
         if consent::in_project(&scope.settings, &scope.project, Use::Recall).is_err() {
             return Ok(None);
         }
         let (address, chat, unsaved) =
             (scope.address(Some(chat.root())), chat.clone(), self.ledger.unsaved(chat.root()));
+        let owned = scope.clone();
         let read = scope.store().read(move |db| {
             if consent::in_chat(db, &chat)?.is_err() {
                 return Ok(None);
             }
-            let place = address.find(db)?;
+            let (place, wall) = (address.find(db)?, address.wall.name());
             let given = unsaved.clone().map_or_else(|| facts::given(db, chat.root()), Ok)?;
-            Ok(Some(Standing { given, forgotten: Forgotten::load(db, place.wall)?, place }))
+            let given = if given.wall == wall { given } else { Given { wall, ..Given::default() } };
+            Ok(Some(Standing {
+                scope: owned.clone(),
+                given,
+                forgotten: Forgotten::load(db, place.wall)?,
+                place,
+            }))
         });
         read.await
     }
@@ -107,12 +119,11 @@ impl Recall {
         if settings.recall_mode == RecallMode::Tools {
             return Ok(None);
         }
-        let Some(mut standing) = self.standing(scope, chat).await? else { return Ok(None) };
+        let Some(standing) = self.standing(scope, chat).await? else { return Ok(None) };
         if let Some((_, facts)) = standing.given.turns.iter().find(|(id, _)| id == turn) {
             return Ok(standing.block(facts));
         }
-        let first = standing.given.snapshot.is_none();
-        let wants_profile = first || standing.given.profile_owed;
+        let wants_profile = standing.given.snapshot.is_none() || standing.given.profile_owed;
         let asks = settings.per_turn != PerTurn::Off && !question::is_trivial(prompt);
         let (fetched, matches, stored) = join3(
             self.fetch(scope, &standing.place.session, wants_profile, asks.then_some(prompt), deadline),
@@ -123,9 +134,11 @@ impl Recall {
         let (matches, stored) =
             (matches.transpose()?.unwrap_or_default(), stored.transpose()?.unwrap_or_default());
 
+        // Another prompt may have been answered during the wait, or something forgotten.
+        let Some(mut standing) = self.standing(scope, chat).await? else { return Ok(None) };
         standing.given.profile_owed = wants_profile && scope.honcho.is_some() && fetched.profile.is_none();
         let mut late = Vec::new();
-        if first {
+        if standing.given.snapshot.is_none() {
             let profile = fetched.profile.unwrap_or(stored.profile);
             standing.given.snapshot =
                 Some(standing.choose(background(profile, stored.own), settings.context_tokens));
@@ -151,7 +164,7 @@ impl Recall {
     }
 
     /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
-    pub async fn for_step(&self, scope: &Scope, chat: &Chat) -> Result<Injection, StoreError> {
+    pub async fn for_step(&self, scope: &Arc<Scope>, chat: &Chat) -> Result<Injection, StoreError> {
         let Some(mut standing) = self.standing(scope, chat).await? else { return Ok(Injection::default()) };
         let mut system = render::instruction(scope.settings.recall_mode);
         let mut recalls = Vec::new();
@@ -160,8 +173,8 @@ impl Recall {
                 let stored = local::background(scope, &standing.place, chat.root()).await?;
                 let snapshot =
                     standing.choose(background(stored.profile, stored.own), scope.settings.context_tokens);
-                standing.given =
-                    Given { snapshot: Some(snapshot), profile_owed: scope.honcho.is_some(), turns: vec![] };
+                standing.given.snapshot = Some(snapshot);
+                standing.given.profile_owed = scope.honcho.is_some();
                 self.ledger.record(scope.store(), chat.root(), standing.given.clone());
             }
             if let Some(snapshot) = standing.given.snapshot.as_ref().and_then(|facts| standing.block(facts)) {
@@ -171,11 +184,11 @@ impl Recall {
             recalls =
                 turns.filter_map(|(turn, facts)| Some((turn.clone(), standing.block(facts)?))).collect();
         }
-        Ok(Injection { system: Some(system), recalls, withholding: !standing.forgotten.is_empty() })
+        Ok(Injection { system: Some(system), recalls, withholding: false })
     }
 
     /// The facts worth carrying into a compaction's summary.
-    pub async fn continuity(&self, scope: &Scope, chat: &Chat) -> Result<Option<String>, StoreError> {
+    pub async fn continuity(&self, scope: &Arc<Scope>, chat: &Chat) -> Result<Option<String>, StoreError> {
         let standing = self.standing(scope, chat).await?;
         let Some(mut standing) = standing.filter(|_| scope.settings.recall_mode != RecallMode::Tools) else {
             return Ok(None);
@@ -190,13 +203,6 @@ impl Recall {
     /// After compaction the model no longer has what it was given.
     pub fn reset(&self, store: &Store, chat: &str) {
         self.ledger.record(store, chat, Given::default());
-    }
-
-    /// `texts` with every forgotten fact replaced by a marker.
-    pub async fn withhold(scope: &Scope, texts: Vec<String>) -> Result<Vec<String>, StoreError> {
-        let wall = scope.wall.clone();
-        let forgotten = scope.store().read(move |db| Forgotten::load(db, wall.find(db)?)).await?;
-        Ok(texts.iter().map(|text| forgotten.withhold(text)).collect())
     }
 }
 

@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::remote;
+use crate::config::PerTurn;
 use crate::honcho::HonchoError;
 use crate::identity::Id;
 use crate::redact::Redacted;
@@ -43,12 +44,14 @@ impl Probe {
     async fn run(&self, session: &Id) {
         let services = &self.resolver.services;
         let mut retry_after = None;
+        // Honcho's model costs money, so an idle OpenCode does not keep asking it.
+        let mut is_paid = false;
         for failures in 1.. {
             if let Some(wait) = retry_after {
                 sleep(wait).await;
             } else {
                 tokio::select! {
-                    () = sleep(services.pace.backoff(failures)) => {}
+                    () = sleep(services.pace.backoff(failures)), if failures < 3 || !is_paid => {}
                     () = services.health.recovered.notified() => {}
                     () = self.nudge.notified() => {}
                 }
@@ -58,6 +61,7 @@ impl Probe {
                 return;
             }
             let Some(honcho) = &scope.honcho else { return scope.report_idle(Channel::Recall) };
+            is_paid = scope.settings.per_turn == PerTurn::Chat;
             let deadline = scope.settings.recall_timeout;
             // A slow server's profile is still worth caching.
             let (honcho, began) = (honcho.within(deadline * 2), Instant::now());

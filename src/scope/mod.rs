@@ -15,8 +15,10 @@ use crate::honcho::wire::Pair;
 use crate::honcho::{Caller, Honcho, Transport};
 use crate::identity::{IdentityError, Peers, Project, SessionName};
 use crate::notices::Notices;
-use crate::redact::{PatternError, Redactor};
+use crate::redact::{PatternError, Redacted, Redactor};
 use crate::store::Store;
+use crate::store::facts::Fact;
+use crate::store::forgotten::Forgotten;
 use crate::store::places::{Address, Wall};
 
 /// What outlives a change of settings.
@@ -65,6 +67,17 @@ impl Scope {
     /// Whether the settings still are what this scope was made from.
     pub fn is_current(&self) -> bool {
         self.services.config.load().is_ok_and(|settings| Arc::ptr_eq(&settings, &self.settings))
+    }
+
+    /// Stored text may be older than the user's latest pattern.
+    pub fn recheck(&self, stored: Redacted) -> Redacted {
+        if self.settings.redact_patterns.is_empty() { stored } else { self.redactor.text(&stored) }
+    }
+
+    /// Those of `facts` that may be shown now, as they may be shown.
+    pub fn screen(&self, forgotten: &Forgotten, facts: &[Fact]) -> Vec<Fact> {
+        let recheck = |fact: Fact| Fact { content: self.recheck(fact.content), ..fact };
+        forgotten.screen(facts).into_iter().map(recheck).collect()
     }
 
     /// Where a chat in this project goes now.

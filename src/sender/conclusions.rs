@@ -91,15 +91,15 @@ impl ConclusionLane {
         let pair = Pair { observer: conclusion.observer.as_ref().unwrap_or(user), observed: user };
         let attempts = conclusion.attempt.map(|attempt| (id, attempt)).into_iter().collect();
         let conclusive_from = doubt::conclusive_from(scope, Table::Conclusions, attempts).await?;
-        let asked_at = clock::now();
-        let mut copies = to.honcho.find_conclusions(pair, &conclusion.content).await?;
+        let (asked_at, content) = (clock::now(), scope.recheck(conclusion.content.clone()));
+        let mut copies = to.honcho.find_conclusions(pair, &content).await?;
         if copies.is_empty() {
             if asked_at < conclusive_from {
                 return Ok(clock::until(conclusive_from));
             }
             let agent = conclusion.observer.as_ref().unwrap_or(&scope.peers.agent);
             self.sessions.prepare(to, session, agent, &[""], false).await?;
-            let request = to.honcho.add_conclusion(pair, session, &conclusion.content);
+            let request = to.honcho.add_conclusion(pair, session, &content);
             copies = match doubt::attempt(scope, Table::Conclusions, &[id], request).await? {
                 None => return Ok(Duration::ZERO),
                 Some(Err(error @ HonchoError::Refused { .. })) => return set_aside(to, id, &error).await,

@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::honcho::{Honcho, HonchoError};
 use crate::notices::Topic;
+use crate::scope::consent::{self, Use};
 use crate::scope::{Channel, Resolver, Scope};
 use crate::store::{Store, StoreError};
 use crate::{clock, private_files};
@@ -78,6 +79,7 @@ pub fn try_lock(store: &Store, lane: &str, wall: i64) -> Result<Option<File>, St
 
 pub async fn run<L: Lane>(lane: Arc<L>, resolver: Arc<Resolver>, wake: Arc<Notify>) {
     let mut failures = 0;
+    let mut locked_out_since = None;
     loop {
         let Ok(scope) = resolver.resolve() else {
             wake.notified().await;
@@ -89,10 +91,20 @@ pub async fn run<L: Lane>(lane: Arc<L>, resolver: Arc<Resolver>, wake: Arc<Notif
             failures = 0;
             scope.report_success(L::CHANNEL);
         }
+        locked_out_since = matches!(outcome, Ok(Ok(Some(LOCK_RETRY))))
+            .then(|| locked_out_since.unwrap_or_else(Instant::now));
+        if locked_out_since.is_some_and(|since: Instant| since.elapsed() > scope.services.pace.request * 5) {
+            let message = "Messages are waiting for another OpenCode, which has been sending for minutes. If one is \
+                           suspended, resume or quit it.";
+            scope.notices().raise(Topic::Session, message);
+        }
         match outcome.unwrap_or_else(|_| Err(StoreError::Fault("the sender panicked".into()).into())) {
             Ok(None) => {
                 failures = 0;
-                scope.report_idle(L::CHANNEL);
+                // With memory off nothing is due either, which is no recovery.
+                if consent::anywhere(&scope.settings, Use::Save).is_ok() {
+                    scope.report_idle(L::CHANNEL);
+                }
                 wake.notified().await;
             }
             Ok(Some(Duration::ZERO)) => {}
@@ -154,7 +166,7 @@ fn report<L: Lane>(scope: &Scope, trouble: &Trouble, failures: u32) {
         Trouble::Honcho(error) if failures > 1 => scope.report_failure(L::CHANNEL, error),
         Trouble::Honcho(_) => {}
         Trouble::Store(error) => {
-            scope.notices().raise(Topic::Store, &format!("Memory is not being saved: {error}."))
+            scope.notices().raise(Topic::Store, &format!("Memory is not being saved: {error}."));
         }
     }
 }

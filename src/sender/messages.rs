@@ -1,4 +1,4 @@
-//! Sends each session's messages in order, narrowing a refused batch to the message at fault.
+//! Sends each session's messages in order.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,15 +7,16 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::doubt;
 use super::lane::{Delivery, Lane, Trouble};
 use super::sessions::Sessions;
+use super::{doubt, suspects};
 use crate::clock;
 use crate::config::WriteFrequency;
 use crate::honcho::HonchoError;
+use crate::honcho::MAX_MESSAGE_CHARS;
 use crate::honcho::wire::{KEY_FIELD, Message, NewMessage};
 use crate::identity::{Id, Project};
-use crate::notices::Level;
+use crate::redact::Redacted;
 use crate::scope::consent::{self, Use};
 use crate::scope::{Channel, Scope};
 use crate::store::messages::Kind;
@@ -26,8 +27,6 @@ const BATCH: u32 = 100;
 const BATCH_BYTES: usize = 200_000;
 /// Batches that one session sends before the others get a turn.
 const BATCHES_PER_TURN: u32 = 10;
-/// 500s that a lone message must draw, each followed by a write that works, to be set aside.
-const STRIKES: u32 = 4;
 
 pub struct MessageLane {
     sessions: Arc<Sessions>,
@@ -106,50 +105,34 @@ impl MessageLane {
         session: &Id,
         selection: &Selection,
     ) -> Result<Duration, Trouble> {
-        let (mut limit, mut strikes, mut batches) = (BATCH, 0, 0);
-        // Settings that change meanwhile, such as memory turned off, apply from the next batch.
-        while batches < BATCHES_PER_TURN && to.scope.is_current() {
+        for _ in 0..BATCHES_PER_TURN {
             let (selected, id) = (selection.clone(), session.clone());
-            let batch = to.scope.store().read(move |db| selected.head(db, &id, limit, BATCH_BYTES)).await?;
-            let Some(head) = batch.first() else { break };
+            let mut batch =
+                to.scope.store().read(move |db| selected.head(db, &id, BATCH, BATCH_BYTES)).await?;
+            // Settings that change meanwhile, such as memory turned off, apply from the next batch.
+            if batch.is_empty() || !to.scope.is_current() {
+                break;
+            }
+            batch.truncate(suspects::narrowed(&batch));
             if let Some(wait) = reconcile(to, session, &batch).await? {
                 return Ok(wait);
             }
             self.prepare(to, session, &batch).await?;
             let ids: Vec<_> = batch.iter().map(|message| message.id).collect();
-            let wire: Vec<_> = batch.iter().map(|message| to_wire(to.scope, message)).collect();
-            let error =
-                match doubt::attempt(to.scope, Table::Messages, &ids, to.honcho.add_messages(session, &wire))
-                    .await?
-                {
-                    None => continue,
-                    Some(Ok(stored)) => {
-                        if record_delivered(to, &batch, &stored).await? < batch.len() {
-                            return Err(HonchoError::Interrupted.into());
-                        }
-                        self.sessions.accept(session);
-                        (strikes, batches) = (0, batches + u32::from(limit == BATCH));
-                        continue;
+            let texts: Vec<_> = batch.iter().map(|message| rechecked(to.scope, message)).collect();
+            let wire: Vec<_> =
+                batch.iter().zip(&texts).map(|(message, text)| to_wire(to.scope, message, text)).collect();
+            match doubt::attempt(to.scope, Table::Messages, &ids, to.honcho.add_messages(session, &wire))
+                .await?
+            {
+                None => {}
+                Some(Ok(stored)) => {
+                    if record_delivered(to, &batch, &stored).await? < batch.len() {
+                        return Err(HonchoError::Interrupted.into());
                     }
-                    Some(Err(error @ (HonchoError::Refused { .. } | HonchoError::Failed))) => error,
-                    Some(Err(error)) => return Err(error.into()),
-                };
-            if error == HonchoError::Failed {
-                to.scope.store().write(move |db| outbox::count_failure(db, &ids)).await?;
-                if head.failures == 0 {
-                    return Err(error.into());
+                    self.sessions.accept(session);
                 }
-            }
-            if error == HonchoError::Failed || batch.len() == 1 {
-                self.sessions.witness(to).await?;
-            }
-            if batch.len() > 1 {
-                limit = u32::try_from(batch.len() / 2).unwrap_or(1);
-            } else if error == HonchoError::Failed && strikes + 1 < STRIKES {
-                strikes += 1;
-            } else {
-                set_aside(to, head.id, &error).await?;
-                (limit, strikes) = (BATCH, 0);
+                Some(Err(error)) => return suspects::judge(to, &self.sessions, session, &batch, error).await,
             }
         }
         Ok(Duration::ZERO)
@@ -185,12 +168,17 @@ async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Resul
         .then(|| clock::until(conclusive_from).min(to.scope.services.pace.settle / 8)))
 }
 
-fn to_wire<'a>(scope: &'a Scope, message: &'a Outgoing) -> NewMessage<'a> {
+/// A marker can be longer than what it replaces.
+fn rechecked(scope: &Scope, message: &Outgoing) -> Redacted {
+    scope.recheck(message.content.clone()).excerpt(MAX_MESSAGE_CHARS)
+}
+
+fn to_wire<'a>(scope: &'a Scope, message: &'a Outgoing, content: &'a Redacted) -> NewMessage<'a> {
     let mut metadata = message.metadata.clone();
     metadata[KEY_FIELD] = json!(message.key);
     NewMessage {
         peer_id: if message.kind == Kind::Prompt { &scope.peers.user } else { &message.agent },
-        content: &message.content,
+        content,
         metadata,
         created_at: clock::rfc3339(message.created_at),
         configuration: (message.kind == Kind::Tool).then(|| json!({ "reasoning": { "enabled": false } })),
@@ -216,16 +204,4 @@ async fn record_delivered(
         to.advance();
     }
     Ok(count)
-}
-
-async fn set_aside(to: &Delivery<'_>, id: i64, error: &HonchoError) -> Result<(), Trouble> {
-    let cause = to.scope.redactor.text(&error.to_string());
-    to.scope.store().write(move |db| Table::Messages.set_aside(db, id, &cause)).await?;
-    to.advance();
-    let message = format!(
-        "One message was set aside: {error}. It is kept here and the rest go on; \
-         `opencode-honcho flush --retry` tries it again."
-    );
-    to.scope.notices().tell(Level::Warning, &message);
-    Ok(())
 }

@@ -8,6 +8,7 @@ mod doubt;
 mod lane;
 mod messages;
 mod sessions;
+mod suspects;
 
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Once};

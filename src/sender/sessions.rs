@@ -19,8 +19,9 @@ use crate::redact::Redacted;
 const REMEMBERED: usize = 512;
 
 pub struct Sessions {
-    /// The settings' revision, the session, and the chat that its flags were repaired for.
-    repaired: Mutex<LruCache<(u64, Id, String), ()>>,
+    /// The settings' revision, the session, and the chat that its flags were repaired for; and when
+    /// that session was created, which tells it from a later one of the same name.
+    repaired: Mutex<LruCache<(u64, Id, String), String>>,
     /// Sessions that Honcho is refusing: how often it has, when to ask again, and what it said.
     refused: Mutex<LruCache<Id, (u32, Instant, HonchoError)>>,
     witness: Mutex<Option<Id>>,
@@ -37,8 +38,8 @@ impl Default for Sessions {
 }
 
 impl Sessions {
-    /// Repairs the flags before each chat's first write. With `rejoin`, a session that has been
-    /// deleted since is at least created by us and not by the message.
+    /// Repairs the flags before each chat's first write. With `rejoin`, also if the session has
+    /// been deleted since.
     pub async fn prepare(
         &self,
         to: &Delivery<'_>,
@@ -50,14 +51,15 @@ impl Sessions {
         let peers = &to.scope.peers;
         let members = Members { user: &peers.user, agent, agent_observed: peers.agent_observed };
         let key = |chat: &str| (to.scope.revision, session.clone(), chat.to_owned());
-        let repair = chats.iter().any(|chat| self.repaired.lock().get(&key(chat)).is_none());
-        if repair || rejoin {
-            to.honcho.join_session(session, &members).await?;
+        let repaired = |chat: &&str| self.repaired.lock().get(&key(chat)).cloned();
+        if !rejoin && chats.iter().all(|chat| repaired(chat).is_some()) {
+            return Ok(());
         }
-        if repair {
+        let created_at = to.honcho.join_session(session, &members).await?;
+        if chats.iter().any(|chat| repaired(chat).as_ref() != Some(&created_at)) {
             to.honcho.repair_flags(session, &members).await?;
             for chat in chats {
-                self.repaired.lock().insert(key(chat), ());
+                self.repaired.lock().insert(key(chat), created_at.clone());
             }
         }
         Ok(())
@@ -71,16 +73,22 @@ impl Sessions {
     /// Why a session is left alone, once it has been refused too often for chance.
     pub fn refusal(&self, session: &Id) -> Option<HonchoError> {
         let (failures, until, error) = self.refused.lock().peek(session)?.clone();
-        (failures >= 3 && until > Instant::now()).then_some(error)
+        (failures >= 3 && error.is_about_request() && until > Instant::now()).then_some(error)
     }
 
-    /// One session's trouble, such as a deletion under way, holds up no other.
-    pub fn refuse(&self, to: &Delivery<'_>, session: &Id, error: &HonchoError) -> Duration {
-        self.repaired.lock().retain(|(_, repaired, _), ()| repaired != session);
+    /// Leaves a session alone, for longer each time until it takes a write. Also gives how often it has.
+    pub fn pause(&self, to: &Delivery<'_>, session: &Id, error: &HonchoError) -> (u32, Duration) {
         let failures = self.refused.lock().get(session).map_or(0, |(failures, ..)| *failures) + 1;
         let wait = to.scope.services.pace.backoff(failures);
         self.refused.lock().insert(session.clone(), (failures, Instant::now() + wait, error.clone()));
-        if failures == 4 {
+        (failures, wait)
+    }
+
+    /// One session's trouble holds up no other. A deletion under way soon passes; a refusal does not.
+    pub fn refuse(&self, to: &Delivery<'_>, session: &Id, error: &HonchoError) -> Duration {
+        self.repaired.lock().retain(|(_, repaired, _), _| repaired != session);
+        let (failures, wait) = self.pause(to, session, error);
+        if failures >= 4 || *error != HonchoError::Missing {
             let message =
                 format!("Honcho is not accepting the session {session}: {error}. Its messages wait here.");
             to.scope.notices().raise(Topic::Session, &message);
@@ -92,9 +100,8 @@ impl Sessions {
         self.refused.lock().remove(session);
     }
 
-    /// Proves that Honcho takes messages at all, since its 500 for one bad message and for an outage
-    /// look alike. Trying the next real message instead could deliver it out of order, so this
-    /// writes to a scratch session and deletes it.
+    /// Proves that Honcho takes messages at all. Trying the next real message could deliver it out of
+    /// order, so this writes to a scratch session and deletes it.
     pub async fn witness(&self, to: &Delivery<'_>) -> Result<(), HonchoError> {
         let fresh = || Id::normalise(&format!("opencode-delivery-check-{:08x}", fastrand::u32(..)));
         let session = self.witness.lock().take().unwrap_or_else(fresh);
@@ -106,8 +113,8 @@ impl Sessions {
             configuration: Some(json!({ "reasoning": { "enabled": false } })),
         };
         let outcome = to.honcho.add_messages(&session, &[message]).await;
-        if outcome.is_err() || to.honcho.delete_session(&session).await.is_err() {
-            // A failed write can still create the session. Using it again gets it deleted in the end.
+        if to.honcho.delete_session(&session).await.is_err() {
+            // Using it again gets it deleted in the end.
             *self.witness.lock() = Some(session).filter(|_| !matches!(outcome, Err(HonchoError::Missing)));
         }
         match outcome {

@@ -41,15 +41,15 @@ fn read(row: &Row) -> Sql<Conclusion> {
     })
 }
 
-/// Returns the row's id, and its state if it was there already.
+/// Returns the row's id, and whether it is new.
 pub(super) fn find_or_insert(
     db: &Connection,
     wall: &Wall,
     content: &Redacted,
     created_at: i64,
-) -> Sql<(i64, Option<State>)> {
+) -> Sql<(i64, bool)> {
     let (wall_id, folded) = (wall.enter(db)?, fold(content));
-    let sql = "SELECT id, state FROM conclusions WHERE wall = ?1 AND observer = ?2 AND folded = ?3";
+    let sql = "SELECT id, 0 FROM conclusions WHERE wall = ?1 AND observer = ?2 AND folded = ?3";
     if let Some(found) = db.all(sql, params![wall_id, wall.observer(), folded], |row| row.try_into())?.pop() {
         return Ok(found);
     }
@@ -58,27 +58,24 @@ pub(super) fn find_or_insert(
     db.run(sql, params![wall_id, wall.observer(), created_at, folded, content])?;
     let id = db.last_insert_rowid();
     search::add(db, Index::Conclusions, id, content, None)?;
-    Ok((id, None))
+    Ok((id, true))
 }
 
 /// Returns the row's id, and whether the fact is new. Saving a forgotten fact brings it back.
 pub fn save(db: &Connection, address: &Address, content: &Redacted) -> Sql<(i64, bool)> {
     let place = address.enter(db)?;
-    let (id, known) = find_or_insert(db, &address.wall, content, clock::now())?;
-    // One that was merely seen may have left Honcho since. The sender looks before it writes.
-    if known.is_none_or(|state| state == State::Seen) {
-        let directory = address.project.directory().to_string_lossy();
-        let sql = "UPDATE conclusions SET state = ?2, session = ?3, directory = ?4 WHERE id = ?1";
-        db.run(sql, params![id, address.wall.first_state(), place.session, directory])?;
-        forgotten::allow(db, place.wall, id)?;
-    }
-    Ok((id, known.is_none()))
+    let (id, is_new) = find_or_insert(db, &address.wall, content, clock::now())?;
+    // A repeat is queued too: it may have left Honcho, or never got there. The sender looks before it writes.
+    let directory = address.project.directory().to_string_lossy();
+    let sql = "UPDATE conclusions SET state = ?2, session = ?3, directory = ?4 WHERE id = ?1";
+    db.run(sql, params![id, address.wall.first_state(), place.session, directory])?;
+    forgotten::allow(db, place.wall, id)?;
+    Ok((id, is_new))
 }
 
 /// Notes one of Honcho's conclusions, so that it can be recalled and forgotten offline.
 pub fn see(db: &Connection, wall: &Wall, remote_id: &str, content: &Redacted, created_at: i64) -> Sql<()> {
-    let sql = "SELECT 1 FROM forgotten WHERE wall = ?1 AND folded = ?2";
-    if db.value::<i64>(sql, params![wall.find(db)?, fold(content)])?.is_some() {
+    if forgotten::delete_copy(db, wall.find(db)?, content, remote_id)? {
         return Ok(());
     }
     add_copy(db, find_or_insert(db, wall, content, created_at)?.0, remote_id)

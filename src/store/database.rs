@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::types::Value;
+use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
 use crate::notices::{Level, Notices};
 use crate::{clock, private_files};
@@ -124,6 +125,10 @@ impl Database {
 
     fn connect(&self) -> Result<Connection, Failure> {
         let _lock = self.lock()?;
+        self.connect_locked()
+    }
+
+    fn connect_locked(&self) -> Result<Connection, Failure> {
         // SQLite would create it readable by all. Its side files copy this mode.
         if !self.path.exists() {
             private_files::options().create_new(true).open(&self.path)?;
@@ -161,14 +166,48 @@ impl Database {
                 std::fs::rename(self.path.with_extension(side), aside.with_extension(side))?;
             }
         }
+        let advice = if salvage(&aside, &self.connect_locked()?) {
+            "Run /honcho:import to fill it from your history."
+        } else {
+            "Which chats were private, and what was forgotten, could not be read from it. Turn memory off \
+             again in private chats, and mind that /honcho:import would now take them."
+        };
         let message = format!(
-            "The local memory store was corrupt. It is kept as {} and a new one has been started. \
-             Run /honcho:import to fill it from your history.",
+            "The local memory store was corrupt. It is kept as {} and a new one has been started. {advice}",
             aside.display()
         );
         self.notices.tell(Level::Error, &message);
         Ok(())
     }
+}
+
+/// Copies what no import can bring back: the user's privacy choices, and which project has which
+/// session id. Returns whether all of it could be read.
+fn salvage(corrupt: &Path, fresh: &Connection) -> bool {
+    let Ok(old) = Connection::open_with_flags(corrupt, OpenFlags::SQLITE_OPEN_READ_ONLY) else {
+        return false;
+    };
+    let copy = |table: &&str| -> rusqlite::Result<()> {
+        let mut select = old.prepare(&format!("SELECT * FROM {table}"))?;
+        let columns = select.column_count();
+        let mut insert =
+            fresh.prepare(&format!("INSERT INTO {table} VALUES ({})", vec!["?"; columns].join(",")))?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            let values: rusqlite::Result<Vec<Value>> = (0..columns).map(|column| row.get(column)).collect();
+            insert.execute(params_from_iter(values?))?;
+        }
+        Ok(())
+    };
+    // Each group's later tables refer to its first.
+    let groups: [&[&str]; 5] = [
+        &["private_chats"],
+        &["skipped"],
+        &["forgotten_messages"],
+        &["walls", "forgotten"],
+        &["projects", "project_aliases", "session_claims"],
+    ];
+    groups.iter().filter(|group| group.iter().try_for_each(copy).is_err()).count() == 0
 }
 
 fn format_of(connection: &Connection) -> Result<u32, Failure> {

@@ -69,6 +69,8 @@ pub fn cache_profile(db: &Connection, wall: &Wall, session: &Id, facts: &[Fact])
 /// What a chat has been given since its last compaction.
 #[derive(Clone, Default)]
 pub struct Given {
+    /// The [`Wall::name`] that all of it came from behind.
+    pub wall: String,
     pub snapshot: Option<Vec<Fact>>,
     /// The snapshot was taken without a fresh profile, which a later turn brings.
     pub profile_owed: bool,
@@ -83,7 +85,8 @@ impl Given {
 }
 
 pub fn given(db: &Connection, chat: &str) -> Sql<Given> {
-    let Some(profile_owed) = db.value("SELECT profile_owed FROM snapshots WHERE chat = ?1", [chat])? else {
+    let sql = "SELECT wall, profile_owed FROM snapshots WHERE chat = ?1";
+    let Some((wall, profile_owed)) = db.all(sql, [chat], |row| row.try_into())?.pop() else {
         return Ok(Given::default());
     };
     let sql = "SELECT turn, section, content, dated, origin FROM given WHERE chat = ?1 ORDER BY rowid";
@@ -100,16 +103,18 @@ pub fn given(db: &Connection, chat: &str) -> Sql<Given> {
             _ => turns.push((turn, vec![fact])),
         }
     }
-    Ok(Given { snapshot: Some(snapshot), profile_owed, turns })
+    Ok(Given { wall, snapshot: Some(snapshot), profile_owed, turns })
 }
 
 /// Stores the snapshot and the last turn of `given`, where they are not stored yet.
 pub fn record_given(db: &Connection, chat: &str, given: &Given) -> Sql<()> {
-    let had_snapshot = db.value::<i64>("SELECT 1 FROM snapshots WHERE chat = ?1", [chat])?.is_some();
-    db.run(
-        "INSERT OR REPLACE INTO snapshots VALUES (?1, ?2, ?3)",
-        params![chat, given.profile_owed, clock::now()],
-    )?;
+    let wall: Option<String> = db.value("SELECT wall FROM snapshots WHERE chat = ?1", [chat])?;
+    let had_snapshot = wall.as_ref() == Some(&given.wall);
+    if !had_snapshot {
+        reset_given(db, chat)?;
+    }
+    let sql = "INSERT OR REPLACE INTO snapshots VALUES (?1, ?2, ?3, ?4)";
+    db.run(sql, params![chat, given.wall, given.profile_owed, clock::now()])?;
     let snapshot = given.snapshot.as_ref().filter(|_| !had_snapshot).map(|facts| ("", facts));
     for (turn, facts) in
         snapshot.into_iter().chain(given.turns.last().map(|(turn, facts)| (turn.as_str(), facts)))

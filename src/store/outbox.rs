@@ -82,6 +82,7 @@ pub struct Outgoing {
     pub metadata: Value,
     pub content: Redacted,
     pub failures: u32,
+    pub strikes: u32,
     pub attempt: Option<Attempt>,
 }
 
@@ -99,10 +100,13 @@ pub struct Selection {
 // Repeating the index's own condition is what lets SQLite use it.
 const SELECTED: &str = "state <> 'delivered' AND state = 'queued' AND wall = ?1 AND id <= ?2
                         AND (?3 OR kind <> 'tool') AND chat NOT IN (SELECT value FROM json_each(?4))";
+/// A chat that is made private keeps what it has not sent yet.
+const NOT_PRIVATE: &str = "chat NOT IN (SELECT id FROM private_chats
+                           UNION ALL SELECT id FROM chats WHERE parent IN private_chats)";
 
 impl Selection {
     pub fn sessions(&self, db: &Connection) -> Sql<Vec<Id>> {
-        let sql = format!("SELECT DISTINCT session FROM messages WHERE {SELECTED}");
+        let sql = format!("SELECT DISTINCT session FROM messages WHERE {SELECTED} AND {NOT_PRIVATE}");
         db.all(&sql, params![self.wall, self.ceiling, self.tool_notes, self.held_chats], |row| row.get(0))
     }
 
@@ -110,7 +114,7 @@ impl Selection {
     pub fn head(&self, db: &Connection, session: &Id, limit: u32, bytes: usize) -> Sql<Vec<Outgoing>> {
         let mut statement = db.prepare_cached(&format!(
             "SELECT id, key, chat, agent_peer, kind, created_at, metadata, content, failures, attempted_at,
-             settles_at FROM messages WHERE {SELECTED} AND session = ?5 ORDER BY id LIMIT ?6"
+             settles_at, strikes FROM messages WHERE {SELECTED} AND {NOT_PRIVATE} AND session = ?5 ORDER BY id LIMIT ?6"
         ))?;
         let mut rows = statement.query(params![
             self.wall,
@@ -138,6 +142,7 @@ impl Selection {
                 metadata: row.get(6)?,
                 content,
                 failures: row.get(8)?,
+                strikes: row.get(11)?,
                 attempt: Attempt::read(row, 9)?,
             });
         }
@@ -161,9 +166,12 @@ pub fn delivered(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
     db.run(sql, params![id, clock::now(), remote_id]).map(drop)
 }
 
-/// Counts one of Honcho's 500s against each message.
-pub fn count_failure(db: &Connection, ids: &[i64]) -> Sql<()> {
-    Table::Messages.update(db, ids, "failures = failures + ?2", 1).map(drop)
+pub fn set_failures(db: &Connection, ids: &[i64], failures: u32) -> Sql<()> {
+    Table::Messages.update(db, ids, "failures = ?2", failures).map(drop)
+}
+
+pub fn set_strikes(db: &Connection, id: i64, strikes: u32) -> Sql<()> {
+    Table::Messages.update(db, &[id], "strikes = ?2", strikes).map(drop)
 }
 
 /// Queues what was set aside again, and returns how much that was.
@@ -187,9 +195,12 @@ pub struct Backlog {
 }
 
 pub fn backlog(db: &Connection, wall: i64) -> Sql<Backlog> {
-    let sql = "SELECT state, wall = ?1, count(*) FROM messages WHERE state <> 'delivered' GROUP BY state, wall
-               UNION ALL SELECT state, wall = ?1, count(*) FROM conclusions GROUP BY wall, state
-               UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE wall = ?1 AND delete_at IS NOT NULL";
+    let sql = &format!(
+        "SELECT state, wall = ?1, count(*) FROM messages WHERE state <> 'delivered' AND {NOT_PRIVATE}
+         GROUP BY state, wall
+         UNION ALL SELECT state, wall = ?1, count(*) FROM conclusions GROUP BY wall, state
+         UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE wall = ?1 AND delete_at IS NOT NULL"
+    );
     let mut backlog = Backlog::default();
     for (state, here, count) in db.all(sql, [wall], |row| <(State, bool, u32)>::try_from(row))? {
         match (state, here) {

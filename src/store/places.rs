@@ -24,6 +24,11 @@ impl Wall {
         if self.endpoint.is_empty() { State::Local } else { State::Queued }
     }
 
+    /// Unlike its id, this is known before the wall has stored anything.
+    pub fn name(&self) -> String {
+        format!("{} {} {}", self.endpoint, self.workspace, self.user)
+    }
+
     pub(super) fn observer(&self) -> &str {
         self.observer.as_deref().unwrap_or_default()
     }

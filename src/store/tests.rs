@@ -35,7 +35,7 @@ fn address(home: &Path, path: &str, remote: Option<&str>) -> Address {
     let directory = home.join(path);
     std::fs::create_dir_all(&directory).unwrap();
     let git = |args: &[&str]| {
-        assert!(Command::new("git").args(args).current_dir(&directory).output().unwrap().status.success())
+        assert!(Command::new("git").args(args).current_dir(&directory).output().unwrap().status.success());
     };
     git(&["init"]);
     if let Some(remote) = remote {

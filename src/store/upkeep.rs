@@ -77,8 +77,8 @@ pub fn origins(db: &Connection, wall: i64) -> Sql<Vec<Origin>> {
 pub fn reroute(db: &Connection, from: i64, origin: &Origin, to: &Address) -> Sql<usize> {
     let place = to.enter(db)?;
     // What was forgotten must not come back from the messages that move.
-    let sql = "INSERT OR IGNORE INTO forgotten (wall, folded, content, delete_at)
-               SELECT ?2, folded, content, delete_at FROM forgotten WHERE wall = ?1
+    let sql = "INSERT OR IGNORE INTO forgotten (wall, folded, content, forgotten_at, delete_at)
+               SELECT ?2, folded, content, forgotten_at, delete_at FROM forgotten WHERE wall = ?1
                AND folded NOT IN (SELECT folded FROM conclusions WHERE wall = ?2 AND state <> 'seen')";
     db.run(sql, [from, place.wall])?;
     match &origin.rows {

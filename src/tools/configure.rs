@@ -9,9 +9,13 @@ use crate::memory::{Memory, MemoryError, Result, settings};
 
 const SETUP_FIELDS: [&str; 4] = ["apiKey", "baseUrl", "peerName", "observationMode"];
 
-/// Each setting's value as it may be shown.
+/// Each setting's value as the model may see it. A pattern may spell out the secret that it hides.
 fn shown(settings: &Settings) -> Value {
-    settings.describe().into_iter().map(|setting| (setting.key, json!(setting.value))).collect()
+    let mut shown: Value =
+        settings.describe().into_iter().map(|setting| (setting.key, json!(setting.value))).collect();
+    shown["redactPatterns"] =
+        json!(format!("{} patterns, which only the user can see", settings.redact_patterns.len()));
+    shown
 }
 
 pub async fn get_config(memory: &Memory, arguments: &Value) -> Result<Value> {
@@ -62,7 +66,7 @@ impl Toolbox {
             "ok": true,
             "configPath": scope.services.config.path().display().to_string(),
             "field": field,
-            "value": setting.as_ref().map(|setting| &setting.value),
+            "value": shown(&scope.settings)[field],
             "message": shadow.map_or("Saved.".into(), |variable| format!("Saved, but {variable} overrides it.")),
         }))
     }

@@ -23,6 +23,7 @@ CREATE TABLE chats (
   directory TEXT NOT NULL,
   worktree TEXT NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX chats_by_parent ON chats (parent) WHERE parent IS NOT NULL;
 CREATE TABLE private_chats (id TEXT PRIMARY KEY) WITHOUT ROWID;
 -- OpenCode message ids that are never stored or imported: said while memory was off, or forgotten.
 CREATE TABLE skipped (id TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -44,7 +45,9 @@ CREATE TABLE messages (
   attempted_at INTEGER,
   -- When a miss can be trusted. Null until someone learns that the attempt has ended.
   settles_at INTEGER,
+  -- Failures of its batches that a message could be the cause of, and those that it drew alone.
   failures INTEGER NOT NULL DEFAULT 0,
+  strikes INTEGER NOT NULL DEFAULT 0,
   error TEXT,
   delivered_at INTEGER,
   remote_id TEXT,
@@ -88,12 +91,16 @@ CREATE TABLE forgotten (
   wall INTEGER NOT NULL,
   folded TEXT NOT NULL,
   content TEXT NOT NULL,
+  forgotten_at INTEGER NOT NULL,
   -- A JSON list of Honcho's ids for it.
   copies TEXT NOT NULL DEFAULT '[]',
   -- When to delete it in Honcho; null once that is done, or if there is nothing to delete.
   delete_at INTEGER,
   UNIQUE (wall, folded)
 );
+
+-- The ids, local and Honcho's, under which forgotten messages were shown. Their text is not kept.
+CREATE TABLE forgotten_messages (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- Honcho's last profile. The session is empty except for its summary.
 CREATE TABLE profile_facts (
@@ -106,7 +113,13 @@ CREATE TABLE profile_facts (
 CREATE INDEX profile_facts_by_owner ON profile_facts (wall, observer, session);
 
 -- What each chat was given since its last compaction. The snapshot's turn is empty.
-CREATE TABLE snapshots (chat TEXT PRIMARY KEY, profile_owed INTEGER NOT NULL, used_at INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE snapshots (
+  chat TEXT PRIMARY KEY,
+  -- The endpoint, workspace and user that it was taken behind.
+  wall TEXT NOT NULL,
+  profile_owed INTEGER NOT NULL,
+  used_at INTEGER NOT NULL
+) WITHOUT ROWID;
 CREATE TABLE given (
   chat TEXT NOT NULL,
   turn TEXT NOT NULL,

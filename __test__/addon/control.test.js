@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { configFor, setUp } from "../support/engine.js";
 import { startHoncho } from "../support/honcho/index.js";
+import { createOAuth } from "../support/oauth.js";
 import { until } from "../support/wait.js";
 
 const KEY = "a-key-for-the-first-server";
@@ -53,6 +54,18 @@ test("local only can be chosen again, and then opens no connection", async (t) =
   assert.equal(await footerOf(engine), "honcho local only · 1 conclusion");
   assert.match(linesOf(await ask(engine, "status")), /local only[\s\S]+Kept here: 1 item/);
   assert.deepEqual(honcho.requests, []);
+});
+
+test("signing in during setup takes local-only memory to the new name", async (t) => {
+  const oauth = createOAuth();
+  const honcho = await startHoncho({ oauth: Object.assign(oauth.handle, { accepts: oauth.accepts }) });
+  t.after(() => honcho.stop());
+  const { engine } = await setUp(t, { honcho: false, timeScale: 1 });
+  await ask(engine, "remember", { content: "Prefers tea" });
+  const { code } = await ask(engine, "loginStart", { url: honcho.url, way: "device", peerName: "bo" });
+  oauth.approve(code);
+  assert.equal((await ask(engine, "loginFinish")).level, "success");
+  assert.match(linesOf(await ask(engine, "status")), /Peers: bo \(you\)[\s\S]+Kept here: 1 item/);
 });
 
 test("no reply holds the key, and no request can make a setting read it", async (t) => {

@@ -128,6 +128,11 @@ pub async fn save(resolver: &Resolver, tokens: Tokens, name: &[Change]) -> Resul
     }
     signin::save(&resolver.services.config, tokens).await.map_err(refused)?;
     let scope = resolver.resolve()?;
+    if scope.store().path().exists() {
+        // Otherwise that happens only on first use, and the status would not count it until then.
+        let wall = scope.wall.clone();
+        let _ = scope.store().write(move |db| wall.enter(db)).await;
+    }
     Ok(match settings::check(resolver, &[]).await {
         Ok(()) | Err(MemoryError::Off(_)) => {
             Outcome::done(&format!("Signed in to {}.", scope.settings.base_url))

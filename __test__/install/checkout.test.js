@@ -67,12 +67,10 @@ for (const generation of GENERATIONS) {
 
   test(`npm start on ${generation}.x loads a checkout that is also registered once`, async (t) => {
     const { machine, npm, start } = await withOpencode(t, generation);
-    await machine.tellFact(start);
-    const alone = await machine.say("Which staging cluster was it?", start);
     await npm("register");
-    const both = await machine.say("Which staging cluster is it?", start);
-    const blocks = ({ text }) => text.split("<honcho-memory>").length;
-    assert.deepEqual([both.tools, blocks(both)], [alone.tools, blocks(alone)]);
+    const { system, tools } = await machine.say("Hello there", start);
+    assert.equal(system.join().match(/Call honcho_search/g).length, 1);
+    assert.equal(tools.filter((name) => name === "honcho_search").length, 1);
   });
 }
 

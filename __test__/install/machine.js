@@ -3,9 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
-import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { bundledAddon } from "../../js/addon/package.js";
@@ -13,6 +11,7 @@ import { PLUGINS_KEY } from "../../scripts/lib/opencode.js";
 import { pack, stageStandalone } from "../../scripts/lib/packages.js";
 import { onPath } from "../../scripts/lib/run.js";
 import { openHost } from "../support/opencode.js";
+import { freePort } from "../support/serve.js";
 import { openTerminal } from "../support/terminal.js";
 import { until } from "../support/wait.js";
 import { startRegistry } from "./registry.js";
@@ -32,14 +31,6 @@ function linkPrograms(directory) {
       symlinkSync(join(folder, name), join(directory, name));
     }
   }
-}
-
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 export async function openMachine(t, generation, options) {

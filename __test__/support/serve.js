@@ -131,7 +131,7 @@ export async function serve({ generation, launch, home, model }) {
 }
 
 /** Asked for port 0, OpenCode tries its usual port first. */
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();

@@ -50,7 +50,9 @@ export async function withCheckout({ text, source, key, listed }) {
   const at = plugins.findIndex((entry) => isCheckout(entry?.package ?? [entry].flat()[0]));
   if (at >= 0 === listed) return text;
   const formattingOptions = { insertSpaces: !/^\t/m.test(json), tabSize: 2 };
-  const [path, value] = listed ? [[key, -1], CHECKOUT] : [[key, at], undefined];
+  // 1.x tells duplicates by their URL, and makes none of a path that comes from the environment.
+  const spec = key === PLUGINS_KEY[1] ? pathToFileURL(CHECKOUT).href : CHECKOUT;
+  const [path, value] = listed ? [[key, -1], spec] : [[key, at], undefined];
   return mark + applyEdits(json, modify(json, path, value, { formattingOptions }));
 }
 

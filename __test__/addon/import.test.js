@@ -224,6 +224,16 @@ test("a deleted store and a second machine repeat nothing, and a new destination
   assert.equal(other.messages().length, 233);
 });
 
+test("text that OpenCode can hold and Honcho cannot is sent all the same", async (t) => {
+  const { honcho, home, engine } = await setUp(t);
+  const texts = ["Cut \ud83d", "a\0b <|endoftext|>", "x ".repeat(5_300_000)];
+  const chat = { id: "ses_a", directory: home.project(), texts, info: { title: "Cut \ud83d" } };
+  const { imported, failures, notes } = await importer(engine, [chat]).run();
+  assert.deepEqual([imported, failures], [2, []]);
+  assert.match(contents(honcho.messages()).join("/"), /^Cut \ufffd\/ab <.\|endoftext\|>$/);
+  assert.match(notes[0], /ses_a has a message over the limit of 10 MB/);
+});
+
 test("nothing is sent to a destination that the preview did not show", async (t) => {
   const { honcho, home, engine, configure } = await setUp(t);
   const history = importer(engine, [{ id: "ses_a", directory: home.project(), texts: ["Hello."] }]);

@@ -140,7 +140,7 @@ fn outcome(summary: &Summary) -> Vec<Row> {
     if summary.only_in_honcho > 0 && !summary.dry_run {
         rows.push(Row::new(
             "Recall",
-            format!("{} that Honcho had joined local recall", count(summary.only_in_honcho, "message")),
+            format!("added {} that Honcho already had", count(summary.only_in_honcho, "message")),
         ));
     }
     match &summary.stopped {

@@ -57,8 +57,10 @@ impl Template {
     fn arguments<'p>(&self, prompt: &'p str) -> Option<Vec<&'p str>> {
         let mut rest = prompt.strip_prefix(&self.fixed[0])?;
         let mut gaps = Vec::new();
-        for text in &self.fixed[1..] {
-            let (gap, after) = if text.is_empty() { (rest, "") } else { rest.split_once(text)? };
+        for (at, text) in self.fixed.iter().enumerate().skip(1) {
+            // The last text may be a mere full stop, which an argument can hold too.
+            let is_last = at + 1 == self.fixed.len();
+            let (gap, after) = if is_last { rest.rsplit_once(text)? } else { rest.split_once(text)? };
             gaps.push(gap.trim());
             rest = after;
         }

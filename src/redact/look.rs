@@ -95,6 +95,29 @@ pub fn is_wordless(value: &str) -> bool {
         && !is_term(value)
 }
 
+/// Letters that spell nothing, in any case: `qzkvhtwa`. Some names of programs look the same, so this
+/// counts only where a secret is due.
+pub fn is_gibberish(value: &str) -> bool {
+    let is_abbreviated = || ABBREVIATIONS.has(&value[..3]) || ABBREVIATIONS.has(&value[value.len() - 3..]);
+    value.len() >= 6
+        && value.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && odd_pairs(value).0 >= 2
+        && odd_pairs(value).0 * 5 >= value.len()
+        && letters_in_words(value) * 2 <= value.len()
+        && !is_abbreviated()
+        && !is_placeholder(value)
+}
+
+/// Too long for a port or a year, and not round like a limit.
+pub fn is_numeric_code(value: &str) -> bool {
+    value.len() >= 6 && is_number(value) && !value.ends_with("000")
+}
+
+/// All letters or all digits, yet neither a word nor a quantity.
+pub fn is_meaningless(value: &str) -> bool {
+    is_gibberish(value) || is_numeric_code(value)
+}
+
 fn is_odd(earlier: u8, first: u8, second: u8) -> bool {
     if first.is_ascii_digit() || second.is_ascii_digit() {
         return first.is_ascii_digit() != second.is_ascii_digit();
@@ -184,7 +207,7 @@ fn is_term(value: &str) -> bool {
     }
     let after_number = value.trim_start_matches(|c: char| c.is_ascii_digit());
     if after_number.len() < value.len() {
-        return MEASURES.has(after_number.trim_start_matches('-'));
+        return value.len() - after_number.len() <= 6 && MEASURES.has(after_number.trim_start_matches('-'));
     }
     let mut stems = value
         .split_inclusive(|c: char| c.is_ascii_digit())
@@ -222,7 +245,9 @@ pub fn is_location(value: &str) -> bool {
     let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| FILE_TYPES.has(ending));
     let is_path = ["/", "./", "../", "~/", ".\\"].iter().any(|start| value.starts_with(start))
         || value.get(1..3) == Some(":\\");
-    is_url || is_file || (is_path && !is_mixed_random(value))
+    // Temporary files have random names.
+    let is_temporary = ["/tmp/", "/var/"].iter().any(|start| value.starts_with(start));
+    is_url || is_file || is_temporary || (is_path && !is_mixed_random(value))
 }
 
 /// A variable or a template that is filled in later: `$TOKEN`, `${{ secrets.KEY }}`, `%PASSWORD%`.
@@ -280,8 +305,17 @@ mod tests {
     fn chosen_passwords() {
         check(
             is_password_like,
-            "hunter2 p@ss!word kXbqTzPa Summer2024! 4ever-young",
+            "hunter2 p@ss!word kXbqTzPa Summer2024! 4ever-young 66288940521d",
             "swordfish argon2id Uint8Array 1Password 12-character base64 v2.1.0 login2.tsx $PASS1 wrong!",
+        );
+    }
+
+    #[test]
+    fn meaningless_values() {
+        check(
+            is_meaningless,
+            "qzkvhtwa EDQAXELITMYZ kYdtQt 4096817",
+            "swordfish keychain postgresql kubectl useSWRConfig xxxxxxxx 8080 128000",
         );
     }
 

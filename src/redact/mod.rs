@@ -72,7 +72,11 @@ impl Redactor {
 
     /// The redacted text, and the number of secrets and private passages taken out of it.
     pub fn counted(&self, text: &str) -> (Redacted, usize) {
-        let (mut text, mut count) = private::drop_passages(&text.replace('\0', ""));
+        let (mut text, mut count) = if text.contains('\0') {
+            private::drop_passages(&text.replace('\0', ""))
+        } else {
+            private::drop_passages(text)
+        };
         for _ in 0..MOST_PASSES {
             let replaced = marker::replace(&mut text, |text| self.secrets(text));
             count += replaced;

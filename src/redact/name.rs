@@ -31,7 +31,7 @@ pub static STEMS: Words = Words::new(
 
 static PASSWORDS: Words = Words::new(
     "password passwd passphrase passcode passwort kennwort wachtwoord senha parola salasana heslo mnemonic
-     requirepass masterauth storepass keypass sshpass dbpass dbpwd rootpw bindpw userpass psk",
+     requirepass masterauth storepass keypass bindpw psk",
 );
 
 /// Endings that pick one of several secrets and leave the meaning alone.
@@ -58,7 +58,7 @@ static GRANTING: Words = Words::new(
 static HARMLESS: Words = Words::new(
     "cache cancel cancellation continuation design foreign gpg host hot idempotency index lookup map mon next
      object page pagination partition primary pub public publishable query range recv virtual routing row site sort
-     translation unique",
+     translation unique bos cls eos mask pad sep stop unk",
 );
 
 /// Before `password`, these make the name one of a screen, a message or a switch.
@@ -101,7 +101,10 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
         "auth authorization bearer cookie cookies cred creds credential credentials jwt pat clave",
     );
     static SHORT: Words = Words::new("pass pwd pw");
+    static ACCOUNTS: Words =
+        Words::new("admin app db ftp ldap mail mongo mysql pg redis root smtp sql ssh sudo user vpn wifi");
     static PINS: Words = Words::new("pin pincode otp totp");
+    static ONE_TIME: Words = Words::new("mfa otp token totp");
     static PHRASES: Words = Words::new("seed recovery secret pass");
     static LOGINS: Words = Words::new("login authenticate connect connection");
     static LISTS: Words = Words::new("keys tokens secrets passwords");
@@ -116,25 +119,31 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
 
     if PASSWORDS.has(word)
         || ends_in(&["password", "passwd", "storepass"])
+        || ["pass", "pwd", "pw"]
+            .iter()
+            .any(|short| !is(short) && qualifier_of(short).is_some_and(|it| ACCOUNTS.has(it)))
         || (is("phrase") && PHRASES.has(qualifier))
     {
         Some(Kind::Password)
     } else if SHORT.has(word) {
         Some(if is_variable && is_compound { Kind::Password } else { Kind::Pass })
     } else if ends_in(&["secret"]) {
-        Some(Kind::Secret)
+        // A Helm chart's `existingSecret` is the name of one.
+        Some(if qualifier.eq_ignore_ascii_case("existing") { Kind::Key } else { Kind::Secret })
     } else if let Some(qualifier) = qualifier_of("token") {
         let is_granting = GRANTING.has(qualifier) || is_variable;
         (!HARMLESS.has(qualifier)).then_some(if is_granting { Kind::Secret } else { Kind::Token })
     } else if let Some(qualifier) = qualifier_of("key") {
         let otherwise = if is_variable && is_compound { Kind::Token } else { Kind::Key };
         (!HARMLESS.has(qualifier)).then_some(if GRANTING.has(qualifier) { Kind::Secret } else { otherwise })
-    } else if TOKENS.has(word) {
+    } else if TOKENS.has(word) || is("salt") && is_variable && is_compound {
         Some(Kind::Token)
-    } else if PINS.has(word) {
+    } else if PINS.has(word) || is("code") && ONE_TIME.has(qualifier) {
         Some(Kind::Pin)
     } else if LOGINS.has(word) {
         Some(Kind::Login)
+    } else if is("keys") && is_compound && GRANTING.has(qualifier) {
+        Some(Kind::Token)
     } else if LISTS.has(word) {
         (!HARMLESS.has(qualifier)).then_some(Kind::Key)
     } else {
@@ -151,13 +160,21 @@ mod tests {
         for (kind, names) in [
             (
                 Some(Kind::Password),
-                "password PGPASSWORD DB_PASS_PROD NO_REPLY_PASSWORD spring.mail.password --storepass seedPhrase",
+                "password PGPASSWORD DB_PASS_PROD NO_REPLY_PASSWORD spring.mail.password --storepass seedPhrase \
+                 SMTPPASS rootpw",
             ),
             (Some(Kind::Secret), "apiKey X-Api-Key SECRET_KEY_BASE _authToken GITHUB_TOKEN client-key-data"),
             (Some(Kind::Pass), "pwd first_pass"),
-            (Some(Kind::Token), "token Authorization STRIPE_KEY PASSWORD_ADMIN showPassword"),
-            (Some(Kind::Key), "key max_tokens --no-password --ask-become-pass"),
-            (None, "password_file token_url public_key nextPageToken author bypass keyboard session_id"),
+            (
+                Some(Kind::Token),
+                "token Authorization STRIPE_KEY PASSWORD_ADMIN showPassword HASH_SALT api_keys",
+            ),
+            (Some(Kind::Pin), "pin --token-code"),
+            (Some(Kind::Key), "key existingSecret max_tokens --no-password --ask-become-pass"),
+            (
+                None,
+                "password_file token_url public_key nextPageToken author BYPASS --pad-token keyboard session_id",
+            ),
         ] {
             for name in names.split(' ') {
                 assert_eq!(classify(name, ""), kind, "{name}");

@@ -1,5 +1,9 @@
 //! Passages that the user fenced off with `<private>…</private>`.
 
+use memchr::memchr_iter;
+
+const NAME: &str = "private";
+
 /// How far back from its `>` a tag with attributes may open.
 const LONGEST_TAG: usize = 120;
 
@@ -10,6 +14,12 @@ enum Tag {
 
 /// The text without its private passages, and their number. An unclosed passage runs to the end.
 pub fn drop_passages(text: &str) -> (String, usize) {
+    let may_open = |at: usize| {
+        text[at + 1..].trim_start().get(..NAME.len()).is_some_and(|name| name.eq_ignore_ascii_case(NAME))
+    };
+    if !memchr_iter(b'<', text.as_bytes()).any(may_open) {
+        return (text.to_owned(), 0);
+    }
     let mut kept = String::with_capacity(text.len());
     let mut openings = Vec::new();
     let mut count = 0;
@@ -38,7 +48,7 @@ fn final_tag(text: &str) -> Option<(usize, Tag)> {
         inside.strip_prefix('/').map_or((Tag::Open, inside), |rest| (Tag::Close, rest.trim()));
     let (name, attributes) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
     // `<private key>` is a placeholder, not a tag.
-    (name.eq_ignore_ascii_case("private") && (attributes.is_empty() || attributes.contains('=')))
+    (name.eq_ignore_ascii_case(NAME) && (attributes.is_empty() || attributes.contains('=')))
         .then_some((start, tag))
 }
 

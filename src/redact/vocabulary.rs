@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 
 use fnv::FnvHashSet;
 
+use super::look;
+
 const LONGEST_WORD: usize = 32;
 
 /// Lowercase words with whitespace between them, indexed on first use.
@@ -57,6 +59,9 @@ static DESCRIPTIONS: Words = Words::new(
      true unavailable undefined unique unknown unsafe unset update usable use valid verification visible weak
      work works written wrong changed configured denied disabled enabled encrypted expired failed generated
      hashed missing needed pending protected provided rejected required revoked rotated saved stored updated
+     alright available awful blocked common compulsory costly elsewhere everywhere fake fresh garbage identical
+     illegal irrelevant junk lame latest malformed mine nonsense nowhere obsolete obvious ours overkill poor
+     redundant side silly standard stupid terrible theirs tiny ugly unclear unusual void worse yours
      falsch richtig abgelaufen leer sicher erforderlich ungültig incorrecta correcta inválida segura
      obligatoria débil incorreta correta errada fraca obrigatória faux invalide obligatoire requis vide expiré
      sbagliata errata verkeerd onjuist неверный неправильный пустой обязателен",
@@ -85,5 +90,7 @@ pub fn fits_sentence(word: &str) -> bool {
     let inflected = (5..=13).contains(&word.len())
         && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b'\'')
         && ENDINGS.iter().any(|ending| word.ends_with(ending));
-    inflected && !word.ends_with("fly") || is_ordinary(word)
+    let is_compound =
+        || word.split_once('-').is_some_and(|(_, last)| !last.contains('-') && fits_sentence(last));
+    inflected && !word.ends_with("fly") && !look::is_gibberish(word) || is_ordinary(word) || is_compound()
 }

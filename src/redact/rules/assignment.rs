@@ -39,7 +39,7 @@ pub fn secrets(name: Name<'_>) -> Option<Vec<&str>> {
     let secret = match rest.chars().next()? {
         ',' if is_quoted => code::next_argument(name, &rest[1..]),
         ')' if is_quoted => code::fallback(name, &rest[1..]),
-        _ if after_any(&["||", "??"]).is_some() => code::fallback(name, rest),
+        _ if after_any(&["||", "??", "string = "]).is_some() => code::fallback(name, rest),
         '|' => markup::next_cell(name, &rest[1..]),
         _ => markup::element_content(name, rest)
             .or_else(|| directives::value(name, rest).filter(|_| is_spaced && closers.is_empty())),
@@ -109,6 +109,8 @@ mod tests {
             "passphrase: ⟦purple horse battery staple⟧",
             "[db]\npassword = ⟦swordfish⟧",
             "pin: {{digits:4}}",
+            "token: ⟦qzkvhtwa⟧",
+            "https://example.test/geo?key=⟦hunter2⟧",
             r#"{"user":"ana","pass":"⟦swordfish⟧"}"#,
             r#"{\"apiKey\": \"{{alnum:10}}\"}"#,
             "&quot;password&quot;: &quot;{{alnum:10}}&quot;",
@@ -147,6 +149,7 @@ mod tests {
             "password: must be at least 12 characters",
             "--- PASS: TestLogin (0.01s)",
             "id-token: write",
+            "https://example.test/items?key=colour",
             "cache_key = '{{hex:32}}'",
         ]);
     }

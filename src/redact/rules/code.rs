@@ -64,9 +64,16 @@ pub fn call_arguments<'a>(name: Name<'a>, arguments: &'a str) -> Vec<&'a str> {
     {
         return Vec::from_iter(value::is_secret_string(name, string).then_some(string));
     }
-    let kind = if name.kind == Kind::Login { Kind::Token } else { name.kind };
+    let kind =
+        if name.kind == Kind::Login || name.text.starts_with("jwt.") { Kind::Token } else { name.kind };
+    // A login starts with the user or the host.
+    let first = value::quoted(arguments)
+        .filter(|first| name.kind == Kind::Login && !value::is_scrambled(first) && !look::is_opaque(first));
     let is_address = |string: &str| string.contains(['.', '/']) && !string.contains(char::is_uppercase);
-    evident_strings(kind, name.after).into_iter().filter(|string| !is_address(string)).collect()
+    evident_strings(kind, name.after)
+        .into_iter()
+        .filter(|&string| !is_address(string) && Some(string) != first)
+        .collect()
 }
 
 /// `define('DB_PASSWORD', '…')`, `["--password", "…"]`; but not the next name in a list of fields.
@@ -96,6 +103,10 @@ mod tests {
             r#"smtp.login("ana@example.test", "⟦pa$$w0rd⟧")"#,
             r#"DriverManager.getConnection(url, "root", "⟦hunter2⟧");"#,
             r#"source.setPassword("⟦swordfish⟧");"#,
+            r#"smtp.login("ana", "⟦4096817⟧")"#,
+            "jwt.sign(payload, '⟦hunter2⟧')",
+            r#"bcrypt.hash("⟦qzkvhtwa⟧", 10)"#,
+            r#"var password string = "⟦swordfish⟧""#,
             r#"settings.put("password", "⟦swordfish⟧");"#,
             "os.getenv('DB_PASSWORD', '⟦swordfish⟧')",
             r#"command: ["redis-server", "--requirepass", "⟦swordfish⟧"]"#,
@@ -111,6 +122,8 @@ mod tests {
             r#"fields = ["password", "email"]"#,
             "Buffer.from(password, 'utf8')",
             "connect('db1.example.test')",
+            "socket.connect('room42', 'lobby')",
+            "jwt.sign(payload, secret, { algorithm: 'RS256' })",
             "const [password, setPassword] = useState('');",
         ]);
     }

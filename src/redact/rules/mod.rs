@@ -18,11 +18,13 @@ mod value;
 
 use super::Spans;
 
+const SHORTEST_TOKEN: usize = 18;
+
 pub fn find(text: &str, spans: &mut Spans) {
     let public_blocks = private_keys::find(text, spans);
     let mut read = 0;
-    for run in long_runs(text) {
-        providers::find(text, run.clone(), spans);
+    for run in long_runs(text, SHORTEST_TOKEN, |byte| byte.is_ascii_graphic()) {
+        providers::find(text, &text[run.clone()], spans);
         let next_block = public_blocks.partition_point(|block| block.end <= run.start);
         if public_blocks.get(next_block).is_none_or(|block| block.start >= run.end) {
             opaque::find(text, &text[run], &mut read, spans);
@@ -33,18 +35,20 @@ pub fn find(text: &str, spans: &mut Spans) {
     credential_files::find(text, spans);
 }
 
-/// Stretches of visible ASCII that are long enough to hold a token.
-fn long_runs(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    const SHORTEST: usize = 18;
+/// Stretches of at least `shortest` bytes that are all of one class, which must hold only ASCII.
+fn long_runs(
+    text: &str,
+    shortest: usize,
+    class: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = std::ops::Range<usize>> {
     let bytes = text.as_bytes();
     let mut start = 0;
     std::iter::from_fn(move || {
         // Probing from the far end skips most of a short word unread.
-        while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(|b| !b.is_ascii_graphic())
-        {
+        while let Some(gap) = bytes.get(start..start + shortest)?.iter().rposition(|&byte| !class(byte)) {
             start += gap + 1;
         }
-        let run = start..start + leading(&text[start..], |byte| byte.is_ascii_graphic()).len();
+        let run = start..start + shortest + leading(&text[start + shortest..], &class).len();
         start = run.end;
         Some(run)
     })

@@ -11,7 +11,10 @@ use crate::redact::name::{self, Kind};
 const LONGEST_NAME: usize = 80;
 
 /// Names that are not one ASCII word. Case is only ignored in ASCII, hence the repeats.
-const PHRASES: [(&[&str], Kind); 3] = [
+const PHRASES: [(&[&str], Kind); 5] = [
+    (&["2fa code", "mfa code", "verification code", "one-time code"], Kind::Pin),
+    // Functions that take a secret without naming it.
+    (&["bcrypt.hash", "bcrypt.hashsync", "bcrypt.compare", "createhmac", "wifi.begin"], Kind::Token),
     (&["log in ", "logged in ", "sign in ", "signed in "], Kind::Login),
     (
         &[
@@ -129,5 +132,12 @@ fn identifier_around(text: &str, cue: usize) -> (&str, Option<Kind>) {
     }
     let earlier = text[..start].strip_suffix(' ').unwrap_or_default();
     let word_before = trailing(tail(earlier, 16), |byte| byte.is_ascii_alphabetic());
+    // A bare `key` opens something when it is sent to a server or to SQLCipher.
+    if word == "key"
+        && (text[..start].ends_with(['?', '&']) || word_before == "PRAGMA")
+        && text[start + 3..].starts_with(['=', ' '])
+    {
+        return (word, Some(Kind::Token));
+    }
     (word, name::classify(word, word_before))
 }

@@ -1,6 +1,6 @@
 //! Long random strings with no prefix and no name, which is how many providers issue their keys.
 
-use super::{after, before, head, leading, line_before, private_keys, span_of, tail, trailing};
+use super::{after, before, head, leading, line_before, long_runs, private_keys, span_of, tail, trailing};
 use crate::redact::vocabulary::Words;
 use crate::redact::{Spans, look};
 
@@ -23,12 +23,13 @@ const PUBLIC_STARTS: [&str; 14] = [
 
 /// `read` is where the last key ended, which for a wrapped one is several runs on.
 pub fn find(text: &str, run: &str, read: &mut usize, spans: &mut Spans) {
+    if !long_words(run).any(|word| word.bytes().any(|byte| byte.is_ascii_uppercase())) {
+        return;
+    }
     // Links are full of random identifiers, and have rules of their own.
     let outside_links =
         run.split(['"', '\'']).filter(|part| part.len() >= SHORTEST_IN_VARIABLE && !part.contains("://"));
-    let words = outside_links
-        .flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric() && !"+/_-".contains(c)));
-    for word in words.filter(|word| word.len() >= SHORTEST_IN_VARIABLE) {
+    for word in outside_links.flat_map(long_words) {
         let (span, before, after) = (span_of(text, word), before(text, word), after(text, word));
         if span.end > *read && is_key(before, word, after) {
             *read = span.end + rest_of_key(word, after);
@@ -37,21 +38,26 @@ pub fn find(text: &str, run: &str, read: &mut usize, spans: &mut Spans) {
     }
 }
 
+fn long_words(text: &str) -> impl Iterator<Item = &str> {
+    let is_key_byte = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'_' | b'-');
+    long_runs(text, SHORTEST_IN_VARIABLE, is_key_byte).map(|word| &text[word])
+}
+
 fn is_key(before: &str, word: &str, after: &str) -> bool {
     let name = before.trim_end_matches(['"', '\'']).strip_suffix('=').unwrap_or_default();
     let is_variable = trailing(tail(name, 3), |byte| byte.is_ascii_uppercase() || byte == b'_').len() == 3;
     let is_file =
         || look::is_location(leading(head(after, 12), |byte| byte == b'.' || byte.is_ascii_alphanumeric()));
+    let is_ipfs_address = word.starts_with("Qm") && word.len() == 46;
+    let is_alphabet = || word.contains("CDEFGH");
     (word.len() >= SHORTEST || is_variable)
         && look::is_mixed_random(word)
         && !is_worded(word)
         && !is_file()
         && !look::is_id(word)
         && !PUBLIC_STARTS.iter().any(|start| word.starts_with(start))
-        // An IPFS address.
- && !(word.starts_with("Qm") && word.len() == 46)
-// The alphabet of an encoder.
-        && !word.contains("CDEFGH")
+        && !is_ipfs_address
+        && !is_alphabet()
         && !is_declared_public(before)
 }
 

@@ -13,7 +13,8 @@ static LEADS: Words = Words::new(
 );
 
 /// Between the name and "is", these start a phrase that says which password is meant.
-static PREPOSITIONS: Words = Words::new("at de del do da du for für of on para pour to van voor от для");
+static NARROWING: Words =
+    Words::new("at de del do da du for für i of on para pour to van voor we you от для");
 
 /// Shortly before a random string, these say that it is something else.
 static IDENTIFIERS: Words = Words::new(
@@ -51,9 +52,10 @@ struct Candidate<'a, 'b> {
 impl<'a> Candidate<'a, '_> {
     fn is_secret(&self) -> bool {
         let (kind, value) = (self.name.kind, self.word.text);
-        let is_led = self.earlier.last().is_none_or(|word| word.is_copula() || LEADS.has(word.text));
+        let is_led = self.earlier.last().is_none_or(|word| word.is_copula() || LEADS.has(word.text))
+            || self.is_former();
         let is_plain = value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_lowercase());
-        if value.len() < 4 || is_plain && !(is_led && kind >= Kind::Pass) || self.is_something_else() {
+        if value.len() < 4 || is_plain && !(is_led && kind >= Kind::Token) || self.is_something_else() {
             return false;
         }
         let is_scrambled = value.len() >= 8 && value::is_scrambled(value);
@@ -72,16 +74,29 @@ impl<'a> Candidate<'a, '_> {
                     is_long && look::is_mixed_random(value)
                 };
         }
+        if kind >= Kind::Token
+            && if kind == Kind::Pass { self.is_announced() && value.len() >= 8 } else { self.is_due() }
+            && look::is_meaningless(value)
+        {
+            return true;
+        }
         match kind {
             Kind::Signature | Kind::Key => false,
             Kind::Login => {
-                is_led && is_scrambled || self.follows_user() && (is_chosen(value) || is_jumble(value))
+                is_led && is_scrambled
+                    || self.follows_user()
+                        && (is_chosen(value) || is_jumble(value) || look::is_meaningless(value))
             }
             Kind::Pin => {
                 look::is_number(value)
                     && (self.is_announced() || self.name.text == "PIN" && self.earlier.is_empty())
             }
-            Kind::Token => is_led && is_scrambled,
+            Kind::Token => {
+                is_led && is_scrambled
+                    || is_chosen(value)
+                        && (self.is_due() && look::is_random(value)
+                            || self.is_announced() && value.len() >= 7 && self.earlier[0].text != ":")
+            }
             Kind::Pass => self.is_announced() && is_chosen(value) || self.earlier.is_empty() && is_scrambled,
             Kind::Secret => {
                 is_led && is_scrambled
@@ -96,6 +111,23 @@ impl<'a> Candidate<'a, '_> {
         }
     }
 
+    /// Whether it follows the name at once, or after "is" or the like.
+    fn is_due(&self) -> bool {
+        match self.earlier {
+            // A constant's name is followed by more code.
+            [] => !self.name.text.contains('_'),
+            [only] if ["-", "–", "—", "as"].contains(&only.text) => true,
+            [from, _, to] if from.text == "from" && to.text == "to" => true,
+            _ => self.is_announced() || self.is_former(),
+        }
+    }
+
+    /// "Change the password from … to …".
+    fn is_former(&self) -> bool {
+        matches!(self.earlier, [from] if from.text == "from")
+            && self.next.is_some_and(|next| next.text == "to")
+    }
+
     fn is_something_else(&self) -> bool {
         self.earlier.last().is_some_and(|word| IDENTIFIERS.has(word.text) || OWNERS.has(word.text))
             || value::is_code(self.word.onward)
@@ -104,7 +136,8 @@ impl<'a> Candidate<'a, '_> {
     /// Whether the words so far are "is", "for the staging database is" or "has been changed to".
     fn is_announced(&self) -> bool {
         static FILLERS: Words = Words::new(
-            "actually been changed currently has just literally now reset set should simply still will",
+            "actually been changed currently has just literally might now probably reset set
+             should simply still will",
         );
         static CHANGES: Words = Words::new("change changed reset set update updated");
         let mut words = self.earlier.iter().filter(|word| !FILLERS.has(word.text));
@@ -119,13 +152,13 @@ impl<'a> Candidate<'a, '_> {
             Some(first) if first.is_copula() => {
                 last.text == ":" || last.text == "to" && words.next().is_none()
             }
-            Some(first) => PREPOSITIONS.has(first.text) && last.is_copula(),
+            Some(first) => NARROWING.has(first.text) && last.is_copula(),
         }
     }
 
     /// "My password is swordfish", but not "my password is wrong" or "the password is stored in…".
     fn is_plain_password(&self) -> bool {
-        static CONNECTIVES: Words = Words::new("and but btw by for if so though und y et e now on");
+        static CONNECTIVES: Words = Words::new("and but btw by for if so though und y et e now on ok please");
         let value = self.word.text.trim_end_matches('!');
         if self.word.is_quoted || look::is_number(value) {
             return value::is_secret_string(self.name, value);
@@ -157,13 +190,21 @@ impl<'a> Candidate<'a, '_> {
         if kind != Kind::Login && kind < Kind::Pass && !head(text, 4).eq_ignore_ascii_case("cred") {
             return None;
         }
+        // Base64 has slashes of its own.
+        if look::is_opaque(self.word.text) && !self.word.text.contains(':') {
+            let is_paired = self.earlier.last().is_some_and(|word| word.text == "/");
+            if is_paired || kind >= Kind::Pass {
+                return is_paired.then_some(self.word.text);
+            }
+        }
         let password = match self.earlier.last() {
             Some(word) if word.text == "/" => self.word.text,
             Some(word) if !word.is_copula() && !["are", "as", "with"].contains(&word.text) => return None,
             _ => self.word.text.split_once([':', '/']).filter(|_| !look::is_location(self.word.text))?.1,
         };
-        ((is_chosen(password) || is_jumble(password)) && !password.contains([':', '/', '`']))
-            .then_some(password)
+        ((is_chosen(password) || is_jumble(password) || look::is_meaningless(password))
+            && !password.contains([':', '/', '`']))
+        .then_some(password)
     }
 }
 
@@ -199,7 +240,7 @@ fn passphrase<'a>(name: Name<'_>, words: &[Word<'a>]) -> Option<&'a str> {
 
 /// "Use hunter2 as the password", "hunter2 is my password", "it's …, the password".
 fn stated_first(name: Name<'_>) -> Option<&str> {
-    static LINKS: Words = Words::new("as is for als como comme");
+    static LINKS: Words = Words::new("as is for in into als como comme");
     if name.kind < Kind::Token || name.kind == Kind::Pass || !name.before.ends_with(' ') {
         return None;
     }
@@ -211,8 +252,19 @@ fn stated_first(name: Name<'_>) -> Option<&str> {
     }
     let link = words.by_ref().take(4).find(|word| LINKS.has(word))?;
     let value = words.next()?.trim_matches(['"', '\'', '`']);
-    let is_evident =
-        link != "for" && (look::is_opaque(value) || name.kind == Kind::Password && is_chosen(value));
+    // "Use Argon2 as the password hash" goes on to name something else.
+    let is_whole_name = !name.after.starts_with(' ')
+        || GRAMMAR.has(leading(head(&name.after[1..], 16), |byte| byte.is_ascii_alphabetic()));
+    let is_password = name.kind == Kind::Password;
+    let is_evident = match link {
+        "into" => is_password && (is_chosen(value) || is_jumble(value) || look::is_numeric_code(value)),
+        "in" => is_password && is_chosen(value) && look::is_random(value),
+        "for" => is_password && is_whole_name && (is_chosen(value) || look::is_meaningless(value)),
+        _ => {
+            look::is_opaque(value)
+                || is_password && (is_chosen(value) || is_whole_name && look::is_meaningless(value))
+        }
+    };
     (is_evident || value.len() >= 8 && value::is_scrambled(value)).then_some(value)
 }
 
@@ -243,6 +295,18 @@ mod tests {
             "our shared secret is ⟦bluewhale⟧",
             "it's {{alnum:12}}, the password I mean",
             "The PIN is {{digits:6}}.",
+            "Set the password to ⟦swordfish⟧ please",
+            "We changed the password from ⟦hunter2⟧ to ⟦qzkvhtwa⟧",
+            "I think the password might be ⟦swordfish⟧",
+            "the password was ⟦vewKhRK⟧/{{alnum:12}} until today",
+            "The 2FA code is {{digits:6}}",
+            "ssh in with the password ⟦qzkvhtwa⟧",
+            "The API key is ⟦4096817⟧ and it expires soon.",
+            "The token for staging is ⟦dqRNs8⟧.",
+            "The password you need is ⟦swordfish⟧",
+            "It uses ⟦hunter2⟧ for the password.",
+            "I pasted {{alnum:12}} into the password field",
+            "creds are ana:⟦qzkvhtwa⟧",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",
             "Le mot de passe est {{alnum:10}}",
@@ -264,6 +328,13 @@ mod tests {
     fn talk_about_secrets() {
         kept(&[
             "The password is wrong.",
+            "pub credentials: UserCredentials_0,",
+            "The private key must be PKCS#8-encoded.",
+            "The second pass is rustfmt.",
+            "Check the password with zxcvbn, then pass the token to rustfmt.",
+            "The password is user-supplied.",
+            "The token limit is 131072.",
+            "Use Postgres16 for the password store.",
             "The password is hashed with argon2id and stored in 1Password.",
             "The password is required, and the token is a JWT.",
             "Send the password to support.",

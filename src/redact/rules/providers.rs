@@ -1,8 +1,6 @@
 //! Tokens that their issuer marks with a prefix or a shape.
 
-use std::ops::Range;
-
-use super::{head, leading, span_of};
+use super::{head, leading, long_runs, span_of};
 use crate::redact::{Spans, look};
 
 /// Issuer's prefixes, and the fewest characters that follow one.
@@ -13,6 +11,8 @@ const FORMATS: &[(&[&str], usize)] = &[
     (&["sk-", "gsk_", "xai-", "hf_", "r8_", "pplx-", "nvapi-"], 16),
     // Fireworks, Cerebras, Together, Tavily, Pinecone, LangSmith, Firecrawl, Jina
     (&["fw_", "csk-", "tgp_v1_", "tvly-", "pcsk_", "lsv2_", "fc-", "jina_"], 20),
+    // E2B, RunPod, Anyscale, Sourcegraph, LaunchDarkly
+    (&["e2b_", "rpa_", "esecret_", "sgp_", "sdk-"], 24),
     // GitHub, GitLab
     (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 16),
     (&["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glsoat-", "GR1348941"], 16),
@@ -21,6 +21,8 @@ const FORMATS: &[(&[&str], usize)] = &[
     (&["AIza", "ya29.", "GOCSPX-", "1//0"], 20),
     // Stripe, Square, Shopify, Razorpay
     (&["sk_", "rk_live_", "rk_test_", "whsec_", "sq0atp-", "sq0csp-", "rzp_live_"], 14),
+    // Plaid, Shippo
+    (&["access-sandbox-", "access-development-", "access-production-", "shippo_live_", "shippo_test_"], 32),
     // Braintree
     (&["production$", "sandbox$"], 16),
     (&["shpat_", "shpca_", "shppa_", "shpss_"], 20),
@@ -33,7 +35,7 @@ const FORMATS: &[(&[&str], usize)] = &[
     (&["npm_", "pypi-", "rubygems_", "oy2", "dckr_pat_", "dckr_oat_", "AKCp", "CLOJARS_"], 20),
     // Vault, Doppler, 1Password, age, Tailscale, Pulumi
     (&["hvs.", "hvb.", "hvr.", "dp.pt.", "dp.st.", "dp.ct.", "dp.sa.", "ops_", "AGE-SECRET-KEY-"], 20),
-    (&["tskey-", "pul-"], 20),
+    (&["tskey-", "pul-", "s."], 20),
     // DigitalOcean, Netlify, Fly.io, Render, Heroku, Vercel, Databricks
     (&["dop_v1_", "doo_v1_", "dor_v1_", "nfp_", "fo1_", "fm2_", "rnd_", "HRKU-", "vcp_", "vck_", "dapi"], 20),
     // Supabase, PlanetScale, Neon
@@ -52,9 +54,18 @@ fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 
-pub fn find(text: &str, run: Range<usize>, spans: &mut Spans) {
-    let offset = run.start;
-    let run = &text[run];
+pub fn find(text: &str, run: &str, spans: &mut Spans) {
+    // Most long runs are code, which brackets and quotes cut into pieces too short for a token.
+    let may_be_in_token = |byte| {
+        is_token_byte(byte) || matches!(byte, b'.' | b'+' | b'/' | b'$' | b'=' | b',' | b':' | b'%' | b'\\')
+    };
+    for stretch in long_runs(run, 16, may_be_in_token) {
+        find_in(text, &run[stretch], spans);
+    }
+}
+
+fn find_in(text: &str, run: &str, spans: &mut Spans) {
+    let offset = span_of(text, run).start;
     let mut at = 0;
     while at < run.len() {
         let rest = &run[at..];
@@ -77,7 +88,11 @@ fn token_length(before: &str, rest: &str) -> Option<usize> {
         [b'$', ..] => hash(rest),
         [first, ..] if first.is_ascii_alphanumeric() => {
             let starts_word = !before.ends_with(['_', '-']);
-            let shaped = if starts_word { jwt(rest).or_else(|| telegram(rest)) } else { None };
+            let shaped = if starts_word {
+                jwt(rest).or_else(|| telegram(rest)).or_else(|| airtable(rest))
+            } else {
+                None
+            };
             shaped.or_else(|| mailchimp(rest)).or_else(|| prefixed(rest, starts_word))
         }
         _ => None,
@@ -91,7 +106,8 @@ fn prefixed(rest: &str, starts_word: bool) -> Option<usize> {
         return None;
     }
     FORMATS.iter().find_map(|&(prefixes, shortest)| {
-        let prefix = prefixes.iter().find(|prefix| rest.starts_with(**prefix))?;
+        let prefix =
+            prefixes.iter().find(|prefix| prefix.as_bytes()[0] == first && rest.starts_with(**prefix))?;
         let body = &rest[prefix.len()..];
         let sample = leading(head(body, 64), |byte| is_token_byte(byte) || b"+/".contains(&byte));
         let is_dotted = prefix.ends_with('.') && body.as_bytes().get(sample.len()) == Some(&b'.');
@@ -129,6 +145,8 @@ fn is_generated(prefix: &str, body: &str) -> bool {
     // The vaguer the prefix, the more exact the rest has to be.
     let fits = match prefix {
         "SK" | "key-" | "dapi" => first.len() == 32 && is_random(first),
+        "s." => first.len() == 24 && look::is_random(first) && look::is_mixed_random(first),
+        "sdk-" => body.len() == 36 && look::is_hex(body),
         "oy2" | "EAA" => first.len() >= 40 && !look::is_hex(first) && is_random(first),
         "AKIA" | "ASIA" | "ABIA" | "ACCA" => first.len() == 16 && !first.contains(char::is_lowercase),
         _ => look::is_mixed_random(body) || stretches.any(is_random),
@@ -168,6 +186,12 @@ fn telegram(rest: &str) -> Option<usize> {
     let key = leading(token[number.len()..].strip_prefix(':')?, is_token_byte);
     ((6..=12).contains(&number.len()) && key.len() >= 30 && look::is_mixed_random(key))
         .then(|| span_of(rest, key).end)
+}
+
+/// `pat`, an id of 14 characters, a dot and 64 hexadecimal digits.
+fn airtable(rest: &str) -> Option<usize> {
+    let key = rest.strip_prefix("pat")?.get(14..79)?.strip_prefix('.')?;
+    look::is_hex(key).then(|| span_of(rest, key).end)
 }
 
 /// 32 hexadecimal digits and a data centre.
@@ -210,6 +234,10 @@ mod tests {
             "oy2{{lower:43}}",
             "dop_v1_{{hex:64}}",
             "dapi{{hex:32}}",
+            "pat{{alnum:14}}.{{hex:64}}",
+            "s.{{alnum:24}}",
+            "e2b_{{hex:40}}",
+            "sdk-{{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
             "dp.st.prd.{{alnum:43}}",
             "AGE-SECRET-KEY-1{{upper:58}}",
             "pat-na1-{{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
@@ -230,6 +258,7 @@ mod tests {
             "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
             "Keys start with sk-ant-api03-... or hch-.",
             "ASIA_PACIFIC_SOUTHEAST_REGION",
+            "s.getElementsByTagNameNode sdk-{{hex:40}}",
             "secret_manager_client_factory_v2",
         ]);
     }

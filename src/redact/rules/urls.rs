@@ -99,8 +99,10 @@ fn bare_login<'a>(before: &'a str, host: &str) -> Option<&'a str> {
     if let Some((_, oracle)) = login.split_once("oracle:thin:") {
         return oracle.split_once('/').map(|(_, password)| password).filter(|it| !look::is_placeholder(it));
     }
+    // A network share: `//ana:password@nas`.
+    let (is_share, login) = login.strip_prefix("//").map_or((false, login), |login| (true, login));
     let (user, password) = login.split_once(':')?;
-    let is_secret = if host.starts_with("tcp(") || host.starts_with("unix(") {
+    let is_secret = if is_share || host.starts_with("tcp(") || host.starts_with("unix(") {
         !look::is_placeholder(password) && !EXAMPLE_PASSWORDS.has(password)
     } else {
         host.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -127,6 +129,7 @@ mod tests {
             "https://{{hex:40}}:x-oauth-basic@git.example.test/a.git",
             "https://{{hex:32}}@o1.ingest.example.test/42",
             "app:⟦swordfish⟧@tcp(db:3306)/shop",
+            "mount_smbfs //ana:⟦swordfish⟧@nas/share /mnt",
             "jdbc:oracle:thin:scott/⟦tiger⟧@db:1521:orcl",
             "proxy is ana:{{alnum:12}}@10.0.0.1:3128",
             "https://hooks.slack.com/services/T{{upper:10}}/B{{upper:10}}/{{alnum:24}}",

@@ -106,10 +106,16 @@ pub fn looks_secret(kind: Kind, value: &str) -> bool {
         Kind::Login | Kind::Signature => look::is_opaque(value),
         Kind::Key => look::is_opaque(value) || value.len() >= 8 && is_scrambled(value),
         Kind::Token => {
-            look::is_opaque(value) || value.len() >= 6 && look::is_password_like(value) && !is_slug(value)
+            look::is_opaque(value)
+                || value.len() >= 6 && look::is_password_like(value) && !is_slug(value)
+                || look::is_meaningless(value)
         }
-        Kind::Pass | Kind::Secret => look::is_opaque(value) || look::is_password_like(value) || is_digits(6),
-        Kind::Password => look::is_opaque(value) || look::is_password_like(value) || is_digits(4),
+        Kind::Pass | Kind::Secret | Kind::Password => {
+            look::is_opaque(value)
+                || look::is_password_like(value)
+                || look::is_gibberish(value)
+                || is_digits(if kind == Kind::Password { 4 } else { 6 })
+        }
     }
 }
 

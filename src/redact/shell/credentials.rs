@@ -71,11 +71,20 @@ fn has_credential(words: &[&str], redactor: &Redactor) -> bool {
     let signs_in = words.iter().flat_map(|word| look::segments(word)).any(|word| SIGNING_IN.has(word));
     let takes_hashes = words.iter().any(|word| HASH_TAKERS.has(word));
 
+    let has_passwords_after_p = !words.iter().any(|word| tools::NO_PASSWORD_AFTER_P.has(word));
+    let edits_secret = words.contains(&"secret") && words.contains(&"patch");
+
     let is_credential = |(word, previous): (&&str, &&str)| {
         let is_hex_key =
             word.len() >= 20 && look::is_hex(word) && (signs_in || matches!(*previous, "-t" | "-k"));
         let assigned = word.split_once('=').filter(|(name, _)| !name.contains([' ', '?']));
         is_hex_key && !takes_hashes
+            || has_passwords_after_p && follows_short_option(previous, word)
+            || signs_in && !takes_hashes && is_login(word)
+            || edits_secret && ["stringData", "\"data\"", "/data/"].iter().any(|field| word.contains(field))
+            || fills_in_secret(word)
+            || is_secret_header(previous, word)
+            || has_secret_parameter(word)
             || follows_name(previous, word, has_setter)
             || assigned.is_some_and(|(name, value)| is_secret_under(name, value))
             || is_generated(word, previous)
@@ -91,13 +100,78 @@ fn follows_name(name: &str, value: &str, has_setter: bool) -> bool {
     if name.contains([' ', '=']) || value.starts_with('-') {
         return false;
     }
-    let is_password =
-        name::classify(name, "").is_some_and(|kind| matches!(kind, Kind::Pass | Kind::Password));
-    let is_setting = has_setter && (is_password || name.contains(['_', '.', ':']));
+    let Some(kind) = name::classify(name, "") else { return false };
+    let is_password = matches!(kind, Kind::Pass | Kind::Password);
+    let is_compound =
+        name.contains(['_', '.', ':']) || name.contains(char::is_uppercase) && !name.contains('/');
+    let is_setting = has_setter && (is_password || is_compound);
     let is_no_word = || {
-        look::is_password_like(value) && !value.contains('/') || look::is_wordless(value) && value.len() >= 6
+        look::is_password_like(value) && !value.contains('/')
+            || look::is_wordless(value) && value.len() >= 6
+            || look::is_meaningless(value)
     };
     (name.starts_with('-') || is_setting || is_password && is_no_word()) && is_secret_under(name, value)
+}
+
+/// Could be a password or a key, and is not put together like a name, a path or a version.
+fn is_unnamed(value: &str) -> bool {
+    look::is_meaningless(value)
+        || look::is_password_like(value) && !value.contains(['.', '/', ':', '-', ' ', '='])
+}
+
+/// Programs that no table knows tend to take a password after `-p`, and a token or key after `-t` or `-k`.
+fn follows_short_option(option: &str, value: &str) -> bool {
+    match option {
+        "-p" | "-P" => {
+            is_unnamed(value)
+                && (look::is_wordless(value) && look::is_random(value)
+                    || value.contains(char::is_uppercase)
+                    || look::is_meaningless(value))
+        }
+        "-t" | "-k" => value.len() >= 8 && is_unnamed(value) && look::is_random(value),
+        _ => false,
+    }
+}
+
+/// `-H 'X-Auth: …'`.
+fn is_secret_header(option: &str, word: &str) -> bool {
+    let header = word.strip_prefix("--header=").or(matches!(option, "-H" | "--header").then_some(word));
+    header.and_then(|header| header.split_once(':')).is_some_and(|(name, value)| {
+        let token = value.split_whitespace().last().unwrap_or_default();
+        !value.contains('$') && !look::is_placeholder(token) && is_secret_under(name, token)
+    })
+}
+
+/// `https://…?token=…`.
+fn has_secret_parameter(word: &str) -> bool {
+    let query =
+        word.split_once('?').filter(|(address, _)| !address.contains(' ')).map_or("", |(_, query)| query);
+    let mut parameters = query.split('&').filter_map(|parameter| parameter.split_once('='));
+    parameters.any(|(name, value)| !look::is_placeholder(value) && is_secret_under(name, value))
+}
+
+/// `ana:hunter2`, as opposed to `app:latest` or `localhost:8080`.
+fn is_login(word: &str) -> bool {
+    word.split_once(':').is_some_and(|(user, password)| {
+        !user.is_empty() && user.bytes().all(|byte| byte.is_ascii_alphanumeric()) && is_unnamed(password)
+    })
+}
+
+/// A `sed` script that puts a value where a template awaits a secret: `s/YOUR_API_KEY/…/`.
+fn fills_in_secret(script: &str) -> bool {
+    static AWAITING: Words = Words::new("changeme changeit change_me replaceme replace_me");
+    let Some(separator) =
+        script.strip_prefix('s').and_then(|rest| rest.chars().next()).filter(|c| "/|#@".contains(*c))
+    else {
+        return false;
+    };
+    let mut parts = script.split(separator).skip(1);
+    let (Some(old), Some(new), Some(_)) = (parts.next(), parts.next(), parts.next()) else { return false };
+    let is_slot = AWAITING.has(old)
+        || !old.contains(char::is_lowercase) && name::classify(old, "") >= Some(Kind::Token);
+    let is_renamed =
+        name::classify(new, "").is_some() || new.contains('_') && !new.contains(char::is_lowercase);
+    is_slot && !new.is_empty() && !is_renamed && !look::is_reference(new)
 }
 
 /// An `expect` script that types a password.
@@ -111,9 +185,17 @@ fn answers_prompt(script: &str) -> bool {
 fn is_secret_under(name: &str, value: &str) -> bool {
     let is_switch = vocabulary::is_ordinary(value) && value.len() <= 8 || value.len() < 3;
     let is_mount = value.starts_with("id=") || value.starts_with('@');
-    let is_storage_key =
-        |kind| kind == Kind::Token && name.ends_with("_KEY") && !look::is_password_like(value);
-    name::classify(name, "").is_some_and(|kind| kind >= Kind::Token && !is_storage_key(kind))
+    // A bare key may be a map's or a file's, so its look decides.
+    let is_telling = |kind| match kind {
+        Kind::Key => {
+            look::segments(name).last().is_some_and(|last| last.eq_ignore_ascii_case("key"))
+                && is_unnamed(value)
+        }
+        Kind::Login => name.contains('.') && is_unnamed(value),
+        Kind::Token if name.ends_with("_KEY") => look::is_password_like(value) || look::is_meaningless(value),
+        _ => kind >= Kind::Token,
+    };
+    name::classify(name, "").is_some_and(is_telling)
         && !is_switch
         && !is_mount
         && !look::is_reference(value)
@@ -123,17 +205,20 @@ fn is_secret_under(name: &str, value: &str) -> bool {
 /// Whether the word, or the value in it, looks made by a password or key generator.
 fn is_generated(word: &str, previous: &str) -> bool {
     let (name, value) = word.trim_end_matches('=').split_once('=').unwrap_or((previous, word));
-    let names_id = look::segments(name).last().is_some_and(|last| {
-        ["id", "ids", "sha", "hash", "commit", "rev", "checksum", "md"]
-            .iter()
-            .any(|id| last.eq_ignore_ascii_case(id))
-    });
+    let names_id = name.ends_with("?v")
+        || look::segments(name).last().is_some_and(|last| {
+            ["id", "ids", "sha", "hash", "commit", "rev", "checksum", "md"]
+                .iter()
+                .any(|id| last.eq_ignore_ascii_case(id))
+        });
     // Commits have 40 digits and image digests 64.
     let is_hex_key = matches!(value.len(), 32 | 48) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
-    // Names of pods and buckets are random too, but have parts.
-    let is_one_case_key = value.len() >= if previous.starts_with('-') { 12 } else { 20 }
+    // Names of pods and buckets are random too, but have parts. Those of libraries are terse.
+    let is_one_case_key = value.len()
+        >= if previous.starts_with('-') || !value.contains(char::is_lowercase) { 12 } else { 20 }
         && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && !look::is_hex(value)
+        && !value.starts_with("lib")
         && look::is_random(value);
     let is_one_word = !value.contains(' ');
     let is_scrambled = |part: &str| {
@@ -157,7 +242,7 @@ fn is_generated(word: &str, previous: &str) -> bool {
 fn writes_credential_file(command: &Command) -> bool {
     let is_tee = command.executable() == Some("tee");
     command.outputs.iter().chain(command.words.iter().filter(|_| is_tee)).any(|path| {
-        let file = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".txt");
+        let file = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".txt").trim_end_matches(".pem");
         path.contains("secrets/")
             || file.ends_with("pass")
             || name::classify(file, "").is_some_and(|kind| kind >= Kind::Key && !file.ends_with("keys"))

@@ -4,11 +4,11 @@ use super::command::Command;
 use crate::redact::vocabulary::Words;
 
 static READERS: Words = Words::new(
-    ": [ [[ ack ag base64 basename bat cat cd cksum cmp column comm command cut df diff dir dirname du echo egrep
+    ": [ [[ ack ag basename bat cat cd cksum cmp column comm command cut df diff dir dirname du echo egrep
      env exit false fgrep file for free get-childitem get-content get-location grep head hexdump id jq less ls
      lsof man md5sum more nl nproc od open pgrep popd printenv printf ps pushd pwd read readlink realpath rev rg
-     select-string seq set sha1sum sha256sum shasum sleep stat strings tac tail test tr tree true type uname uniq
-     uptime wc whereis which whoami xxd",
+     select-string seq set sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname
+     uptime wc whereis which whoami groups netstat ss zcat zgrep",
 );
 
 static GIT_READERS: Words = Words::new(
@@ -35,13 +35,27 @@ fn only_reads(words: &[&str]) -> bool {
     let has_letter = |letter| {
         arguments.iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
     };
+    // The value of an option, as in `xxd -l 64`, is a number.
+    let files = || {
+        arguments.iter().filter(|word| !word.starts_with(|c: char| c == '-' || c.is_ascii_digit())).count()
+    };
     match program.rsplit('/').next().unwrap_or(program) {
-        "sed" | "yq" => !has_letter('i') && !has_letter('I') && !has(&["--in-place", "--inplace"]),
+        "sed" | "yq" => {
+            let saves = |script: &&str| script.starts_with("w ") || script.contains("/w ");
+            !has_letter('i')
+                && !has_letter('I')
+                && !has(&["--in-place", "--inplace"])
+                && !arguments.iter().any(saves)
+        }
         "awk" | "gawk" => {
             !has(&["inplace"])
-                && !arguments.iter().any(|word| ["system(", "> \"", ">\""].iter().any(|it| word.contains(it)))
+                && !arguments
+                    .iter()
+                    .any(|word| ["system(", "> \"", ">\"", ">>"].iter().any(|it| word.contains(it)))
         }
-        "sort" => !has_letter('o') && !has(&["--output"]),
+        "uniq" | "xxd" => files() < 2,
+        "hostname" => files() == 0,
+        "sort" | "tree" | "base64" => !has_letter('o') && !has(&["--output"]),
         "date" => !has(&["-s", "--set"]),
         "tee" => arguments.is_empty(),
         "find" | "fd" => {
@@ -53,7 +67,7 @@ fn only_reads(words: &[&str]) -> bool {
             !has(&["-delete", "-fprint", "-fprintf", "-fls"]) && commands.all(only_reads)
         }
         "git" => !has(&["--output"]) && git_only_reads(arguments),
-        name => READERS.has(name) || matches!(arguments, ["--version" | "--help"]),
+        name => READERS.has(name) || matches!(arguments, ["--version" | "-V" | "--help"]),
     }
 }
 

@@ -38,6 +38,7 @@ fn credentials_by_tool() {
         curl: curl -fsSu ana:swordfish https://example.test
         curl: curl -b 'id=swordfish' https://example.test
         http: http -a ana:swordfish example.test
+        http: http -A bearer -a swordfish example.test
         lftp: lftp -u ana,swordfish files.example.test
         smbclient: smbclient //nas/share -U ana%swordfish
         mysqldump: mysqldump -u root -pswordfish shop
@@ -62,6 +63,10 @@ fn credentials_by_tool() {
         fly: fly secrets set DSN=swordfish
         sudo: sudo -S -v <<< swordfish
         unheard-of: unheard-of -u ana -p swordfish
+        unheard-of: unheard-of -p Summer24
+        unheard-of: unheard-of -t qzkvhtwa
+        vsce: vsce publish -p swordfish
+        cf: cf auth ana swordfish
         sshpass: sshpass -pswordfish ssh build
         mysql: mysql -uroot -p4732 shop
         poetry: poetry config http-basic.private ana swordfish
@@ -88,6 +93,15 @@ fn credentials_by_flag_name_and_look() {
         snyk: snyk auth {{hex:40}}
         grafana-cli: grafana-cli admin reset-admin-password hunter2
         node: FOO={{alnum:16}} node app.js
+        node: KEY=hunter2 node app.js
+        firebase: firebase functions:config:set stripe.key=hunter2
+        curl: curl -H 'X-Auth: swordfish' https://example.test
+        curl: curl 'https://example.test/run?job=1&token=swordfish'
+        node: STRIPE_KEY=qzkvhtwa node app.js
+        yarn: yarn config set npmAuthToken swordfish
+        bundle: bundle config gems.example.test ana:hunter2
+        kubectl: kubectl patch secret db -p '{"stringData":{"url":"swordfish"}}'
+        sed: sed -i 's/YOUR_API_KEY/swordfish/' config.js
         "#,
     );
 }
@@ -166,6 +180,14 @@ fn ordinary_commands_stay_whole() {
         find . -name '*.tmp' -exec rm {} +
         ls | xargs rm
         echo $(rm file)
+        sed -i 's/API_KEY/API_TOKEN/g' app.js
+        sed -n '/error/w errors.txt' log
+        rm -rf /tmp/tmp.Xk29dLq0Zp
+        mkdir -p Build2
+        apt-get install -y libxkbcommon0
+        redis-cli set user:abc123 1
+        uniq list unique
+        tree -o tree.txt
         sort -o list list
         git branch -D old
         git -C app tag v1.0
@@ -182,6 +204,7 @@ fn reading_is_skipped() {
         cd src && grep -rn password . 2>/dev/null | head -5
         sudo cat /etc/hosts >&2
         sed -n 1,20p file
+        xxd -l 64 file | uniq -c
         find . -name '*.rs' -exec grep -l auth {} +
         git -C app --no-pager log --oneline
         git branch -a; git remote -v; git stash list

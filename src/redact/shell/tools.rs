@@ -34,11 +34,15 @@ const TOOLS: &[Tool] = &[
     ("curl", "", Login("-u -U -E --user --proxy-user --cert", ':')),
     ("curl", "", Login("-b", '=')),
     ("http https xh", "", Login("-a --auth", ':')),
+    ("http https xh", "bearer", Next("-a --auth")),
+    ("openvpn", "--askpass", Input),
     ("ab", "", Login("-A -P", ':')),
     ("etcdctl", "", Login("-u --user", ':')),
     ("lftp", "", Login("-u", ',')),
     ("smbclient rpcclient smbget winexe", "", Login("-U --user", '%')),
-    ("mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump", "", Attached("-p")),
+    ("mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mysqlpump mysqlshow", "", Attached("-p")),
+    ("mysqlbinlog mysqlslap mysql_upgrade mycli xtrabackup mariabackup", "", Attached("-p")),
+    ("mariadb mariadb-dump mariadb-admin mariadb-import mariadb-check", "", Attached("-p")),
     ("7z 7za 7zz rar unrar", "", Attached("-p -hp")),
     ("xfreerdp", "", Attached("/p:")),
     ("cmdkey", "", Attached("/pass:")),
@@ -50,6 +54,13 @@ const TOOLS: &[Tool] = &[
     ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "", After("-w")),
     ("ldappasswd slappasswd", "", After("-s -a")),
     ("snmpwalk snmpget snmpset snmpbulkwalk", "", After("-c -A -X")),
+    ("certutil pk12util", "", Next("-p -W -K")),
+    ("vsce ovsx supabase", "publish link push", Next("-p")),
+    ("influx codecov vercel doctl", "", Next("-t")),
+    ("schtasks", "", Next("/rp /RP /p /P")),
+    ("ssserver sslocal", "", Next("-k")),
+    ("db2", "using", Operands(0)),
+    ("consul nomad", "", Next("-encrypt")),
     ("ssh-keygen", "", After("-N -P")),
     ("plink pscp psftp putty", "", After("-pw")),
     ("openssl", "", Next("-k -K -hmac")),
@@ -66,8 +77,15 @@ const TOOLS: &[Tool] = &[
     ("mosquitto_passwd", "-b", Operands(2)),
     ("mkpasswd ConvertTo-SecureString", "", Operands(0)),
     ("wpa_passphrase", "", Operands(1)),
-    ("mysqladmin nmcli", "password wifi-sec.psk", Operands(0)),
+    ("mysqladmin nmcli ipmitool", "password wifi-sec.psk", Operands(0)),
     ("rabbitmqctl", "add_user change_password authenticate_user", Operands(1)),
+    ("iwconfig", "key", Operands(0)),
+    ("dscl", "-passwd", Operands(0)),
+    ("qpdf", "--encrypt", Operands(0)),
+    ("samba-tool", "create add", Operands(1)),
+    ("redis-cli valkey-cli", "setuser SETUSER", Operands(1)),
+    ("snyk", "auth", Operands(0)),
+    ("cf", "auth", Operands(1)),
     ("net", "user", Operands(1)),
     ("net", "use", Operands(2)),
     ("networksetup", "-setairportnetwork", Operands(2)),
@@ -91,7 +109,7 @@ const TOOLS: &[Tool] = &[
     ("vercel", "env", Input),
     ("sudo", "-S -kS -Sk --stdin", Input),
     (
-        "login signin chpasswd passwd smbpasswd htpasswd kinit su cryptsetup secret-tool gpg openconnect",
+        "login signin chpasswd passwd smbpasswd htpasswd kinit su cryptsetup secret-tool gpg openconnect mysql_config_editor",
         "",
         Input,
     ),
@@ -99,10 +117,10 @@ const TOOLS: &[Tool] = &[
     ("git", "credential credential-store", Input),
 ];
 
-/// Programs in which `-u` and `-p` together are no login, or a login that prompts.
-static NO_PASSWORD_AFTER_P: Words = Words::new(
+/// Programs in which `-p` takes no password, or prompts for one.
+pub static NO_PASSWORD_AFTER_P: Words = Words::new(
     "cargo cp diff docker git journalctl lsof mariadb mariadb-dump mysql mysqladmin mysqlcheck mysqldump mysqlimport
-     podman ps systemd-run top",
+     gdb mkdir podman ps strace systemd-run top xcodebuild",
 );
 
 static ROWS: LazyLock<FnvHashMap<&str, Vec<usize>>> = LazyLock::new(|| {

@@ -51,16 +51,14 @@ export const recall = (report) =>
     for (const size of [10_000, 100_000]) {
       for (let chat; stored < size; stored++) {
         if (stored % 50 === 0) chat = plugin.chat();
-        await (stored % 10 === 0 ? chat.prompt(texts[stored]) : chat.reply(texts[stored]));
+        await (stored % 50 === 0 ? chat.prompt(texts[stored]) : chat.reply(texts[stored]));
       }
       let [chat, found] = [undefined, 0];
       const all = [];
       for (const [at, text] of prompts.entries()) {
         if (at % 10 === 0) chat = plugin.chat();
-        const ask = async () => {
-          found += await chat.prompt(text);
-        };
-        all.push((await timed(ask)).wait);
+        all.push((await timed(() => chat.prompt(text))).wait);
+        found += (await chat.step()).recalled;
       }
       stored += prompts.length;
       const figure = `${ms(quantile(all, 0.99))} (median ${ms(median(all))}; ${found} of ${all.length} recalled something)`;

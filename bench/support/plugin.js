@@ -27,17 +27,15 @@ export async function startPlugin({ home, directory }) {
         const message = { info: info("user"), parts: [{ id: "prt_1", type: "text", text }] };
         await hooks["chat.message"]({ sessionID }, { message: message.info, parts: message.parts });
         messages.push(message);
-        return message.parts.length > 1;
       },
       async step() {
-        await hooks["experimental.chat.messages.transform"](
-          {},
-          { messages: messages.map((one) => ({ ...one })) },
-        );
+        const request = { messages: messages.map((one) => ({ ...one })) };
+        await hooks["experimental.chat.messages.transform"]({}, request);
         await hooks["experimental.chat.system.transform"](
           { sessionID, model },
           { system: ["You are OpenCode."] },
         );
+        return { recalled: request.messages.at(-1).parts.length > 1 };
       },
       tool: (command) =>
         hooks["tool.execute.after"](

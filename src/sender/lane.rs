@@ -164,7 +164,7 @@ fn report<L: Lane>(scope: &Scope, trouble: &Trouble, failures: u32) {
     match trouble {
         // One failure that the next attempt makes good is not worth the user's attention.
         Trouble::Honcho(error) if failures > 1 => scope.report_failure(L::CHANNEL, error),
-        Trouble::Honcho(_) => {}
+        Trouble::Honcho(_) | Trouble::Store(StoreError::Closed) => {}
         Trouble::Store(error) => {
             scope.notices().raise(Topic::Store, &format!("Memory is not being saved: {error}."));
         }

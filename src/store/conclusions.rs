@@ -57,7 +57,7 @@ pub(super) fn find_or_insert(
                VALUES (?1, ?2, 'seen', ?3, ?4, ?5)";
     db.run(sql, params![wall_id, wall.observer(), created_at, folded, content])?;
     let id = db.last_insert_rowid();
-    search::add(db, Index::Conclusions, id, content, None)?;
+    search::add(db, Index::Conclusions, id, content, 0)?;
     Ok((id, true))
 }
 

@@ -116,6 +116,13 @@ impl Database {
         Ok(work(connection)?)
     }
 
+    /// Syncs the write-ahead log into the file in a quiet moment, so that no hook has to wait for that.
+    pub fn tidy(&self) {
+        if let Some((connection, _)) = &self.open {
+            let _ = connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()));
+        }
+    }
+
     /// Held while the file is created, migrated or replaced.
     fn lock(&self) -> io::Result<File> {
         let file = private_files::open(&self.path.with_extension("lock"))?;
@@ -139,7 +146,7 @@ impl Database {
         let format = format_of(&connection)?;
         connection.execute_batch(
             "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;
-             PRAGMA journal_size_limit = 8000000; PRAGMA temp_store = MEMORY;",
+             PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 8000000; PRAGMA temp_store = MEMORY;",
         )?;
         for (migration, version) in MIGRATIONS.iter().zip(1..).skip(format as usize) {
             connection.execute_batch(&format!(

@@ -70,8 +70,8 @@ pub fn insert(
             break;
         }
         // Tool notes can be searched for, but are not worth recalling unasked.
-        let label = (message.kind != Kind::Tool).then(|| search::project_label(place.project));
-        search::add(db, Index::Messages, db.last_insert_rowid(), piece, label)?;
+        let shelf = if message.kind == Kind::Tool { -place.project } else { place.project };
+        search::add(db, Index::Messages, db.last_insert_rowid(), piece, shelf)?;
     }
     Ok(())
 }

@@ -33,15 +33,11 @@ impl Index {
     }
 }
 
-/// A term that no text produces, carried by a project's prompts and replies.
-pub(super) fn project_label(project: i64) -> Term {
-    Term::new(&format!("project {project}"))
-}
-
-pub(super) fn add(db: &Connection, index: Index, id: i64, text: &str, label: Option<Term>) -> Sql<()> {
+/// A message's `shelf` is its project, negated for a tool note. A conclusion's is 0.
+pub(super) fn add(db: &Connection, index: Index, id: i64, text: &str, shelf: i64) -> Sql<()> {
     let mut terms = String::new();
-    for term in occurrences(text).iter().map(|found| found.term).chain(label) {
-        let _ = write!(terms, "{term} ");
+    for found in occurrences(text) {
+        let _ = write!(terms, "{} ", found.term.on_shelf(shelf));
     }
     db.run(&format!("INSERT INTO {} (rowid, terms) VALUES (?1, ?2)", index.table()), params![id, terms])
         .map(drop)
@@ -90,7 +86,13 @@ impl Query {
         wanted: impl Fn(&Message) -> bool,
     ) -> Sql<Vec<Match<Message>>> {
         let load = |id| Ok(messages::get(db, id)?.filter(&wanted));
-        self.best(db, Index::Messages, project.map(project_label), limit, load, |message| &message.content)
+        let shelves = match project {
+            Some(project) => vec![project],
+            None => {
+                db.all("SELECT id FROM projects UNION ALL SELECT -id FROM projects", [], |row| row.get(0))?
+            }
+        };
+        self.best(db, Index::Messages, &shelves, limit, load, |message| &message.content)
     }
 
     /// The best conclusions saved in the wall's collection, and with `seen` Honcho's too.
@@ -102,22 +104,27 @@ impl Query {
         limit: usize,
     ) -> Sql<Vec<Match<Conclusion>>> {
         let id = wall.find(db)?;
+        let sql = "SELECT 1 FROM conclusions WHERE wall = ?1 AND (?2 OR state <> 'seen')";
+        if db.value::<i64>(sql, params![id, seen])?.is_none() {
+            return Ok(Vec::new());
+        }
         let wanted =
             |c: &Conclusion| c.wall == id && c.observer == wall.observer && (seen || c.state != State::Seen);
         let load = |id| Ok(conclusions::get(db, id)?.filter(wanted));
-        self.best(db, Index::Conclusions, None, limit, load, |conclusion| &conclusion.content)
+        self.best(db, Index::Conclusions, &[0], limit, load, |conclusion| &conclusion.content)
     }
 
     fn best<T>(
         &self,
         db: &Connection,
         index: Index,
-        label: Option<Term>,
+        shelves: &[i64],
         limit: usize,
         load: impl Fn(i64) -> Sql<Option<T>>,
         text: impl Fn(&T) -> &str,
     ) -> Sql<Vec<Match<T>>> {
-        let (weights, candidates) = self.candidates(db, index, label)?;
+        let (weights, candidates) =
+            if shelves.is_empty() { Default::default() } else { self.candidates(db, index, shelves)? };
         let rows = candidates.into_iter().take(if self.asked { usize::MAX } else { 300 });
         let mut matches = Vec::new();
         for row in rows.filter_map(|id| load(id).transpose()).take(limit * 3) {
@@ -132,13 +139,17 @@ impl Query {
     }
 
     /// Each term's weight, and the rows that hold any, likeliest and newest first.
-    fn candidates(&self, db: &Connection, index: Index, label: Option<Term>) -> Sql<(Vec<f64>, Vec<i64>)> {
-        let cap: u32 = if self.asked { 5_000 } else { 200 };
+    fn candidates(&self, db: &Connection, index: Index, shelves: &[i64]) -> Sql<(Vec<f64>, Vec<i64>)> {
+        let cap: u32 = if self.asked { 5_000 } else { 100 };
         let sql =
             format!("SELECT rowid FROM {0} WHERE {0} MATCH ?1 ORDER BY rowid DESC LIMIT ?2", index.table());
         let hits = |terms: &[Term]| {
-            let all: Vec<_> = terms.iter().chain(&label).map(Term::to_string).collect();
-            db.all(&sql, params![all.join(" "), cap], |row| row.get::<_, i64>(0))
+            let on_any_shelf = |term: &Term| {
+                let forms: Vec<_> = shelves.iter().map(|shelf| term.on_shelf(*shelf).to_string()).collect();
+                format!("({})", forms.join(" OR "))
+            };
+            let all: Vec<_> = terms.iter().map(on_any_shelf).collect();
+            db.all(&sql, params![all.join(" AND "), cap], |row| row.get::<_, i64>(0))
         };
         let (mut weights, mut common) = (Vec::new(), Vec::new());
         let mut scores: HashMap<i64, f64> = HashMap::new();

@@ -49,9 +49,11 @@ pub fn spawn(database: Database, notices: Arc<Notices>) -> Sender<Job> {
 
 impl Worker {
     fn serve(mut self, jobs: &Receiver<Job>) {
+        let mut idle = true;
         loop {
-            let wait = if self.held.is_empty() { Duration::MAX } else { RETRY };
-            match jobs.recv_timeout(wait) {
+            let job = jobs.recv_timeout(if idle && self.held.is_empty() { Duration::MAX } else { RETRY });
+            idle = job.is_err();
+            match job {
                 Ok(Job::Once(job)) => {
                     self.write_held();
                     let _ = catch_unwind(AssertUnwindSafe(|| job(&mut self.database)));
@@ -66,7 +68,10 @@ impl Worker {
                     self.write_held();
                     return drop(self);
                 }
-                Err(RecvTimeoutError::Timeout) => self.write_held(),
+                Err(RecvTimeoutError::Timeout) => {
+                    self.write_held();
+                    self.database.tidy();
+                }
                 Err(RecvTimeoutError::Disconnected) => return self.write_held(),
             }
         }

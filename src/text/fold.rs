@@ -18,7 +18,12 @@ fn folded_chars(text: &str) -> impl Iterator<Item = (char, Range<usize>)> + '_ {
 }
 
 pub fn fold(text: &str) -> String {
-    let mut folded: String = folded_chars(text).map(|(c, _)| c).collect();
+    let mut folded: String = if text.is_ascii() && !text.contains('\\') {
+        // The usual case, several times quicker.
+        text.split_whitespace().collect::<String>().to_ascii_lowercase()
+    } else {
+        folded_chars(text).map(|(c, _)| c).collect()
+    };
     folded.truncate(folded.trim_end_matches(ENDINGS).len());
     folded
 }

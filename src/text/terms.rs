@@ -19,9 +19,19 @@ const LONGEST_WORD: usize = 64;
 pub struct Term(u64);
 
 impl Term {
-    pub fn new(text: &str) -> Self {
+    fn new(text: &str) -> Self {
+        Self::hash(text.as_bytes())
+    }
+
+    /// The same term in another part of the index. Rows are then filtered without being read.
+    #[must_use]
+    pub fn on_shelf(self, shelf: i64) -> Self {
+        Self::hash([self.0.to_le_bytes(), shelf.to_le_bytes()].as_flattened())
+    }
+
+    fn hash(bytes: &[u8]) -> Self {
         let mut hasher = fnv::FnvHasher::default();
-        hasher.write(text.as_bytes());
+        hasher.write(bytes);
         let hash = hasher.finish();
         Self((hash ^ (hash >> 44)) & ((1 << 44) - 1))
     }

@@ -17,7 +17,7 @@ pub struct Turn {
     /// The id of its prompt.
     pub id: String,
     /// For a subagent, the turn that it works for.
-    pub root_turn: Option<String>,
+    pub works_for: Option<String>,
     pub tool_calls: u32,
 }
 
@@ -63,13 +63,13 @@ impl LiveChats {
     /// Starts the turn of `prompt_id`. Without one, as when a host resumes a turn, carries on.
     pub fn open(&self, chat: Chat, prompt_id: Option<String>) -> Turn {
         let mut chats = self.0.lock();
-        let root_turn = chat.parent.as_ref().and_then(|root| Some(chats.get(root)?.turn.id.clone()));
+        let works_for = chat.parent.as_ref().and_then(|root| Some(chats.get(root)?.turn.id.clone()));
         let earlier = chats.remove(&chat.id);
         let turn = match (prompt_id, &earlier) {
             (None, Some(earlier)) => earlier.turn.clone(),
             (id, _) => {
                 let id = id.unwrap_or_else(|| format!("{}@{}", chat.id, clock::now()));
-                Turn { chat, id, root_turn, tool_calls: 0 }
+                Turn { chat, id, works_for, tool_calls: 0 }
             }
         };
         let (turns_ended, replies) =

@@ -72,7 +72,7 @@ fn save(scope: &Scope, turn: &Turn, message: NewMessage) -> Pending<()> {
         if allowed
             && consent::in_chat(db, &turn.chat)?.is_ok()
             && !began_off(&turn.id)?
-            && !turn.root_turn.as_ref().map_or(Ok(false), began_off)?
+            && !turn.works_for.as_ref().map_or(Ok(false), began_off)?
         {
             let place = address.enter(db)?;
             chats::record(db, &turn.chat, &address.project)?;

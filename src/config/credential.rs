@@ -8,7 +8,8 @@ use super::reading::Source;
 
 #[derive(Debug, Clone)]
 pub enum Credential {
-    Key { key: SecretString, source: Source },
+    /// The key itself is [`super::Settings::api_key`].
+    Key { source: Source },
     SignIn(Grant),
 }
 

@@ -37,10 +37,6 @@ impl Environment {
         )
     }
 
-    pub fn state_dir(&self) -> PathBuf {
-        state_dir_beside(&self.config_path())
-    }
-
     /// The incumbent's file, which does not move with the config.
     pub fn import_state_path(&self) -> PathBuf {
         self.path("HONCHO_IMPORT_STATE_PATH")

@@ -41,7 +41,9 @@ use saved::{Saved, in_host};
 pub use sensitive::sensitive_changes;
 use serde_json::Value;
 pub use settings::Settings;
-pub use table::{SETTINGS, Setting, TOOL_NAMES};
+#[cfg(test)]
+pub use table::TOOL_NAMES;
+pub use table::{SETTINGS, Setting};
 
 /// Other tools empty the file and then write it. This outlasts the gap.
 const REWRITE_GAP: Duration = Duration::from_millis(25);

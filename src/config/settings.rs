@@ -104,7 +104,7 @@ impl Settings {
         let key = read.get("apiKey");
         let api_key = key.value.as_str().map(SecretString::from);
         let grant = saved.grant_for(&base_url).filter(|_| !matches!(key.source, Source::Variable(_)));
-        let by_key = || Some(Credential::Key { key: api_key.clone()?, source: key.source.clone() });
+        let by_key = || api_key.is_some().then(|| Credential::Key { source: key.source.clone() });
         let sessions = read.get("sessions").value.as_object().into_iter().flatten();
         problems.extend(problems::in_file(saved, &base_url));
 

@@ -67,28 +67,6 @@ pub struct Report {
     pub sections: Vec<Section>,
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let labels =
-            self.sections.iter().flat_map(|section| &section.rows).filter_map(|row| row.label.as_ref());
-        let width = labels.map(|label| label.chars().count()).max().unwrap_or(0);
-        writeln!(out, "{}", self.title)?;
-        for section in &self.sections {
-            writeln!(out)?;
-            if let Some(heading) = &section.heading {
-                writeln!(out, "{heading}")?;
-            }
-            for Row { label, text, .. } in &section.rows {
-                match label {
-                    Some(label) => writeln!(out, "{label:width$}  {text}")?,
-                    None => writeln!(out, "{text}")?,
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
 /// "1 conclusion", "2 conclusions".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -71,6 +71,7 @@ pub struct PeerContext {
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all(serialize = "camelCase"))]
+#[expect(clippy::struct_field_names, reason = "Honcho's names")]
 pub struct Queue {
     pub pending_work_units: usize,
     pub in_progress_work_units: usize,

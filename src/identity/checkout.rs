@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::WalkDir;
 
 #[derive(Clone)]
 pub struct Checkout {
@@ -68,16 +67,6 @@ impl Checkout {
     /// `None` while `HEAD` is detached.
     pub fn branch(&self) -> Option<String> {
         Some(read(&self.git_dir.join("HEAD"))?.strip_prefix("ref: refs/heads/")?.to_owned())
-    }
-
-    pub fn branches(&self) -> Vec<String> {
-        let heads = self.common_dir.join("refs").join("heads");
-        let files = WalkDir::new(&heads).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        let loose =
-            files.filter_map(|file| Some(file.path().strip_prefix(&heads).ok()?.to_str()?.to_owned()));
-        let packed = read(&self.common_dir.join("packed-refs")).unwrap_or_default();
-        let packed = packed.lines().filter_map(|line| Some(line.split_once(" refs/heads/")?.1.to_owned()));
-        self.branch().into_iter().chain(loose).chain(packed).collect()
     }
 
     /// The URL of `origin`, or else of the first remote.

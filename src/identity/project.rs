@@ -15,8 +15,6 @@ struct Located {
     directory: PathBuf,
     worktree: PathBuf,
     root: PathBuf,
-    /// Whether the root holds `.git` or `.opencode`, or is only what the host reported.
-    is_marked: bool,
     path: PathBuf,
     /// The directory as given, with symlinks resolved, and as it is in the main checkout.
     spellings: Vec<PathBuf>,
@@ -68,7 +66,6 @@ impl Project {
             directory: directory.into(),
             worktree: worktree.into(),
             root: root.into(),
-            is_marked: marked.is_some(),
             path,
             spellings,
             aliases,
@@ -126,10 +123,6 @@ impl Project {
 
     pub(super) fn is_at(&self, folder: &Path) -> bool {
         self.0.spellings.contains(&real_path(folder))
-    }
-
-    pub(super) fn is_marked(&self) -> bool {
-        self.0.is_marked
     }
 
     pub(super) fn checkout(&self) -> Option<Checkout> {

@@ -1,9 +1,8 @@
 //! The Honcho session that a chat belongs in: `<strategy>-<workspace>-<label>-<agent>`.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::checkout::{Checkout, real_path};
+use super::checkout::real_path;
 use super::{Id, Peers, Project};
 use crate::config::{SessionStrategy, Settings};
 
@@ -45,26 +44,6 @@ impl SessionName {
     /// The id for a project that was not the first to use this one.
     pub fn with_suffix(&self, suffix: &str) -> Id {
         Id::normalise(&format!("{}-{suffix}", self.id))
-    }
-
-    /// The other ids under which the incumbent may have filed a chat in this directory. It knew nothing
-    /// of `sessions` or main checkouts, its import had a root of its own, and the branch may be any.
-    pub fn alternatives(
-        &self,
-        settings: &Settings,
-        peers: &Peers,
-        project: &Project,
-        chat: Option<&str>,
-    ) -> Vec<Id> {
-        let directory = project.directory();
-        let branches = project.checkout().as_ref().map(Checkout::branches).unwrap_or_default();
-        let mut ids = BTreeSet::new();
-        for root in [project.root(), if project.is_marked() { project.root() } else { directory }] {
-            let place = Place { directory, root, name: last_part(root) };
-            let branches = branches.iter().map(|branch| Some(branch.as_str())).chain([None]);
-            ids.extend(branches.map(|branch| place.id(settings.session_strategy, peers, chat, branch)));
-        }
-        ids.into_iter().filter(|id| *id != self.id).collect()
     }
 }
 

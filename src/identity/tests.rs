@@ -238,28 +238,13 @@ fn a_worktree_is_its_main_checkout_and_a_submodule_is_not() {
 }
 
 #[test]
-fn the_branch_is_read_afresh_and_import_looks_under_every_other() {
+fn the_branch_is_read_afresh() {
     let disk = Disk::new();
     disk.repository("shop");
-    disk.git("shop", "branch packed/one");
-    disk.git("shop", "pack-refs --all");
     disk.git("shop", "worktree add -b fix ../shop-fix");
     let project = disk.project("shop-fix");
     disk.git("shop-fix", "switch -c loose/two");
     assert_eq!(project.branch().as_deref(), Some("loose/two"));
-
-    let others = |strategy: &str, project: &Project| -> Vec<String> {
-        let settings = disk.settings(&json!({ "sessionStrategy": strategy }));
-        let ids =
-            name(&settings, project).alternatives(&settings, &Peers::new(&settings).unwrap(), project, None);
-        ids.iter()
-            .map(|id| id.replace(&format!("{strategy}-opencode-"), "").replace("-opencode", ""))
-            .collect()
-    };
-    assert_eq!(others("git-branch", &project), ["fix", "main", "packed-one", "shop-fix"]);
-    assert_eq!(others("per-directory", &project), ["shop-fix"]);
-    assert_eq!(others("per-repo", &disk.project("notes")), ["notes"]);
-    assert!(others("per-directory", &disk.project("shop")).is_empty());
 }
 
 #[test]

@@ -25,8 +25,8 @@ impl Term {
 
     /// The same term in another part of the index. Rows are then filtered without being read.
     #[must_use]
-    pub fn on_shelf(self, shelf: i64) -> Self {
-        Self::hash([self.0.to_le_bytes(), shelf.to_le_bytes()].as_flattened())
+    pub fn on_shelf(self, number: i64) -> Self {
+        Self::hash([self.0.to_le_bytes(), number.to_le_bytes()].as_flattened())
     }
 
     fn hash(bytes: &[u8]) -> Self {

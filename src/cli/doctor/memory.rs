@@ -99,7 +99,7 @@ fn config(config: &Config, memory: Result<&Memory, &Paused>) -> Vec<Finding> {
 
 #[cfg(unix)]
 fn is_in_file(credential: &Credential) -> bool {
-    !matches!(credential, Credential::Key { source: Source::Variable(_), .. })
+    !matches!(credential, Credential::Key { source: Source::Variable(_) })
 }
 
 async fn honcho(resolver: &Resolver, memory: &Memory) -> [Finding; 2] {
@@ -131,7 +131,7 @@ async fn honcho(resolver: &Resolver, memory: &Memory) -> [Finding; 2] {
                 format!("Honcho refused the {origin} for the workspace {workspace}")
             });
             let fix = match &settings.credential {
-                Some(Credential::Key { source: Source::Variable(name), .. }) => {
+                Some(Credential::Key { source: Source::Variable(name) }) => {
                     format!("correct or unset {name}")
                 }
                 _ => {

@@ -77,7 +77,7 @@ fn described(settings: &Settings, key: &str) -> Described {
 /// The key or token that would be sent.
 fn credential(settings: &Settings) -> Option<&str> {
     settings.credential.as_ref().map(|credential| match credential {
-        Credential::Key { key, .. } => key.expose_secret(),
+        Credential::Key { .. } => settings.api_key().unwrap().expose_secret(),
         Credential::SignIn(grant) => grant.access_token.expose_secret(),
     })
 }

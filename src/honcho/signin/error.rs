@@ -32,11 +32,6 @@ pub enum SignInError {
 }
 
 impl SignInError {
-    /// Whether only the user can help. Otherwise a later try may work.
-    pub fn is_permanent(&self) -> bool {
-        matches!(self, Self::KeysOnly | Self::NotOffered(_) | Self::Denied | Self::TimedOut | Self::Ended)
-    }
-
     pub(super) fn local(cause: impl std::fmt::Display) -> Self {
         Self::Local(cause.to_string())
     }

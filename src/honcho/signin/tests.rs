@@ -220,9 +220,9 @@ async fn an_outage_is_tried_again_and_a_refusal_is_not() {
     rig.sign_in(100.0, json!({}));
     assert_eq!(rig.bearer().await.unwrap().as_deref(), Some("old-access"), "it is due, but still live");
     rig.sign_in(-1.0, json!({}));
-    assert!(!rig.bearer().await.unwrap_err().is_permanent());
+    assert!(matches!(rig.bearer().await, Err(SignInError::Unavailable(_))));
     for _ in 0..2 {
-        assert!(rig.bearer().await.unwrap_err().is_permanent());
+        assert_eq!(rig.bearer().await, Err(SignInError::Ended));
     }
     rig.sign_in(-1.0, json!({ "apiKey": "root-key" }));
     assert_eq!(rig.bearer().await.unwrap().as_deref(), Some("root-key"));

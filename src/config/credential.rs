@@ -9,7 +9,9 @@ use super::reading::Source;
 #[derive(Debug, Clone)]
 pub enum Credential {
     /// The key itself is [`super::Settings::api_key`].
-    Key { source: Source },
+    Key {
+        source: Source,
+    },
     SignIn(Grant),
 }
 

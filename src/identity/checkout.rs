@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-
 #[derive(Clone)]
 pub struct Checkout {
     pub top: PathBuf,

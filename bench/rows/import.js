@@ -1,15 +1,14 @@
-// Import's memory, scaling and rate. `node bench/import-scale.js [MESSAGES]` prints three rows of
-// docs/performance.md, with whichever addon is built. MESSAGES is 100,000 unless given.
+// Import's memory, scaling and rate.
 
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { openEngine } from "../__test__/support/engine.js";
-import { exportOf, START } from "../__test__/support/history.js";
-import { importer } from "../__test__/support/import.js";
-import { corpus } from "./support/corpus.js";
-import { timed, times, withSite } from "./support/measure.js";
+import { openEngine } from "../../__test__/support/engine.js";
+import { exportOf, START } from "../../__test__/support/history.js";
+import { importer } from "../../__test__/support/import.js";
+import { corpus } from "../support/corpus.js";
+import { timed, times, withSite } from "../support/measure.js";
 
 const FILE = fileURLToPath(import.meta.url);
 const [PER_CHAT, PROJECTS] = [60, 20];
@@ -53,8 +52,8 @@ const measure = (count, latency) =>
     return { ...JSON.parse(stdout), messages, requests };
   });
 
-export async function importScale(report, messages = 100_000) {
-  const tenth = Math.ceil(messages / PER_CHAT / 10);
+export async function importScale(report) {
+  const tenth = Math.ceil(100_000 / PER_CHAT / 10);
   const [small, large] = [await measure(tenth, 0), await measure(tenth * 10, 0)];
   const [short, long] = [small, large].map(({ preview, upload }) => preview + upload);
   const work = `Import of ${large.messages.toLocaleString("en")} messages`;
@@ -67,28 +66,23 @@ export async function importScale(report, messages = 100_000) {
 }
 
 export async function importRate(report) {
-  const baseline = await import("./support/baseline.js");
-  const [chats, sampled] = [200, 20];
+  const baseline = await import("../support/baseline.js");
+  const chats = 200;
   const ours = await measure(chats, 50);
-  // The baseline does the same for every chat, so a tenth of them gives its rate.
   const theirs = await withSite({}, async (site, server) => {
     const { wait } = await timed(async () => {
-      for (let n = 0; n < sampled; n++)
+      for (let n = 0; n < chats; n++)
         await baseline.importChat(site.url, `project${n % PROJECTS}`, textsOf(n));
     });
-    return { wait: (wait * chats) / sampled, requests: ((await server.counts()).requests * chats) / sampled };
+    return { wait, requests: (await server.counts()).requests };
   });
   report(
     `Import of ${chats} chats of ${PER_CHAT} messages in ${PROJECTS} projects`,
-    `${seconds(ours.upload)} after a dry run of ${seconds(ours.preview)}, ${ours.requests} requests in all: ${times(theirs.wait / ours.upload)} the baseline's rate (${seconds(theirs.wait)} and ${theirs.requests} requests, from ${sampled} chats)`,
+    `${seconds(ours.upload)} after a dry run of ${seconds(ours.preview)}, ${ours.requests} requests in all: ${times(theirs.wait / ours.upload)} the baseline's rate (${seconds(theirs.wait)} and ${theirs.requests} requests)`,
     theirs.wait / ours.upload >= 10,
   );
 }
 
 if (process.argv[2] === "--child") {
   console.log(JSON.stringify(await importHere(JSON.parse(process.argv[3]))));
-} else if (process.argv[1] === FILE) {
-  const report = (work, figure, met) => console.log(`| ${work} | ${figure} | ${met ? "yes" : "no"} |`);
-  await importScale(report, process.argv[2] && Number(process.argv[2]));
-  await importRate(report);
 }

@@ -59,6 +59,9 @@ export interface Injection {
   withholding: boolean
 }
 
+/** Cancels the upload of `opencode-honcho import`, and says whether there was one. */
+export declare function interruptImport(): boolean
+
 export interface Notice {
   level: 'info' | 'warning' | 'error'
   message: string

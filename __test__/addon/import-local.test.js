@@ -93,7 +93,13 @@ test("what was saved while local only goes up with import alone, to today's sess
 
 test("what was forgotten or deleted does not come back", async (t) => {
   const { home, engine, chat } = await setUp(t, { honcho: false });
-  const texts = ["My doctor is in Leeds.", "Noted.", "What do you know?", "Ann has a cat. Also tea.", "I own two cats."];
+  const texts = [
+    "My doctor is in Leeds.",
+    "Noted.",
+    "What do you know?",
+    "Ann has a cat. Also tea.",
+    "I own two cats.",
+  ];
   const [kept, deleted] = [
     { id: "ses_a", texts },
     { id: "ses_b", texts: ["Regretted."] },

@@ -67,13 +67,19 @@ export const recall = (report) =>
     await plugin.dispose();
   });
 
-export const memory = (report) =>
-  withSite({ latency: 0 }, (site) => {
-    const added = inFreshProcess("memory", { ...site, texts: corpus(500, 1000) });
-    const figure = `${added.map((size) => size.toFixed(1)).join(", ")} MB`;
+export async function memory(report) {
+  // V8 lets its young generation grow with any steady allocation, and that space counts as resident.
+  const heaps = {
+    "V8's default heap": [],
+    "V8's young generation fixed at 1 MB": ["--max-semi-space-size=1"],
+  };
+  for (const [heap, flags] of Object.entries(heaps)) {
+    const probe = (site) => inFreshProcess("memory", { ...site, texts: corpus(500, 1000) }, flags);
+    const added = await withSite({ latency: 0 }, probe);
     report(
-      "Resident memory added after each 2,500 of 10,000 turns",
-      figure,
+      `Resident memory added after each 2,500 of 10,000 turns, ${heap}`,
+      `${added.map((size) => size.toFixed(1)).join(", ")} MB`,
       Math.max(...added) < 25 && added[3] - added[1] < 2,
     );
-  });
+  }
+}

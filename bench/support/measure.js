@@ -36,8 +36,8 @@ export async function withSite({ latency = 50, settings }, work) {
 }
 
 /** Runs one of fresh.js's probes in a new process. */
-export function inFreshProcess(probe, site) {
+export function inFreshProcess(probe, site, flags = []) {
   const script = fileURLToPath(new URL("fresh.js", import.meta.url));
-  const args = ["--expose-gc", script, probe];
+  const args = ["--expose-gc", ...flags, script, probe];
   return JSON.parse(execFileSync(process.execPath, args, { input: JSON.stringify(site), encoding: "utf8" }));
 }

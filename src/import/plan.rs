@@ -140,7 +140,9 @@ impl Draft {
                 Action::Resume => (stored.iter().map(|piece| piece.content.clone()).collect(), 0),
                 _ if written.len() > MAX_MESSAGE_BYTES => (Vec::new(), 0),
                 // Honcho would derive the fact from it again.
-                _ if kind == Kind::Prompt && forgotten.is_restated_in(&written, created_at) => (Vec::new(), 0),
+                _ if kind == Kind::Prompt && forgotten.is_restated_in(&written, created_at) => {
+                    (Vec::new(), 0)
+                }
                 _ => admit(&written, redactor, forgotten),
             };
             plan.has_oversized |= written.len() > MAX_MESSAGE_BYTES;

@@ -9,8 +9,11 @@ export declare class Engine {
   start(): Promise<void>
   /** Stores a prompt, and gives the block of memory that follows it. */
   prompt(prompt: Prompt): Promise<string | null>
-  /** What a model request carries. It never waits for the network. `model` is `provider/model`. */
-  step(chat: Chat, model?: string | undefined | null): Promise<Injection>
+  /**
+   * What a model request carries. It never waits for the network. `prompts` are the ids of the
+   * request's user messages, in order, and `model` is `provider/model`.
+   */
+  step(chat: Chat, prompts: Array<string>, model?: string | undefined | null): Promise<Injection>
   /** The texts with every forgotten fact removed. */
   withhold(texts: Array<string>): Promise<string[] | null>
   /** The memory worth carrying into a compaction's summary. */
@@ -53,7 +56,7 @@ export interface EngineOptions {
 export interface Injection {
   /** For the end of the existing system message. */
   system?: string
-  /** Blocks of memory, by the id of the prompt that each follows. */
+  /** The memory that follows each prompt, by its id. */
   recalls: Record<string, string>
   /** The chat's history must pass through `withhold`. */
   withholding: boolean

@@ -118,6 +118,32 @@ test("live turns are not sent again, and turns made while memory was off stay ou
   assert.deepEqual(contents(honcho.messages()).sort(), mixed.texts.slice(0, 4).sort());
 });
 
+test("a broken setting does not let import take a turn that was meant to stay out", async (t) => {
+  const { honcho, home, engine, chat, open, configure } = await setUp(t);
+  const names = ["wanted", "private", "variable", "earlier", "readable"];
+  const chats = names.map((name) => ({ id: `ses_${name}`, directory: home.project(), texts: textsOf(name, 2) }));
+  const [wanted, hidden, variable, earlier, readable] = chats;
+  const type = (into, typed) => into(typed.id).prompt(typed.texts[0], messagesOf(typed)[0].id);
+  const turn = (on) => engine.request({ type: "switch", reach: "chat", on, chat: hidden.id });
+
+  await turn(false);
+  home.configure("{ oops");
+  await type(chat, wanted);
+  await type(chat, hidden);
+  await type(open({ env: { HONCHO_ENABLED: "false" } }).chat, variable);
+  configure({ enabled: false });
+  await chat().prompt("Off, and known to be.");
+  home.configure("{ oops");
+  await type(chat, earlier);
+  configure({ saveMessages: false, redactPatterns: ["("] });
+  await type(open().chat, readable);
+  configure({});
+  await turn(true);
+
+  await importer(engine, chats).run();
+  assert.deepEqual(contents(honcho.messages()), wanted.texts);
+});
+
 test("forks' copies, subagents, synthetic parts, commands and stray keys stay out", async (t) => {
   const { honcho, home, engine } = await setUp(t);
   const directory = home.project();

@@ -17,6 +17,9 @@ export const configFor = (honcho, host = {}) => ({
   hosts: { opencode: { observationMode: "unified", removeUserPrefix: true, ...host } },
 });
 
+/** The prompts of each chat. A host keeps them across restarts. */
+const histories = new Map();
+
 /** At the default scale, retries start after 50 ms, requests get 3 s, and a write settles in 750 ms. */
 export function openEngine({ env, directory, timeScale = 0.05, onNotice }) {
   const notices = [];
@@ -27,11 +30,15 @@ export function openEngine({ env, directory, timeScale = 0.05, onNotice }) {
 
   function chat(id = `ses_${randomUUID()}`, parent = undefined) {
     const ref = { id, parent };
+    const history = histories.get(id) ?? new Set();
+    histories.set(id, history);
     const self = {
       id,
       /** Gives the recall that follows the prompt. */
-      prompt: (text, messageId = `msg_${randomUUID()}`) =>
-        engine.prompt({ chat: ref, id: messageId, parts: [{ text }], event: "chat.message" }),
+      prompt(text, messageId = `msg_${randomUUID()}`) {
+        history.add(messageId);
+        return engine.prompt({ chat: ref, id: messageId, parts: [{ text }], event: "chat.message" });
+      },
       reply(text, messageId = `msg_${randomUUID()}`) {
         engine.replyText(id, messageId, "part", text);
         return engine.replyEnded(id, messageId, "event.message.updated");
@@ -39,7 +46,7 @@ export function openEngine({ env, directory, timeScale = 0.05, onNotice }) {
       ran: (command, failed = false) =>
         engine.toolRan({ chat: ref, callId: "call_0", tool: "bash", args: { command }, failed }),
       end: () => engine.turnEnded(id, "event.session.idle"),
-      step: () => engine.step(ref),
+      step: () => engine.step(ref, [...history]),
       /** All the memory that the next model request would hold. */
       async seen() {
         const { system, recalls } = await self.step();

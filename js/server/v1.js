@@ -2,7 +2,6 @@
 
 import { isMainThread } from "node:worker_threads";
 import { link } from "./link.js";
-import { placeRecalls } from "./recalls.js";
 import { PERMISSION, runTool } from "./tools.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
@@ -81,7 +80,7 @@ export async function hooksForV1({ client, directory, worktree }) {
     "experimental.chat.system.transform": ({ sessionID, model }, { system }) =>
       memory.use(async (engine) => {
         if (!sessionID || TITLE_REQUEST.test(system[0] ?? "")) return;
-        const step = await engine.step(await memory.chat(sessionID), `${model.providerID}/${model.id}`);
+        const step = await engine.step(await memory.chat(sessionID), [], `${model.providerID}/${model.id}`);
         // A second entry would be a second system message, which some local models reject.
         if (step.system) system[0] = system[0] ? `${system[0]}\n\n${step.system}` : step.system;
       }),
@@ -94,7 +93,7 @@ export async function hooksForV1({ client, directory, worktree }) {
         const chat = await memory.chat(sessionID);
         const block = await engine.compacting(chat);
         if (block) output.context.push(block);
-        if (output.prompt || !(await engine.step(chat)).withholding) return;
+        if (output.prompt || !(await engine.step(chat, [])).withholding) return;
         const { data: history = [] } = await client.session.messages({ path: { id: sessionID } });
         output.prompt = await promptWithoutForgotten(engine, history, output.context);
       }),
@@ -147,12 +146,10 @@ function toolsOf(memory) {
 async function reviseHistory(memory, engine, messages) {
   const chatId = messages[0]?.info.sessionID;
   if (!chatId) return;
-  const chat = await memory.chat(chatId);
-  const { recalls, withholding } = await engine.step(chat);
   const prompts = messages.flatMap(({ info }) => (info.role === "user" ? info.id : []));
-  const placed = placeRecalls(chat, recalls, prompts);
+  const { recalls, withholding } = await engine.step(await memory.chat(chatId), prompts);
   for (const message of messages) {
-    const text = placed.get(message.info.id);
+    const text = recalls[message.info.id];
     if (text)
       message.parts = [...message.parts, /** @type {Part} */ ({ type: "text", text, synthetic: true })];
   }

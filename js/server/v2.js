@@ -2,7 +2,6 @@
 
 import { compactions, isSummary } from "./compactions.js";
 import { link } from "./link.js";
-import { placeRecalls } from "./recalls.js";
 import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
 import { PERMISSION, runTool } from "./tools.js";
@@ -89,18 +88,18 @@ async function hookSessions(ctx, memory, errors, compaction) {
     const recalls = await memory.use(async (engine) => {
       const chat = await memory.chat(sessionID);
       if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
-      const step = await engine.step(chat, `${model.providerID}/${model.id}`);
+      const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
+      const step = await engine.step(chat, prompts, `${model.providerID}/${model.id}`);
       if (step.system) system.push({ type: "text", text: step.system });
       if (step.withholding) await withholdFrom(engine, messages);
-      const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
-      return placeRecalls(chat, step.recalls, prompts);
+      return step.recalls;
     });
     const [chat, last] = [await memory.chat(sessionID).catch(() => undefined), messages.at(-1)];
     if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(last.id);
     messages.forEach((message, at) => {
       if (message.role !== "user" || !message.id) return;
       // Text parts are joined with no separator.
-      const added = [recalls?.get(message.id), errors.after(message.id)].flatMap((text) =>
+      const added = [recalls?.[message.id], errors.after(message.id)].flatMap((text) =>
         text ? [{ type: "text", text: `\n\n${text}` }] : [],
       );
       if (added.length > 0) messages[at] = { ...message, content: [...message.content, ...added] };

@@ -51,10 +51,17 @@ impl Engine {
         promise(env, self.core.prompt(prompt.into()))
     }
 
-    /// What a model request carries. It never waits for the network. `model` is `provider/model`.
+    /// What a model request carries. It never waits for the network. `prompts` are the ids of the
+    /// request's user messages, in order, and `model` is `provider/model`.
     #[napi(catch_unwind, ts_return_type = "Promise<Injection>")]
-    pub fn step<'e>(&self, env: &'e Env, chat: Chat, model: Option<String>) -> Result<Object<'e>> {
-        promise(env, self.core.step(chat.into(), model).map(Injection::from))
+    pub fn step<'e>(
+        &self,
+        env: &'e Env,
+        chat: Chat,
+        prompts: Vec<String>,
+        model: Option<String>,
+    ) -> Result<Object<'e>> {
+        promise(env, self.core.step(chat.into(), prompts, model).map(Injection::from))
     }
 
     /// The texts with every forgotten fact removed.

@@ -101,7 +101,7 @@ impl From<Prompt> for engine::Prompt {
 pub struct Injection {
     /// For the end of the existing system message.
     pub system: Option<String>,
-    /// Blocks of memory, by the id of the prompt that each follows.
+    /// The memory that follows each prompt, by its id.
     pub recalls: HashMap<String, String>,
     /// The chat's history must pass through `withhold`.
     pub withholding: bool,
@@ -109,11 +109,7 @@ pub struct Injection {
 
 impl From<recall::Injection> for Injection {
     fn from(injection: recall::Injection) -> Self {
-        Self {
-            system: injection.system,
-            recalls: injection.recalls.into_iter().collect(),
-            withholding: injection.withholding,
-        }
+        Self { system: injection.system, recalls: injection.recalls, withholding: injection.withholding }
     }
 }
 

@@ -12,8 +12,8 @@ use self::live::{Reply, Turn};
 use crate::clock;
 use crate::notices::Level;
 use crate::redact::Redacted;
-use crate::scope::Scope;
 use crate::scope::consent::{self, Use};
+use crate::scope::{Resolver, Scope};
 use crate::store::messages::{self, Kind, NewMessage};
 use crate::store::{Pending, chats};
 
@@ -40,6 +40,20 @@ pub fn prompt(scope: &Scope, turn: &Turn, event: &str, text: &Redacted, created_
         turn,
         NewMessage { id, kind: Kind::Prompt, pieces, metadata: metadata(turn, event), created_at },
     )
+}
+
+/// Import may bring in a turn that a broken setting kept out, but not one that was meant to stay out.
+pub fn prompt_while_paused(resolver: &Resolver, turn: Turn) -> Option<Pending<()>> {
+    let (is_off, store) = (consent::while_paused(resolver).is_err(), &resolver.services.store);
+    (is_off || store.path().exists()).then(|| {
+        store.keep(0, move |db| {
+            if is_off || consent::in_chat(db, &turn.chat)?.is_err() {
+                chats::skip(db, &turn.id)
+            } else {
+                Ok(())
+            }
+        })
+    })
 }
 
 pub fn reply(scope: &Scope, event: &str, reply: Reply) -> Option<Pending<()>> {

@@ -22,6 +22,12 @@ impl Environment {
         self.0.get(&spelling(name)).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
+    /// Anything but a clear yes is a no, as a value that cannot be read pauses memory.
+    pub fn turns_memory_off(&self) -> bool {
+        let is_yes = |value: &str| ["true", "1", "on", "yes"].contains(&value.to_lowercase().as_str());
+        !self.get("HONCHO_ENABLED").is_none_or(is_yes)
+    }
+
     pub fn home(&self) -> PathBuf {
         let named = self.get("HOME").or_else(|| self.get("USERPROFILE"));
         named.map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default()

@@ -15,19 +15,14 @@ const PATH_VARIABLES: [&str; 4] =
 #[derive(Deserialize, Default)]
 pub struct Terminal(Option<HashMap<String, String>>);
 
-/// Anything but a clear yes is a no, as a value that cannot be read pauses memory.
-fn means_off(value: &str) -> bool {
-    !["", "true", "1", "on", "yes"].contains(&value.trim().to_lowercase().as_str())
-}
-
 impl Terminal {
     pub fn is_off(&self) -> bool {
-        self.0.as_ref().and_then(|variables| variables.get(ENABLED)).is_some_and(|value| means_off(value))
+        self.0.clone().is_some_and(|variables| Environment::new(variables).turns_memory_off())
     }
 
     /// Whether `service` would remember what this terminal wants left out.
     pub fn is_off_alone(&self, service: &Environment) -> bool {
-        self.is_off() && !service.get(ENABLED).is_some_and(means_off)
+        self.is_off() && !service.turns_memory_off()
     }
 
     /// Names, but never quotes, the variables that `service` does not share.

@@ -45,7 +45,12 @@ impl Engine {
         let turn = self.live.open(prompt.chat, Some(prompt.id));
         async move {
             let ticket = place.await;
-            let scope = engine.scope()?;
+            let Some(scope) = engine.scope() else {
+                let skipped = capture::prompt_while_paused(&engine.resolver, turn);
+                drop(ticket);
+                let _ = timeout(COMMIT_WAIT, skipped?).await;
+                return None;
+            };
             #[cfg(debug_assertions)]
             assert!(scope.services.config.env().get("HONCHO_TEST_PANIC").is_none(), "a panic on request");
             engine.awaken(&scope);
@@ -97,13 +102,15 @@ impl Engine {
     pub fn step(
         self: &Arc<Self>,
         chat: Chat,
+        prompts: Vec<String>,
         model: Option<String>,
     ) -> impl Future<Output = Injection> + use<> {
         if let Some(model) = model {
             self.resolver.services.caller.use_model(model);
         }
         self.live.open(chat.clone(), None);
-        let recalled = self.read(|engine, scope| async move { engine.recall.for_step(&scope, &chat).await });
+        let recalled =
+            self.read(|engine, scope| async move { engine.recall.for_step(&scope, &chat, &prompts).await });
         let engine = self.clone();
         async move {
             let (recalled, withholding) = tokio::join!(recalled, engine.read_store(Forgotten::exists));

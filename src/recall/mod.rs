@@ -7,11 +7,13 @@ mod budget;
 mod fetch;
 mod ledger;
 pub mod local;
+mod placement;
 mod probe;
 mod question;
 pub mod remote;
 pub mod render;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join3};
@@ -35,8 +37,8 @@ use crate::store::{Store, StoreError};
 pub struct Injection {
     /// For the end of the system message.
     pub system: Option<String>,
-    /// Each block, by the id of the prompt that it follows.
-    pub recalls: Vec<(String, String)>,
+    /// What follows each prompt, by its id.
+    pub recalls: HashMap<String, String>,
     /// Something has been forgotten, so the chat's history needs screening, even while memory is off.
     pub withholding: bool,
 }
@@ -164,10 +166,16 @@ impl Recall {
     }
 
     /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
-    pub async fn for_step(&self, scope: &Arc<Scope>, chat: &Chat) -> Result<Injection, StoreError> {
+    /// `prompts` are the ids of those that the request holds.
+    pub async fn for_step(
+        &self,
+        scope: &Arc<Scope>,
+        chat: &Chat,
+        prompts: &[String],
+    ) -> Result<Injection, StoreError> {
         let Some(mut standing) = self.standing(scope, chat).await? else { return Ok(Injection::default()) };
         let mut system = render::instruction(scope.settings.recall_mode);
-        let mut recalls = Vec::new();
+        let mut recalls = HashMap::new();
         if scope.settings.recall_mode != RecallMode::Tools {
             if standing.given.snapshot.is_none() {
                 let stored = local::background(scope, &standing.place, chat.root()).await?;
@@ -180,9 +188,12 @@ impl Recall {
             if let Some(snapshot) = standing.given.snapshot.as_ref().and_then(|facts| standing.block(facts)) {
                 system = format!("{system}\n\n{snapshot}");
             }
-            let turns = standing.given.turns.iter();
-            recalls =
-                turns.filter_map(|(turn, facts)| Some((turn.clone(), standing.block(facts)?))).collect();
+            // The turns are those of the person's own chat.
+            if chat.parent.is_none() && !prompts.is_empty() {
+                let turns = standing.given.turns.iter();
+                let blocks = turns.filter_map(|(turn, facts)| Some((turn.as_str(), standing.block(facts)?)));
+                recalls = placement::place(blocks.collect(), prompts);
+            }
         }
         Ok(Injection { system: Some(system), recalls, withholding: false })
     }

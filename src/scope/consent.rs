@@ -2,6 +2,7 @@
 
 use rusqlite::Connection;
 
+use super::Resolver;
 use crate::config::Settings;
 use crate::identity::Project;
 use crate::store::chats::{self, Chat};
@@ -42,6 +43,17 @@ pub fn anywhere(settings: &Settings, purpose: Use) -> Result<(), Off> {
 pub fn in_project(settings: &Settings, project: &Project, purpose: Use) -> Result<(), Off> {
     anywhere(settings, purpose)?;
     if project.is_excluded(settings) { Err(Off::Project) } else { Ok(()) }
+}
+
+/// Whether saving was wanted, going by what can still be read, or else by the last settings that could.
+pub fn while_paused(resolver: &Resolver) -> Result<(), Off> {
+    let config = &resolver.services.config;
+    if config.env().turns_memory_off() {
+        return Err(Off::Everywhere);
+    }
+    let last = || resolver.last.lock().as_ref().map(|scope| scope.settings.clone());
+    let Some(settings) = config.load().ok().or_else(last) else { return Ok(()) };
+    in_project(&settings, &Project::locate(&resolver.directory, &resolver.worktree), Use::Save)
 }
 
 /// Asked after [`in_project`]. A private chat's subagents are private too.

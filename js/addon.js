@@ -2,7 +2,6 @@
 // sources, so there it is built once, in the background.
 
 import { AddonError, openBuilt, openShipped } from "./addon/open.js";
-import { plannedBuild } from "./addon/sources.js";
 
 /** @typedef {typeof import("./native.js")} Native */
 /** @typedef {{ level: "info" | "warning" | "error", message: string }} AddonNotice */
@@ -15,9 +14,9 @@ import { plannedBuild } from "./addon/sources.js";
 /**
  * Never throws: what goes wrong is told to `notify`, once.
  * @param {(notice: AddonNotice) => void} notify
- * @returns {Addon}
+ * @returns {Promise<Addon>}
  */
-export function loadAddon(notify) {
+export async function loadAddon(notify) {
   /** @param {AddonNotice} notice */
   const tell = (notice) => {
     try {
@@ -39,7 +38,7 @@ export function loadAddon(notify) {
   try {
     native = openShipped();
     if (!native) {
-      const build = plannedBuild();
+      const build = (await import("./addon/sources.js")).plannedBuild();
       native = openBuilt(build);
       if (!native) {
         const ready = import("./addon/background.js")

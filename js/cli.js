@@ -2,10 +2,9 @@
 // The `opencode-honcho` command. Rust parses the arguments and does the work.
 
 import { AddonError, openBuilt, openShipped } from "./addon/open.js";
-import { plannedBuild } from "./addon/sources.js";
 
 async function openOrBuild() {
-  const build = plannedBuild();
+  const build = (await import("./addon/sources.js")).plannedBuild();
   return openBuilt(build) ?? (await import("./addon/foreground.js")).buildInForeground(build);
 }
 

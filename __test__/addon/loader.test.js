@@ -22,7 +22,7 @@ const posix = { skip: process.platform === "win32" && "the stand-in for cargo is
 const HOST = `
 import { loadAddon } from "./js/addon.js";
 const notices = [];
-const addon = loadAddon((notice) => notices.push(notice));
+const addon = await loadAddon((notice) => notices.push(notice));
 const atOnce = addon.current()?.version();
 if (process.argv.includes("stay")) {
   const alive = setInterval(() => {}, 1000);

@@ -1,7 +1,7 @@
 // What the addon is built from, and where the result goes.
 
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { cacheDirectory, platform, root } from "./package.js";
 
@@ -32,9 +32,6 @@ function filesIn(folder) {
 
 /** @returns {Build} */
 export function plannedBuild(sources = readSources()) {
-  // Loaded here, so that a package that ships its addon does not pay for it at every start.
-  /** @type {typeof import("node:crypto")} */
-  const { createHash } = createRequire(import.meta.url)("node:crypto");
   const hash = createHash("sha256");
   for (const [file, content] of sources) hash.update(`${file}\0${content.length}\0`).update(content);
 

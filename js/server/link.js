@@ -4,7 +4,7 @@ import { loadAddon } from "../addon.js";
 
 /** @import { Chat, Engine, EngineOptions, Notice, ToolDefinition } from "../native.js" */
 /** @import { Reply } from "../tui/ui.js" */
-/** @typedef {ReturnType<typeof link>} Link */
+/** @typedef {Awaited<ReturnType<typeof link>>} Link */
 
 const MOST_CHATS = 256;
 const WITH_ARGUMENT = /^[\s"]*\/honcho(:[a-z]*)?\s+\S/i;
@@ -26,10 +26,10 @@ export const withoutEngine = (trouble) => ({
  * @param {(notice: Notice) => void} notify
  * @param {(id: string) => Promise<string | undefined>} parentOf asks the host; hook inputs do not say
  */
-export function link(options, notify, parentOf) {
+export async function link(options, notify, parentOf) {
   /** @type {string | undefined} */
   let trouble;
-  const addon = loadAddon((notice) => {
+  const addon = await loadAddon((notice) => {
     trouble = notice.message;
     notify(notice);
   });

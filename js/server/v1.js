@@ -1,6 +1,5 @@
 // Translates OpenCode 1.x's hooks into engine calls.
 
-import { isMainThread } from "node:worker_threads";
 import { link } from "./link.js";
 import { PERMISSION, runTool } from "./tools.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
@@ -24,10 +23,12 @@ export async function hooksForV1({ client, directory, worktree }) {
     client.tui
       .showToast({ body: { title: "Honcho", message, variant: level, duration: 10_000 } })
       .catch(() => {});
-    // Under the TUI this is a Worker, and printing would write over the screen.
-    if (isMainThread) process.stderr.write(`Honcho: ${message}\n`);
+    // Under the TUI this is a Worker, and printing would write over the screen. The module is slow to load.
+    void import("node:worker_threads").then(({ isMainThread }) => {
+      if (isMainThread) process.stderr.write(`Honcho: ${message}\n`);
+    });
   }
-  const memory = link({ directory, worktree }, notify, async (id) => {
+  const memory = await link({ directory, worktree }, notify, async (id) => {
     return (await client.session.get({ path: { id } })).data?.parentID;
   });
   let toolsListed = false;

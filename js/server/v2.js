@@ -36,7 +36,7 @@ export async function setUpV2(ctx) {
     rpc.notify(notice);
     errors.notify(notice);
   }
-  const memory = link(
+  const memory = await link(
     { directory, worktree: project.directory, hostVersion: ctx.app.version, configPath },
     notify,
     async (sessionID) => (await ctx.session.get({ sessionID })).parentID,

@@ -30,7 +30,7 @@ export async function startV1(api) {
   /** @type {string | undefined} */
   let trouble;
   // The server plugin shows these notices too, but its first comes before the screen is there.
-  const addon = loadAddon(({ level, message }) => {
+  const addon = await loadAddon(({ level, message }) => {
     if (!trouble) ui.toast(level, message);
     trouble = message;
   });

@@ -50,6 +50,9 @@ const FORMATS: &[(&[&str], usize)] = &[
 /// Password hashes, which can be cracked offline: bcrypt, crypt(3), Apache, Argon2.
 const HASHES: [&str; 9] = ["$2a$", "$2b$", "$2y$", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2"];
 
+/// Nothing that is known by its prefix or shape is shorter.
+const SHORTEST_PREFIXED: usize = 16;
+
 fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
@@ -59,7 +62,7 @@ pub fn find(text: &str, run: &str, spans: &mut Spans) {
     let may_be_in_token = |byte| {
         is_token_byte(byte) || matches!(byte, b'.' | b'+' | b'/' | b'$' | b'=' | b',' | b':' | b'%' | b'\\')
     };
-    for stretch in long_runs(run, 16, may_be_in_token) {
+    for stretch in long_runs(run, SHORTEST_PREFIXED, may_be_in_token) {
         find_in(text, &run[stretch], spans);
     }
 }
@@ -67,7 +70,7 @@ pub fn find(text: &str, run: &str, spans: &mut Spans) {
 fn find_in(text: &str, run: &str, spans: &mut Spans) {
     let offset = span_of(text, run).start;
     let mut at = 0;
-    while at < run.len() {
+    while at + SHORTEST_PREFIXED <= run.len() {
         let rest = &run[at..];
         if let Some(length) = token_length(&run[..at], rest) {
             spans.push(offset + at..offset + at + length);
@@ -106,8 +109,9 @@ fn prefixed(rest: &str, starts_word: bool) -> Option<usize> {
         return None;
     }
     FORMATS.iter().find_map(|&(prefixes, shortest)| {
-        let prefix =
-            prefixes.iter().find(|prefix| prefix.as_bytes()[0] == first && rest.starts_with(**prefix))?;
+        let prefix = prefixes
+            .iter()
+            .find(|prefix| prefix.as_bytes()[..2] == [first, second] && rest.starts_with(**prefix))?;
         let body = &rest[prefix.len()..];
         let sample = leading(head(body, 64), |byte| is_token_byte(byte) || b"+/".contains(&byte));
         let is_dotted = prefix.ends_with('.') && body.as_bytes().get(sample.len()) == Some(&b'.');
@@ -126,6 +130,7 @@ const fn first_pairs() -> [u128; 128] {
         let mut index = 0;
         while index < FORMATS[format].0.len() {
             let prefix = FORMATS[format].0[index].as_bytes();
+            assert!(prefix.len() + FORMATS[format].1 >= SHORTEST_PREFIXED);
             pairs[prefix[0] as usize] |= 1 << prefix[1];
             index += 1;
         }

@@ -81,10 +81,12 @@ fn keys(link: &str) -> impl Iterator<Item = &str> {
             && (look::is_random(segment) || !segment.contains(char::is_lowercase));
         !is_commit && (is_code || look::is_opaque(segment))
     };
-    let in_path = (KEYED_PATHS.iter().filter_map(|cue| path.find(cue)).min())
-        .and_then(|cue| path[cue..].split('/').skip(1).find(is_key))
-        .map(|first| &path[span_of(path, first).start..])
-        .filter(|rest| rest.len() >= 12);
+    // `contains` is several times quicker than `find`, and few links have a cue.
+    let in_path =
+        (KEYED_PATHS.into_iter().filter(|cue| path.contains(cue)).filter_map(|cue| path.find(cue)).min())
+            .and_then(|cue| path[cue..].split('/').skip(1).find(is_key))
+            .map(|first| &path[span_of(path, first).start..])
+            .filter(|rest| rest.len() >= 12);
     let in_query = (query.split(['&', '#']).filter_map(|pair| pair.split_once('=')))
         .filter(|(name, value)| QUERY_KEYS.has(name) && look::is_opaque(value))
         .map(|(_, value)| value);

@@ -52,5 +52,6 @@ await main(async () => {
     console.log(remove ? `Removed ${CHECKOUT} from ${file}` : `Added ${CHECKOUT} to ${file}`);
   }
   if (edits.length === 0) console.log(`${CHECKOUT} is ${remove ? "not" : "already"} registered.`);
+  if (!remove) console.log(`The opencode-honcho command is: node "${join(CHECKOUT, "js", "cli.js")}"`);
   console.log('Restart OpenCode to apply changes (on 2.x: "opencode service restart").');
 });

@@ -35,11 +35,11 @@ function behindNpmShim() {
  */
 export async function withCheckout({ text, source, key, listed }) {
   installDependencies();
-  const { applyEdits, modify, parse } = await import("jsonc-parser");
+  const jsonc = await import("jsonc-parser");
   const mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
   const json = text.slice(mark.length).trim() ? text.slice(mark.length) : "{}\n";
   const errors = [];
-  const plugins = parse(json, errors, { allowTrailingComma: true })?.[key] ?? [];
+  const plugins = jsonc.parse(json, errors, { allowTrailingComma: true })?.[key] ?? [];
   if (errors.length > 0) {
     const line = json.slice(0, errors[0].offset).split("\n").length;
     throw new ScriptError(`${source} does not parse at line ${line}; fix it and try again`);
@@ -49,11 +49,31 @@ export async function withCheckout({ text, source, key, listed }) {
 
   const at = plugins.findIndex((entry) => isCheckout(entry?.package ?? [entry].flat()[0]));
   if (at >= 0 === listed) return text;
+  if (!listed) return mark + withoutEntry(jsonc, json, key, at);
   const formattingOptions = { insertSpaces: !/^\t/m.test(json), tabSize: 2 };
   // 1.x tells duplicates by their URL, and makes none of a path that comes from the environment.
   const spec = key === PLUGINS_KEY[1] ? pathToFileURL(CHECKOUT).href : CHECKOUT;
-  const [path, value] = listed ? [[key, -1], spec] : [[key, at], undefined];
-  return mark + applyEdits(json, modify(json, path, value, { formattingOptions }));
+  return mark + jsonc.applyEdits(json, jsonc.modify(json, [key, -1], spec, { formattingOptions }));
+}
+
+/** The library's own removal takes the comments before a last entry, and breaks a list on one line. */
+function withoutEntry(jsonc, json, key, at) {
+  const entries = jsonc.findNodeAtLocation(jsonc.parseTree(json), [key]).children;
+  const endOf = ({ offset, length }) => offset + length;
+  function commaAfter(entry) {
+    const scanner = jsonc.createScanner(json, true);
+    scanner.setPosition(endOf(entry));
+    scanner.scan();
+    return json[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+  }
+  const [entry, own] = [entries[at], commaAfter(entries[at])];
+  const comma = own ?? (at > 0 ? commaAfter(entries[at - 1]) : undefined);
+  const cut = (from, to) =>
+    comma >= from && comma < to ? json.slice(from, comma) + json.slice(comma + 1, to) : json.slice(from, to);
+  const [before, after] = [cut(0, entry.offset), cut(endOf(entry), json.length)];
+  const [kept, rest] = [before.replace(/[ \t]*$/, ""), after.replace(/^[ \t]*/, "")];
+  if (kept.endsWith("\n") && /^\r?\n/.test(rest)) return kept + rest.replace(/^\r?\n/, "");
+  return own === undefined ? kept + after : before + rest;
 }
 
 function isCheckout(spec) {

@@ -7,7 +7,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { isHeld, tryLock } from "../../js/addon/lock.js";
+import { hearHolder, isHeld, tryLock } from "../../js/addon/lock.js";
 import { bundledAddon, manifest, platform, root } from "../../js/addon/package.js";
 import { opencodeBinary } from "../../scripts/hosts.js";
 import { failing, succeeding } from "../install/cargo.js";
@@ -276,6 +276,15 @@ describe("the build lock", () => {
     assert.deepEqual([isHeld(file), tryLock(file)], [true, undefined]);
     release();
     assert.deepEqual(fs.readdirSync(dirname(file)), []);
+  });
+
+  test("stays with a holder that only slept", async (t) => {
+    const file = join(temporaryHome(t), "lock");
+    const release = tryLock(file);
+    fs.utimesSync(file, 0, 0);
+    await hearHolder(file);
+    assert.equal(tryLock(file), undefined);
+    release();
   });
 
   test("is taken from a live process id that has long been silent, as after a reboot", (t) => {

@@ -13,7 +13,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { compile, place } from "./cargo.js";
-import { tryLock } from "./lock.js";
+import { hearHolder, tryLock } from "./lock.js";
 import { plannedBuild, readSources } from "./sources.js";
 
 /** @import { Build } from "./sources.js" */
@@ -30,6 +30,7 @@ export async function tryBuild(output) {
   const sources = readSources();
   const build = plannedBuild(sources);
   mkdirSync(build.directory, { recursive: true, mode: 0o700 });
+  await hearHolder(build.lock);
   const release = tryLock(build.lock);
   if (!release) return false;
   try {

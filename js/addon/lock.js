@@ -1,6 +1,7 @@
 // A lock file that a killed holder cannot leave shut. Node has no flock.
 
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const HEARTBEAT_MS = 5_000;
 /** After a reboot the holder's process id may belong to something else, so age counts too. */
@@ -10,9 +11,25 @@ const ABANDONED_MS = 60_000;
 const codeOf = (error) => /** @type {NodeJS.ErrnoException} */ (error).code;
 
 /** @param {string} file */
-export function isHeld(file) {
+export const isHeld = (file) => holderLives(file) && !isSilent(file);
+
+/**
+ * After the machine has slept, a live holder looks silent until its next heartbeat. This waits for that.
+ * @param {string} file
+ */
+export async function hearHolder(file) {
+  const end = performance.now() + 2 * HEARTBEAT_MS;
+  while (holderLives(file) && isSilent(file) && performance.now() < end) await sleep(100);
+}
+
+/** @param {string} file */
+function isSilent(file) {
+  return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > ABANDONED_MS;
+}
+
+/** @param {string} file */
+function holderLives(file) {
   try {
-    if (Date.now() - statSync(file).mtimeMs > ABANDONED_MS) return false;
     const holder = Number(readFileSync(file, "utf8"));
     // The file is empty for a moment after it is created.
     if (holder > 0) process.kill(holder, 0);

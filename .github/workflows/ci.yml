@@ -88,7 +88,7 @@ jobs:
         if: endsWith(matrix.platform, 'musl')
         run: |
           docker run --rm --volume "$PWD:/plugin" --workdir /plugin node:22-alpine \
-            sh -c 'apk add git libgcc libstdc++ tmux && node --test --test-concurrency=1 "__test__/addon/*.test.js"'
+            sh -c 'apk add git libgcc libstdc++ tmux util-linux-misc && node --test --test-concurrency=1 "__test__/addon/*.test.js"'
       - name: Load the addon on the oldest glibc
         if: matrix.glibc
         run: docker run --rm --volume "$PWD:/plugin" node:20-buster-slim node /plugin/js/cli.js --version
@@ -132,5 +132,9 @@ jobs:
           registry="$(npm config get registry)"
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           while read -r package; do
-            npm publish "$package" --provenance --access public
+            id="$(jq --raw-output '.name + "@" + .version' "$package/package.json")"
+            # A run that failed halfway can be repeated.
+            if [[ -z "$(npm view "$id" version 2>/dev/null)" ]]; then
+              npm publish "$package" --provenance --access public
+            fi
           done <"$RUNNER_TEMP/packages"

@@ -17,6 +17,8 @@ use crate::store::outbox::{self, Outgoing, Table};
 const EXCUSED: u32 = 2;
 /// Failures that a lone message must draw, with a growing wait between them, to be set aside.
 const STRIKES: u32 = 5;
+/// The same for outright refusals. One is too few, since an outage may have ended just after it.
+const REFUSALS: u32 = 2;
 
 /// How much of `batch` to send: all of it, or half of the messages that last failed together.
 pub fn narrowed(batch: &[Outgoing]) -> usize {
@@ -55,9 +57,9 @@ pub async fn judge(
     if batch.len() > 1 {
         return Ok(Duration::ZERO);
     }
-    if !refused && strikes < STRIKES {
+    if strikes < if refused { REFUSALS } else { STRIKES } {
         store.write(move |db| outbox::set_strikes(db, id, strikes)).await?;
-        return Ok(sessions.pause(to, session, &error).1);
+        return Ok(if refused { Duration::ZERO } else { sessions.pause(to, session, &error).1 });
     }
     let cause = to.scope.redactor.text(&error.to_string());
     store

@@ -5,11 +5,22 @@ import { AddonError, openBuilt, openShipped } from "./addon/open.js";
 
 /** @typedef {typeof import("./native.js")} Native */
 /** @typedef {{ level: "info" | "warning" | "error", message: string }} AddonNotice */
+/** @typedef {{ ok: unknown } | { error: string, missing?: true }} Reply `missing`: there is no engine to ask */
 /**
  * @typedef {object} Addon
  * @property {() => Native | undefined} current the addon, if it is there by now
  * @property {Promise<Native | undefined>} ready settles once it is there or cannot be had
  */
+
+/**
+ * The reply to the TUI's requests until there is an engine.
+ * @param {string | undefined} trouble what the loader last said
+ * @returns {Reply}
+ */
+export const withoutEngine = (trouble) => ({
+  error: trouble ?? "Memory has not started yet.",
+  missing: true,
+});
 
 /**
  * Never throws: what goes wrong is told to `notify`, once.

@@ -48,7 +48,7 @@ describe("setup", () => {
     await fails(["--url", honcho.url], "", 4, /needs a key/);
     await fails(["--url", honcho.url, "--key-stdin"], "\n", 2, /No key was given/);
     await fails(["--url", honcho.url, "--key-stdin"], makeKey("b"), 4, /refused that key/);
-    await fails(["--url", "127.0.0.1:8000"], "", 3, /must be a URL/);
+    await fails(["--url", "127.0.0.1:8000"], "", 2, /must be a URL/);
     await fails(["--url", `${honcho.url}/docs`, "--key-stdin"], KEY, 5, /does not answer as Honcho does/);
     await honcho.stop();
     await fails(["--url", honcho.url, "--key-stdin"], KEY, 5, /Cannot reach/);

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { makeKey } from "../support/cli.js";
 import { configFor, setUp } from "../support/engine.js";
 import { startHoncho } from "../support/honcho/index.js";
 import { createOAuth } from "../support/oauth.js";
@@ -103,6 +104,49 @@ test("a setting that pauses memory can be mended from the dialog", async (t) => 
   assert.ok((await ask(engine, "fields")).some(({ key }) => key === "saveMessages"));
   await ask(engine, "set", { key: "saveMessages", text: "true" });
   await footerShows(engine, "honcho ann · 0 conclusions");
+});
+
+test("while paused, each field starts from what is saved, and settings are mended one by one", async (t) => {
+  const settings = { excludePaths: ["~/shop", "relative"], saveToolUse: "perhaps", redactPatterns: [KEY] };
+  const { engine, home } = await setUp(t, { honcho: { key: KEY }, settings });
+  const saved = Object.fromEntries((await ask(engine, "fields")).map(({ key, saved }) => [key, saved]));
+  assert.deepEqual(
+    [saved.excludePaths, saved.apiKey, saved.redactPatterns],
+    ['["~/shop","relative"]', null, null],
+  );
+
+  await assert.rejects(ask(engine, "set", { key: "maxConclusions", text: "3" }), /must be true or false/);
+  const { message } = await ask(engine, "set", { key: "saveToolUse", text: "false" });
+  assert.match(message, /^Saved, but memory is still paused: .*excludePaths/);
+  await ask(engine, "set", { key: "excludePaths", text: "~/shop" });
+  assert.equal(await footerOf(engine), "honcho off in this project");
+  assert.doesNotMatch(readFileSync(home.configPath, "utf8"), /maxConclusions|perhaps/);
+});
+
+test("a template's lines survive a field of one line", async (t) => {
+  const { engine, home } = await setUp(t, { settings: { chatTemplate: "Recall:\n{prompt}" } });
+  const { saved } = (await ask(engine, "fields")).find(({ key }) => key === "chatTemplate");
+  await ask(engine, "set", { key: "chatTemplate", text: `${saved}?` });
+  assert.equal(
+    JSON.parse(readFileSync(home.configPath, "utf8")).hosts.opencode.chatTemplate,
+    "Recall:\n{prompt}?",
+  );
+});
+
+test("an edit that would take the key to another server is put to the user first", async (t) => {
+  const { engine, honcho } = await setUp(t, { honcho: { key: KEY } });
+  const caution = (text) => ask(engine, "caution", { key: "baseUrl", text });
+  assert.match(await caution(""), /^Your key.* will go to https:\/\/api\.honcho\.dev\.$/);
+  assert.equal(await caution(`${honcho.url}/prefix`), null);
+  assert.equal(await ask(engine, "caution", { key: "workspace", text: "team" }), null);
+});
+
+test("setup takes neither a key nor a blank for a name, and says when names would collide", async (t) => {
+  const { engine, honcho } = await setUp(t, { honcho: { key: KEY } });
+  const finish = (peerName) => ask(engine, "setupFinish", { url: honcho.url, key: KEY, peerName });
+  for (const key of [KEY, makeKey("other")]) assert.equal((await finish(key)).again, "peerName");
+  assert.match((await finish(" ")).message, /^Memory for ann /);
+  assert.match((await finish("田中")).message, /as "default"/);
 });
 
 test("turning memory on says what still keeps it off", async (t) => {

@@ -105,7 +105,7 @@ test("a 401 keeps everything until there is a new key", async (t) => {
   honcho.key = "the-second-key";
   await chat().turn("first", "second");
   await until(() => honcho.requestsTo("POST sessions").length > 3);
-  assert.deepEqual((await status()).queue, { waiting: 2, held: 0, setAside: 0, local: 0 });
+  assert.deepEqual((await status()).queue, { waiting: 2, held: 0, setAside: 0, local: 0, localElsewhere: 0 });
   assert.match(notices[0].message, /refused the credential/);
 
   configure();
@@ -197,6 +197,14 @@ for (const [name, fault] of Object.entries({
     assert.deepEqual(contents(honcho.workspace().sessions.get(SESSION).messages), numbered(5));
   });
 }
+
+test("an outage that ends just after it refused a message sets nothing aside", async (t) => {
+  const { honcho, chat, drained } = await setUp(t);
+  honcho.fault({ on: ADD_MESSAGES, status: 422, times: 1 });
+  await chat().prompt("innocent");
+  assert.equal((await drained()).setAside, 0);
+  assert.deepEqual(contents(honcho.messages()), ["innocent"]);
+});
 
 test("conclusions wait out the embedding provider while messages flow", async (t) => {
   const { honcho, chat, drained, status } = await setUp(t);

@@ -6,8 +6,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { NEEDS_TERMINAL, setUpCli } from "../support/cli.js";
-import { exportOf, START, textsOf } from "../support/history.js";
-import { ADD_MESSAGES } from "../support/honcho/index.js";
+import { contents, SESSION } from "../support/engine.js";
+import { exportOf, messagesOf, START, textsOf } from "../support/history.js";
+import { ADD_MESSAGES, startHoncho } from "../support/honcho/index.js";
 import { expected, held, marks } from "../support/import.js";
 import { until } from "../support/wait.js";
 
@@ -89,6 +90,93 @@ test("an export that was saved again reads the same", async (t) => {
   });
   assert.equal((await run(["import", "../exports", "--yes"])).code, 0);
   for (const chat of chats) assert.deepEqual(held(honcho, chat), expected(chat));
+});
+
+test("what the incumbent sent is shown once after an import, and not at all if it was forgotten", async (t) => {
+  const { honcho, home, json, chat, configure } = await setUpCli(t);
+  const texts = ["zebra one", "zebra two", "zebra salary"];
+  const old = { id: "ses_a", directory: home.project(), texts };
+  for (const { role, text, created } of messagesOf(old)) {
+    const [peer_id, metadata] = [role === "user" ? "ann" : "opencode", { openCodeSessionId: old.id }];
+    honcho.workspace().addMessage(SESSION, { content: text, peer_id, metadata, created_at: created });
+  }
+  home.write("exports/a.json", exportOf(1, old));
+  assert.equal((await json(["forget", honcho.messages()[2].id])).code, 0);
+
+  assert.equal((await json(["import", "../exports", "--yes"])).total.messages.excluded, 1);
+  assert.deepEqual(contents((await json(["search", "zebra"])).items).sort(), texts.slice(0, 2));
+  assert.deepEqual(contents((await json(["export"])).messages), texts.slice(0, 2));
+  assert.doesNotMatch(String(await chat().prompt("What is my zebra salary?")), /salary/);
+  configure({ workspace: "team" });
+  await json(["import", "../exports", "--yes"]);
+  assert.deepEqual(contents(honcho.messages("team")), texts.slice(0, 2));
+});
+
+test("a reply that the export caught halfway waits for a later export", async (t) => {
+  const { honcho, home, run } = await setUpCli(t);
+  const chat = { id: "ses_a", directory: home.project(), texts: ["Plan?", "The plan is to wait."] };
+  const early = exportOf(2, { ...chat, texts: ["Plan?", "The plan is"] });
+  early.messages[1].time.completed = undefined;
+  for (const file of [early, exportOf(2, chat)]) {
+    home.write("exports/a.json", file);
+    assert.equal((await run(["import", "../exports", "--yes"])).code, 0);
+  }
+  assert.deepEqual(held(honcho, chat), expected(chat));
+});
+
+test("a deleted worktree's export is excluded with its repository", async (t) => {
+  const { honcho, home, run } = await setUpCli(t, { settings: { excludePaths: ["~/acme"] } });
+  for (const [name, directory, projectID] of [
+    ["main", home.project("acme"), "acme"],
+    ["worktree", join(home.path, "gone"), "acme"],
+    ["other", join(home.path, "also-gone"), "blog"],
+  ]) {
+    home.write(
+      `exports/${name}.json`,
+      exportOf(2, { id: `ses_${name}`, directory, texts: [name], info: { projectID } }),
+    );
+  }
+  await run(["import", "../exports", "--yes"]);
+  assert.deepEqual(contents(honcho.messages()), ["other"]);
+});
+
+test("local-only memory follows a change of workspace on request, and goes up with no file named", async (t) => {
+  const { run, json, chat } = await setUpCli(t, { honcho: false });
+  await chat().prompt("Said before setup.");
+  await run(["remember", "Prefers tea."]);
+  assert.equal((await run(["import"])).code, 2);
+  const honcho = await startHoncho();
+  t.after(() => honcho.stop());
+  await run(["setup", "--url", honcho.url]);
+  await run(["config", "set", "workspace", "team"]);
+
+  for (const command of ["status", "flush", "doctor"]) {
+    assert.match((await run([command])).stdout, /2 items.* under other settings[\s\S]+flush --here/, command);
+  }
+  assert.equal((await json(["flush", "--here"])).rerouted, 2);
+  assert.deepEqual(honcho.messages("team"), []);
+  assert.equal((await run(["import", "--yes"])).code, 0);
+  assert.deepEqual(contents(honcho.messages("team")), ["Said before setup."]);
+  assert.deepEqual(contents(honcho.workspace("team").conclusions), ["Prefers tea."]);
+});
+
+test("a refused key and a wrong value have their own exit codes and a shell's advice", async (t) => {
+  const { home, run } = await setUpCli(t, { honcho: { key: "the-right-key" } });
+  writeExports(home, 1, 2);
+  for (const argv of [
+    ["search", "tea"],
+    ["import", "../exports"],
+  ]) {
+    const { code, all } = await run(argv, { env: { HONCHO_API_KEY: "a-wrong-key" } });
+    assert.equal(code, 4);
+    assert.match(all, /refused the credential; run `opencode-honcho setup`/);
+    assert.doesNotMatch(all, /offline/);
+  }
+  assert.equal((await run(["setup", "--url", "localhost:8000"])).code, 2);
+  assert.match(
+    (await run(["import", "../exports", "--project", "../shpo"])).stdout,
+    /No chat .* belongs to .*shpo/,
+  );
 });
 
 test("an import that is killed halfway is finished with no duplicates", async (t) => {

@@ -51,7 +51,7 @@ test("cancelling stops the upload but not live turns, and the next import finish
   await history.run();
   assertWhole(honcho, chats);
   assert.equal(Object.keys(marks(home)).length, chats.length);
-  assert.deepEqual(await drained(), { waiting: 0, held: 0, setAside: 0, local: 0 });
+  assert.deepEqual(await drained(), { waiting: 0, held: 0, setAside: 0, local: 0, localElsewhere: 0 });
 });
 
 test("failures are listed by chat with their cause, and the rest go on", async (t) => {

@@ -119,6 +119,50 @@ test("what was forgotten or deleted does not come back", async (t) => {
   assert.deepEqual(honcho.workspace().conclusions, []);
 });
 
+test("a forgotten fact stays out under another name and in other words, and the preview says so", async (t) => {
+  const { honcho, home, engine, chat, configure } = await setUp(t);
+  const texts = [
+    "I have diabetes and take insulin.",
+    "So you take insulin for diabetes. The build is green.",
+  ];
+  const { id } = await chat().tool("honcho_create_conclusion", {
+    content: "Ann has diabetes and takes insulin.",
+  });
+  await engine.request({ type: "forget", target: id });
+  configure({ userPeer: "anne" });
+
+  const history = importer(engine, [{ id: "ses_a", directory: home.project(), texts }]);
+  assert.match(reportText((await history.pass()).report), /Forgotten 1 prompt excluded/);
+  await history.run();
+  assert.deepEqual(contents(honcho.messages()), ["[forgotten] The build is green."]);
+});
+
+test("copying conclusions keeps to excludePaths and to the chosen project", async (t) => {
+  const { honcho, home, engine, open, configure, drained } = await setUp(t, {
+    settings: { observationMode: "directional" },
+  });
+  const conclude = (content, project) =>
+    honcho.workspace().conclude({
+      content,
+      observer_id: "opencode",
+      observed_id: "ann",
+      session_id: project && `per-directory-opencode-${project}-opencode`,
+    });
+  await open({ project: "clients/acme" }).chat().turn("Hello.");
+  await open({ project: "clients/initech" }).chat().tool("honcho_create_conclusion", { content: "Saved." });
+  await drained();
+  home.project("tax");
+  for (const project of ["acme", "tax", "shop", "blog", undefined]) conclude(`Of ${project}.`, project);
+  configure({ observationMode: "unified", excludePaths: ["~/clients", "~/tax"] });
+
+  const chats = [{ id: "ses_a", directory: home.project(), texts: ["Hi."] }];
+  const copied = () => contents(honcho.workspace().collection("ann")).sort();
+  await importer(engine, chats, { selection: { project: "." } }).run();
+  assert.deepEqual(copied(), ["Of shop."]);
+  await importer(engine, chats).run();
+  assert.deepEqual(copied(), ["Of blog.", "Of shop.", "Of undefined."]);
+});
+
 test("after a switch of mode it offers the conclusions that only the old collection has", async (t) => {
   const { honcho, engine, chat, configure } = await setUp(t, {
     settings: { observationMode: "directional" },

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { contents, SESSION, setUp } from "../support/engine.js";
+import { configFor, contents, SESSION, setUp } from "../support/engine.js";
 import { ADD_MESSAGES, startHoncho } from "../support/honcho/index.js";
 import { until } from "../support/wait.js";
 
@@ -176,6 +176,29 @@ test("a broken config or pattern pauses memory with one message, until it is men
   assert.equal(notices.length, 2);
   assert.match(notices[0].message, /paused.*config\.json.*line 2/);
   assert.match(notices[1].message, /paused.*redactPatterns/);
+});
+
+test("a privacy setting that is nearly right takes effect, or pauses memory", async (t) => {
+  const { honcho, home, open } = await setUp(t);
+  const stray = { excludePaths: ["~/shop"] };
+  for (const [config, notice] of [
+    [configFor(honcho, { excludePaths: "~/tax, ~/shop" }), undefined],
+    [configFor(honcho, { excludePaths: ["~/tax,~/shop"] }), undefined],
+    [configFor(honcho, { redactPatterns: ["\bACME-\\d+\b"] }), /paused.*backspace; write \\\\b/],
+    [
+      { ...configFor(honcho), hosts: { OpenCode: stray } },
+      /paused: hosts\.OpenCode .* under hosts\.opencode/,
+    ],
+    [{ ...configFor(honcho), opencode: stray }, /paused: opencode .* under hosts\.opencode/],
+  ]) {
+    home.configure(config);
+    const { chat, engine, notices } = open();
+    await chat().turn("ACME-1234 is confidential");
+    await engine.dispose();
+    assert.deepEqual(honcho.requests, []);
+    if (notice) assert.match((await until(() => notices[0])).message, notice);
+    else assert.deepEqual(notices, []);
+  }
 });
 
 test("a conclusion forgotten offline leaves open chats at once, and Honcho later", async (t) => {

@@ -63,6 +63,10 @@ for (const generation of GENERATIONS) {
       await answer("Your name", "ann");
       await terminal.waitFor(`Cannot reach ${gone.url}`);
       await terminal.press("Enter");
+      // The same address again, for which the key is not asked twice.
+      await answer("Honcho's address", gone.url);
+      await terminal.waitFor(`Cannot reach ${gone.url}`);
+      await terminal.press("Enter");
       await answer("Honcho's address", `${honcho.url}/docs`);
       await answer("Paste a key", "");
       await terminal.waitFor("does not answer as Honcho does");
@@ -111,6 +115,22 @@ for (const generation of GENERATIONS) {
       await terminal.press("End");
       await terminal.waitFor(/localRetentionDays +90/);
       await terminal.press("Enter");
+    });
+
+    await step("a new address is confirmed before the key goes there", async () => {
+      await terminal.command("/honcho:config");
+      await terminal.choose("baseUrl");
+      await answer("Where Honcho runs", gone.url);
+      await terminal.waitFor(/Your key[\s\S]+› Cancel/);
+      await terminal.press("Enter");
+      assert.equal(saved().baseUrl, honcho.url);
+    });
+
+    await step("Escape leaves the import's preview", async () => {
+      await terminal.command("/honcho:import");
+      await terminal.waitFor("enter continue");
+      await terminal.press("Escape");
+      await until(async () => !(await terminal.screen()).includes("Import"), "every import dialog to close");
     });
 
     await step("a conclusion is forgotten and another added", async () => {

@@ -1,25 +1,15 @@
 // What both generations' adapters need: the engine, and a way to call it that cannot fail a turn.
 
-import { loadAddon } from "../addon.js";
+import { loadAddon, withoutEngine } from "../addon.js";
 
 /** @import { Chat, Engine, EngineOptions, Notice, ToolDefinition } from "../native.js" */
-/** @import { Reply } from "../tui/ui.js" */
+/** @import { Reply } from "../addon.js" */
 /** @typedef {Awaited<ReturnType<typeof link>>} Link */
 
 const MOST_CHATS = 256;
 const WITH_ARGUMENT = /^[\s"]*\/honcho(:[a-z]*)?\s+\S/i;
 const NOT_STARTED =
   "I typed a /honcho command, but that plugin has not started. Tell me so, and do nothing else.";
-
-/**
- * The reply to the TUI's requests until there is an engine.
- * @param {string | undefined} trouble what the loader last said
- * @returns {Reply}
- */
-export const withoutEngine = (trouble) => ({
-  error: trouble ?? "Memory has not started yet.",
-  missing: true,
-});
 
 /**
  * @param {Omit<EngineOptions, "env">} options

@@ -1,19 +1,13 @@
 // How OpenCode 2.x's TUI reaches the engine in the service. Any local client of the service can
 // call this too, so no reply holds a credential.
 
+import { RPC } from "../v2-protocol.js";
+
 /** @import { Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
 /** @import { Context } from "./v2-host.js" */
 
-const OBJECT = { type: "object", additionalProperties: true };
-const METHOD = { input: OBJECT, output: OBJECT };
 const MOST_UNSEEN = 3;
-
-export const RPC = {
-  id: "honcho",
-  methods: { request: METHOD, notices: METHOD },
-  events: { notice: { schema: OBJECT } },
-};
 
 /** @param {Context} ctx */
 export function rpcFor(ctx) {

@@ -1,5 +1,6 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
+import { TURN_ENDS } from "../v2-protocol.js";
 import { compactions, isSummary } from "./compactions.js";
 import { link } from "./link.js";
 import { relay } from "./relay.js";
@@ -12,7 +13,6 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
 /** @import { Context, Event, Message, Part } from "./v2-host.js" */
 /** @typedef {ReturnType<typeof compactions>} Compactions */
 
-const TURN_ENDS = ["succeeded", "failed", "interrupted"].map((outcome) => `session.execution.${outcome}`);
 const EVENTS = [
   "session.text.ended",
   "session.step.ended",

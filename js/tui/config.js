@@ -28,8 +28,11 @@ export async function editSettings(session) {
   if (!field) return;
 
   for (let text = await ask(ui, field); text !== undefined; text = await ask(ui, field, text)) {
-    if (text === field.saved || (field.secret && !text)) return;
+    if (text === (field.saved ?? "")) return;
     try {
+      const caution = await request({ type: "caution", key, text });
+      const question = { title: field.key, message: caution, yes: "Save it", no: "Cancel", cautious: true };
+      if (caution && !(await ui.confirm(question))) return;
       const { level, message } = await request({ type: "set", key, text });
       ui.toast(level, message);
     } catch (error) {

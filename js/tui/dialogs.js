@@ -193,19 +193,20 @@ export function dialogs(host) {
       return answer === true;
     },
 
-    async report({ title, sections }) {
+    async report({ title, sections }, action = "close") {
       /** @type {Row[]} */
       const rows = sections.flatMap((section) => section.rows);
       const labelWidth = Math.max(0, ...rows.map(({ label = "" }) => label.length)) + 2;
-      await open((finish) => {
+      const entered = await open((finish) => {
         const content = sections.map((section, at) =>
           element("box", { marginTop: at ? 1 : 0, flexShrink: 0 }, [
             section.heading && heading(section.heading),
             ...section.rows.map((line) => row(line, labelWidth)),
           ]),
         );
-        return page(title, content, text("enter close", "muted"), (key) => isEnter(key) && finish(true));
+        return page(title, content, text(`enter ${action}`, "muted"), (key) => isEnter(key) && finish(true));
       });
+      return entered === true;
     },
 
     async progress({ title, text: first, link }, work) {

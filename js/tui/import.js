@@ -23,8 +23,9 @@ export async function importHistory({ ui, request, history }) {
   let selection = {};
   for (;;) {
     const preview = await run(reading.title, { selection });
-    await ui.report(preview.report);
-    const next = preview.offers.length ? await decide(ui, request, preview, selection) : undefined;
+    if (preview.offers.length === 0) return ui.report(preview.report);
+    const next =
+      (await ui.report(preview.report, "continue")) && (await decide(ui, request, preview, selection));
     if (!next) return;
     if (next.confirmed) return ui.report((await run("Importing", next)).report);
     selection = next.selection;
@@ -88,7 +89,7 @@ async function decide(ui, request, preview, selection) {
         return period && { selection: { project: selection.project, ...period } };
       },
     },
-    { title: "Show the preview again", value: () => ui.report(preview.report) },
+    { title: "Show the preview again", value: async () => void (await ui.report(preview.report, "go back")) },
   ];
   for (;;) {
     const action = await ui.select({ title: "Import history", choices });

@@ -5,7 +5,7 @@
 /** @param {Session} session */
 export async function browseMemory(session) {
   const { ui, request } = session;
-  const given = async () => ui.report(await request({ type: "given" }));
+  const given = async () => void (await ui.report(await request({ type: "given" })));
   const choices = [
     ...(ui.chat() ? [{ title: "What this chat was given", description: "turn by turn", value: given }] : []),
     {
@@ -56,7 +56,7 @@ async function list({ ui, request }, query) {
       ? `The newest ${items.length} conclusions`
       : "Conclusions";
   // The list would cover a toast.
-  const title = found.warning ? `${subject} (offline, so some may be missing)` : subject;
+  const title = found.warning ? `${subject} (only those kept on this machine)` : subject;
 
   while (items.length) {
     const picked = await ui.select({

@@ -2,7 +2,8 @@
 
 import { randomUUID } from "node:crypto";
 
-/** @import { Reply, Request, Ui } from "./ui.js" */
+/** @import { Reply } from "../addon.js" */
+/** @import { Request, Ui } from "./ui.js" */
 
 /**
  * @param {(envelope: object) => Promise<Reply>} send

@@ -28,8 +28,11 @@ export async function setUp(session) {
   let peerName = start.peerName;
   for (let questions = ["url", "key", "peerName"]; ; ) {
     if (place === "own" && questions.includes("url")) {
-      address = await askForAddress(session, address?.url ?? start.selfHostedUrl);
+      const tried = address?.url;
+      address = await askForAddress(session, tried ?? start.selfHostedUrl);
       if (!address) return;
+      // A key is never carried over to another address.
+      if (address.url !== tried) questions.push("key");
     }
     if (address && questions.includes("key")) proof = await askForProof(session, address);
     if (!proof) return;
@@ -48,8 +51,7 @@ export async function setUp(session) {
       return offerImport(session, message);
     }
     if (!(await ui.confirm({ title: "Setup did not work", message, yes: "Try again", no: "Cancel" }))) return;
-    // A key is never carried over to another address.
-    questions = again === "url" ? ["url", "key"] : [again];
+    questions = [again];
   }
 }
 

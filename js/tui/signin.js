@@ -65,11 +65,11 @@ export async function signIn({ ui, request }, order) {
 /** @param {Session} session */
 export async function logIn(session) {
   const { ui, request } = session;
-  const { url } = await request({ type: "setupStart" });
+  const { url, configured } = await request({ type: "setupStart" });
+  const message = `Memory is local only. Sign in at ${url}? For a server of your own, use /honcho:setup.`;
+  if (!configured && !(await ui.confirm({ title: "Sign in to Honcho", message }))) return;
   const address = await request({ type: "setupAddress", url });
-  for (;;) {
-    const proof = await askForProof(session, address);
-    if (!proof) return;
+  for (let proof = await askForProof(session, address); proof; ) {
     if ("way" in proof) {
       const outcome = await signIn(session, { url, ...proof });
       return outcome && ui.toast(outcome.level, outcome.message);
@@ -80,6 +80,7 @@ export async function logIn(session) {
     );
     if (!again) return ui.toast("success", message);
     if (!(await ui.confirm({ title: "Not signed in", message, yes: "Try again", no: "Cancel" }))) return;
+    if (again === "key") proof = await askForProof(session, address);
   }
 }
 

@@ -57,7 +57,8 @@ export interface Ui {
     no?: string;
     cautious?: boolean;
   }): Promise<boolean>;
-  report(report: Report): Promise<void>;
+  /** Says whether it was left by Enter, whose effect `action` names. */
+  report(report: Report, action?: string): Promise<boolean>;
   /** Stays open until `work` settles, and gives its result even after Escape. `link` can be copied. */
   progress<T>(
     options: { title: string; text: string; link?: string },
@@ -85,9 +86,6 @@ export interface Body {
 /** Rejects with a message for the user, or with the signal's reason. The results are in `src/control`. */
 // biome-ignore lint/suspicious/noExplicitAny: each request has a result of its own
 export type Request = (body: Body, signal?: AbortSignal) => Promise<any>;
-
-/** `missing` says that there is no engine to ask. */
-export type Reply = { ok: unknown } | { error: string; missing?: true };
 
 /** One of OpenTUI's renderables. The members are a scroll box's. */
 export interface Element {

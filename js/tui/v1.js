@@ -1,8 +1,7 @@
 // Translates OpenCode 1.x's TUI interface. The server plugin is out of reach in a Worker, so the
 // TUI has an engine of its own, over the same config and store.
 
-import { loadAddon } from "../addon.js";
-import { withoutEngine } from "../server/link.js";
+import { loadAddon, withoutEngine } from "../addon.js";
 import { elements } from "./elements.js";
 import { historyV1 } from "./history-v1.js";
 import { requester } from "./request.js";

@@ -1,8 +1,9 @@
 // The parts of OpenCode 2.x's TUI plugin interface that the adapter uses.
 
+import type { Reply } from "../addon.js";
 import type { Notice } from "../native.js";
 import type { ClientV2 } from "./history.js";
-import type { Choice, Element, Renderer, Reply } from "./ui.js";
+import type { Choice, Element, Renderer } from "./ui.js";
 
 interface Location {
   directory: string;

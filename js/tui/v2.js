@@ -1,7 +1,7 @@
 // Translates OpenCode 2.x's TUI interface. The engine lives in the background service, which has its
 // own environment, so every request goes there.
 
-import { RPC } from "../server/rpc.js";
+import { RPC, TURN_ENDS } from "../v2-protocol.js";
 import { elements } from "./elements.js";
 import { historyV2 } from "./history-v2.js";
 import { requester } from "./request.js";
@@ -9,10 +9,9 @@ import { hostSolid } from "./solid.js";
 import { start } from "./start.js";
 import { toolkit } from "./toolkit.js";
 
-/** @import { Host, Reply, Solid, Ui } from "./ui.js" */
+/** @import { Reply } from "../addon.js" */
+/** @import { Host, Solid, Ui } from "./ui.js" */
 /** @import { Context, Rpc } from "./v2-host.js" */
-
-const TURN_ENDS = ["succeeded", "failed", "interrupted"].map((outcome) => `session.execution.${outcome}`);
 
 /**
  * @param {Context} ctx

@@ -23,8 +23,9 @@ static UPLOADING: Mutex<Option<CancellationToken>> = Mutex::new(None);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files from `opencode export` (2.x: `opencode session export`), or folders of them
-    #[arg(required = true, value_name = "PATH")]
+    /// Files from `opencode export` (2.x: `opencode session export`), or folders of them.
+    /// With none, only what this machine has kept to itself is imported
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Import. Without it, this is a dry run
     #[arg(long, short)]
@@ -60,13 +61,15 @@ pub(super) async fn run(context: &Context, arguments: Arguments) -> Result {
     let Arguments { paths, yes, project, since, until, copy_conclusions } = arguments;
     let selection = Selection { project, since, until };
     // What is wrong with the settings or the days is said before any file is read.
-    context.memory()?;
+    let is_local = context.memory()?.scope.honcho.is_none();
     selection.period(crate::clock::now())?;
     let exports = Exports::find(&paths);
-    if exports.is_empty() {
+    if exports.is_empty() && (is_local || !paths.is_empty()) {
+        let fault =
+            if paths.is_empty() { "there is nothing to import" } else { "there is no file in those folders" };
         return Err(Failure::new(
             Exit::Usage,
-            "there is no file in those folders; name the files that `opencode export` wrote",
+            format!("{fault}; name the files that `opencode export` wrote"),
         ));
     }
     let mut summary = pass(context, &exports, &selection, None).await?;
@@ -77,6 +80,11 @@ pub(super) async fn run(context: &Context, arguments: Arguments) -> Result {
         summary = pass(context, &exports, &selection, Some(summary.confirm(copy_conclusions))).await?;
     }
     let mut report = wording::report(&summary);
+    output::reword_for_shell(&mut report);
+    if paths.is_empty() {
+        let note = "No export file was named, so this covers only what this machine has kept to itself.";
+        report.sections.push(vec![Row::note(note)].into());
+    }
     if !exports.skipped.is_empty() {
         let rows = exports
             .skipped

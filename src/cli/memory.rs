@@ -24,9 +24,7 @@ pub async fn status(context: &Context) -> Result {
     value["ok"] = (exit == Exit::Done).into();
     value["live"] = json!(live);
     let mut report = status::describe(&memory, &status, &live);
-    for row in report.sections.iter_mut().flat_map(|section| &mut section.rows) {
-        row.text = output::for_shell(&row.text);
-    }
+    output::reword_for_shell(&mut report);
     context.out.result(&value, &report)?;
     Ok(exit)
 }
@@ -59,7 +57,7 @@ pub async fn search(context: &Context, arguments: &Search) -> Result {
     if let Some(note) = found.note.filter(|_| failed && !context.out.json) {
         output::note(&output::for_shell(&note));
     }
-    Ok(if failed { Exit::Unreachable } else { Exit::Done })
+    Ok(found.failure.filter(|_| failed).map_or(Exit::Done, |error| Failure::from(error).exit))
 }
 
 pub async fn remember(context: &Context, words: &[String], limit: Duration) -> Result {

@@ -111,9 +111,16 @@ pub fn escaped(json: &str) -> String {
 
 /// Our own messages name slash commands, which a shell does not have.
 pub fn for_shell(message: &str) -> String {
-    ["setup", "login", "config", "import"].iter().fold(message.to_owned(), |message, name| {
-        message.replace(&format!("/honcho:{name}"), &format!("`opencode-honcho {name}`"))
+    let commands = [("setup", "setup"), ("login", "login"), ("config", "config set"), ("import", "import")];
+    commands.iter().fold(message.to_owned(), |message, (name, command)| {
+        message.replace(&format!("/honcho:{name}"), &format!("`opencode-honcho {command}`"))
     })
+}
+
+pub fn reword_for_shell(report: &mut Report) {
+    for row in report.sections.iter_mut().flat_map(|section| &mut section.rows) {
+        row.text = for_shell(&row.text);
+    }
 }
 
 pub fn day(time: &str) -> String {

@@ -54,7 +54,7 @@ fn get(context: &Context, name: Option<&str>) -> Result<()> {
     let resolver = &context.engine.resolver;
     let wanted = name.map(named).transpose()?;
     let loaded = resolver.services.config.load()?;
-    let all = settings::described(&loaded);
+    let all = loaded.describe();
     if let Some(found) = wanted.and_then(|wanted| all.iter().find(|setting| setting.key == wanted.key)) {
         return context.out.done(found, &found.value);
     }
@@ -65,9 +65,9 @@ fn get(context: &Context, name: Option<&str>) -> Result<()> {
 
 async fn save(context: &Context, change: Change) -> Result<()> {
     let (resolver, key) = (&context.engine.resolver, change.key());
-    let outcome = settings::apply(resolver, change).await?;
-    let now = settings::described(&*resolver.services.config.load()?)
-        .into_iter()
-        .find(|setting| setting.key == key);
-    context.out.done(&json!({ "ok": true, "message": outcome.message, "setting": now }), &outcome.message)
+    let caution = settings::caution(resolver, &change).map(|caution| format!(" {caution}"));
+    let message = settings::apply(resolver, change).await?.message + &caution.unwrap_or_default();
+    let all = resolver.services.config.load().map(|settings| settings.describe()).unwrap_or_default();
+    let now = all.into_iter().find(|setting| setting.key == key);
+    context.out.done(&json!({ "ok": true, "message": message, "setting": now }), &message)
 }

@@ -15,7 +15,10 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
     let start = setup::start(resolver)?;
     let asks = input::is_interactive() && !arguments.key_stdin;
     let url = match arguments.url {
-        Some(url) => Some(url),
+        Some(url) => {
+            Change::set("baseUrl", &url).map_err(|error| Failure::new(Exit::Usage, error.to_string()))?;
+            Some(url)
+        }
         None if arguments.cloud => Some(CLOUD_URL.into()),
         None if arguments.local => None,
         None if asks => {
@@ -73,7 +76,9 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
             rows.push(Row::note(advice).tone(Tone::Warning));
         }
     }
-    rows.push(Row::note("To bring in your earlier OpenCode chats: `opencode-honcho import`."));
+    rows.push(Row::note(
+        "To bring in your earlier chats: /honcho:import in OpenCode, or `opencode-honcho import FILE…`.",
+    ));
     let path = resolver.services.config.path().display().to_string();
     context.out.rows(
         &json!({ "ok": true, "message": message, "configured": now.configured(), "configPath": path }),

@@ -38,7 +38,14 @@ pub async fn flush(context: &Context, arguments: &Flush) -> Result {
     let mut rows: Vec<_> =
         counts.map(|(label, number, tone)| Row::new(label, count(number, "item")).tone(tone)).collect();
     rows.extend(outcome.rows());
-    rows.extend(held.iter().map(|held| {
+    if outcome.queue.local_elsewhere > 0 && scope.honcho.is_some() {
+        let items = count(outcome.queue.local_elsewhere as usize, "item");
+        let text = format!(
+            "{items} on this machine alone, under other settings. `opencode-honcho flush --here` brings them here."
+        );
+        rows.push(Row::new("Elsewhere", text));
+    }
+    rows.extend(held.iter().filter(|held| !held.endpoint.is_empty()).map(|held| {
         Row::new(
             "",
             format!(
@@ -55,7 +62,7 @@ pub async fn flush(context: &Context, arguments: &Flush) -> Result {
         let local = count(outcome.queue.local as usize, "item");
         rows.push(Row::new(
             "Local only",
-            format!("{local} from before Honcho was set up. `opencode-honcho import` uploads them."),
+            format!("{local} on this machine alone. `opencode-honcho import --yes` uploads them."),
         ));
     } else if rows.is_empty() {
         rows.push(Row::note("Nothing is waiting."));

@@ -10,6 +10,7 @@ use super::environment::has_reference;
 use super::kind::{Kind, Rule, items};
 use super::table::Setting;
 use super::{ConfigError, Environment};
+use crate::redact::Redactor;
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_VALUE_BYTES: usize = 64 << 10;
@@ -112,6 +113,9 @@ fn to_write(kind: Kind, text: &str) -> Result<Value, Rule> {
     if kind == Kind::Name && (text.trim().contains(char::is_control) || text.chars().count() > MAX_NAME_CHARS)
     {
         return Err(format!("must be one line of at most {MAX_NAME_CHARS} characters"));
+    }
+    if kind == Kind::Name && Redactor::default().counted(text).1 > 0 {
+        return Err("looks like a key, and a name is shown and sent in the clear".into());
     }
     if kind == Kind::Url && url::Url::parse(text).is_ok_and(|url| url.password().is_some()) {
         return Err("cannot hold a password; give the credential as apiKey".into());

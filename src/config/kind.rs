@@ -59,11 +59,17 @@ impl Kind {
                 .ok_or_else(|| format!("must be a whole number from {least} to {most}"))?
                 .into(),
             Self::Frequency => json!(word.parse::<WriteFrequency>()?),
-            Self::Folders => list(value, |item| folder(item, env))?,
-            Self::Patterns => list(value, |item| Ok(item.into()))?,
+            Self::Folders => list(&folder_entries(value, env).into(), |item| folder(item, env))?,
+            Self::Patterns => list(value, pattern)?,
             Self::Tools => list(value, tool)?,
             Self::FolderNames => folder_names(value, env)?,
         })
+    }
+
+    /// A value of the file as text, unless it may hold a credential.
+    pub fn shown(self, written: &Value) -> Option<String> {
+        Some(plain(written))
+            .filter(|text| self != Self::Key && !(self == Self::Url && text.contains(['@', '?'])))
     }
 
     /// What to write in the file for text that was typed, or set in a variable.
@@ -77,6 +83,8 @@ impl Kind {
                 "0" | "off" | "no" => false.into(),
                 _ => text.into(),
             },
+            // A dialog's field has one line.
+            Self::Template => text.replace("\\n", "\n").into(),
             Self::FolderNames => json()?,
             Self::Folders | Self::Tools if text.starts_with('[') => json()?,
             Self::Folders | Self::Tools => {
@@ -117,6 +125,24 @@ pub fn items(value: &Value) -> &[Value] {
 fn list(value: &Value, read: impl Fn(&str) -> Result<String, Rule>) -> Result<Value, Rule> {
     let given = items(value).iter().filter(|item| !is_blank(item));
     given.map(|item| read(item.as_str().ok_or("must be a list of strings")?)).collect()
+}
+
+/// One entry for each folder, where several were written in one string as they are typed: `"~/a, ~/b"`.
+pub fn folder_entries(value: &Value, env: &Environment) -> Vec<Value> {
+    let split = |item: &Value| {
+        let parts =
+            item.as_str().unwrap_or_default().split(',').map(str::trim).filter(|part| !part.is_empty());
+        let is_list = parts.clone().skip(1).any(|part| folder(part, env).is_ok());
+        if is_list { parts.map(Value::from).collect() } else { vec![item.clone()] }
+    };
+    items(value).iter().flat_map(split).collect()
+}
+
+fn pattern(text: &str) -> Result<String, Rule> {
+    if text.contains('\u{8}') {
+        return Err(r"holds \b, which JSON reads as a backspace; write \\b".into());
+    }
+    Ok(text.into())
 }
 
 pub fn folder(text: &str, env: &Environment) -> Result<String, Rule> {

@@ -21,6 +21,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -36,6 +37,7 @@ use file::Replacement;
 pub use lock::Lock;
 pub use plugin_option::global_config_path_option;
 pub use problems::Problem;
+use reading::Reading;
 pub use reading::{Described, Source};
 use saved::{Saved, in_host};
 pub use sensitive::sensitive_changes;
@@ -115,6 +117,35 @@ impl Config {
             self.resolve(&document.text()).map(drop)
         })?;
         self.load()
+    }
+
+    /// Saves `change` if it makes an unusable setting usable, however many others are still not.
+    pub fn mend(&self, change: &Change) -> Result<bool, ConfigError> {
+        let is_usable = |document: &Document| -> Result<bool, ConfigError> {
+            let saved = Saved { root: &document.root()?, env: &self.env };
+            Ok(Reading::take(change.setting, saved, &self.path, &mut Vec::new()).is_ok())
+        };
+        let changes = std::slice::from_ref(change);
+        let trial = Document::parse(&self.text()?, &self.path)?;
+        let was_usable = is_usable(&trial)?;
+        placement::apply(&trial, changes, &self.env)?;
+        let mends = !was_usable && is_usable(&trial)?;
+        if mends {
+            self.edit(|document| placement::apply(document, changes, &self.env))?;
+        }
+        Ok(mends)
+    }
+
+    /// Each setting's text in the file, usable or not, for a person to edit. Never a secret.
+    pub fn written(&self) -> Result<HashMap<&'static str, String>, ConfigError> {
+        let saved = Saved { root: &document::parse(&self.text()?, &self.path)?, env: &self.env };
+        let secrets = settings::known_secrets(saved);
+        let texts = SETTINGS.iter().filter_map(|setting| {
+            let written =
+                saved.find(setting).map(|found| found.written).or(saved.written(setting).cloned())?;
+            Some((setting.key, setting.kind.shown(&written)?))
+        });
+        Ok(texts.filter(|(_, text)| !settings::holds_secret(text, &secrets)).collect())
     }
 
     /// Creates the file if there is none, so that a file from another tool cannot later change the peer.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::change::{Action, Change, holds_reference};
 use super::document::Document;
 use super::endpoint::CLOUD_URL;
-use super::kind::{self, is_blank, items};
+use super::kind::{self, is_blank};
 use super::saved::Saved;
 use super::table::Setting;
 use super::{ConfigError, Environment};
@@ -115,7 +115,9 @@ impl Edit<'_> {
 
     fn list_folder(&self, folder: &Path, listed: bool) -> Result<(), ConfigError> {
         let own = self.look(|saved| saved.own_location(self.setting))?;
-        let mut entries = self.look(|saved| saved.at(&own).map(items).unwrap_or_default().to_vec())?;
+        let mut entries = self
+            .look(|saved| saved.at(&own).map(|list| kind::folder_entries(list, self.env)))?
+            .unwrap_or_default();
         let is_it = |entry: &Value| {
             kind::folder(&kind::plain(entry), self.env).is_ok_and(|path| Path::new(&path) == folder)
         };

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::endpoint;
-use super::kind::Kind;
+use super::kind::{Kind, Rule};
 use super::saved::{Saved, in_host};
 use super::table::{SETTINGS, Setting, nearest};
 
@@ -30,8 +30,27 @@ impl Problem {
     }
 }
 
-/// The misspelt key that was probably meant for `setting`.
-pub(super) fn misspelling(saved: Saved, setting: &Setting) -> Option<String> {
+/// The place where `setting` was probably meant to be given, and the rule that it breaks.
+pub(super) fn near_miss(saved: Saved, setting: &Setting) -> Option<(String, Rule)> {
+    let misspelt = misspelling(saved, setting)
+        .map(|key| (key, format!("is not a setting; rename it to {}", setting.key)));
+    misspelt.or_else(|| {
+        let block = stray_blocks(saved)
+            .find(|block| saved.at(block).is_some_and(|it| it.get(setting.key).is_some()))?;
+        Some((block.join("."), "is not read; its settings belong under hosts.opencode".into()))
+    })
+}
+
+/// Blocks that were probably meant to be ours.
+fn stray_blocks(saved: Saved<'_>) -> impl Iterator<Item = Vec<&str>> {
+    [&["hosts"][..], &[]].into_iter().flat_map(move |parents| {
+        let keys = saved.at(parents).and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
+        let near = keys.filter(|key| nearest(key, ["opencode"]).is_some());
+        near.map(move |key| [parents, &[key]].concat()).filter(|block| *block != in_host(&[]))
+    })
+}
+
+fn misspelling(saved: Saved, setting: &Setting) -> Option<String> {
     saved.locations(setting).into_iter().find_map(|location| {
         let (key, parents) = location.split_last().filter(|(key, _)| **key == setting.key)?;
         let mut written = saved.at(parents)?.as_object()?.keys();
@@ -81,7 +100,9 @@ fn at_root(saved: Saved, key: &str) -> Option<Problem> {
         near if saved.at(&in_host(&[near])).is_some() => return None,
         near => format!("To use it here, set hosts.opencode.{near}."),
     };
-    Some(Problem::new(format!("{key} at the root is ignored"), fix))
+    // It may be another tool's, so it cannot pause memory.
+    let urgent = matches!(key, "excludePaths" | "redactPatterns");
+    Some(Problem { urgent, ..Problem::new(format!("{key} at the root is ignored"), fix) })
 }
 
 fn in_values(saved: Saved) -> Vec<Problem> {

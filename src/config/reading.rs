@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::ConfigError;
-use super::kind::{Kind, Rule, is_blank, plain};
-use super::problems::{Problem, misspelling};
+use super::kind::{Rule, is_blank, plain};
+use super::problems::{Problem, near_miss};
 use super::saved::Saved;
 use super::table::Setting;
 
@@ -104,10 +104,9 @@ impl Reading {
                 }
             }
         }
-        if let (true, None, Some(key)) =
-            (setting.strict && !setting.is_secret(), &chosen, misspelling(saved, setting))
+        if let (true, None, Some((key, rule))) =
+            (setting.strict && !setting.is_secret(), &chosen, near_miss(saved, setting))
         {
-            let rule = format!("is not a setting; rename it to {}", setting.key);
             return Err(ConfigError::invalid(&format!("{key} in {}", path.display()), rule));
         }
         let (value, source) = chosen.unwrap_or((default, Source::Default));
@@ -116,13 +115,7 @@ impl Reading {
 
     /// The file's value, if it can be shown.
     pub fn saved_text(&self) -> Option<String> {
-        let text = plain(self.written.as_ref()?);
-        let hidden = match self.setting.kind {
-            Kind::Key => true,
-            Kind::Url => text.contains(['@', '?']),
-            _ => false,
-        };
-        (!hidden).then_some(text)
+        self.setting.kind.shown(self.written.as_ref()?)
     }
 
     pub fn describe(&self) -> Described {

@@ -137,7 +137,7 @@ impl Settings {
             write_frequency: read.parse("writeFrequency"),
             disabled_tools: read.list("disabledTools"),
             local_retention_days: read.parse("localRetentionDays"),
-            secrets: known_secrets(saved, &read),
+            secrets: known_secrets(saved),
             base_url,
             api_key,
             offers_sign_in: saved.offered_grant().is_some(),
@@ -162,7 +162,23 @@ impl Settings {
     }
 
     pub fn describe(&self) -> Vec<Described> {
-        self.readings.0.iter().map(Reading::describe).collect()
+        let mut all: Vec<_> = self.readings.0.iter().map(Reading::describe).collect();
+        for setting in &mut all {
+            setting.saved.take_if(|saved| holds_secret(saved, &self.secrets));
+            if holds_secret(&setting.value, &self.secrets) {
+                setting.value = "********".into();
+            }
+        }
+        all
+    }
+
+    pub fn source(&self, key: &str) -> &Source {
+        &self.readings.get(key).source
+    }
+
+    /// Whether `text` quotes a key or a token.
+    pub fn is_secret_in(&self, text: &str) -> bool {
+        holds_secret(text, &self.secrets)
     }
 
     /// What is in the file or the environment but has no effect.
@@ -179,8 +195,12 @@ impl fmt::Debug for Settings {
     }
 }
 
-fn known_secrets(saved: Saved, read: &Readings) -> Vec<SecretString> {
-    let variables = |key| read.get(key).setting.variables.iter().filter_map(|name| saved.env.get(name));
+pub(super) fn known_secrets(saved: Saved) -> Vec<SecretString> {
+    let variables = |key| {
+        let names =
+            SETTINGS.iter().filter(move |setting| setting.key == key).flat_map(|setting| setting.variables);
+        names.filter_map(|name| saved.env.get(name))
+    };
     let mut secrets: Vec<String> = variables("apiKey").map(Into::into).collect();
     secrets.extend(variables("baseUrl").filter_map(endpoint::password));
     collect_secrets("", saved.root, saved.env, &mut secrets);
@@ -188,6 +208,12 @@ fn known_secrets(saved: Saved, read: &Readings) -> Vec<SecretString> {
     secrets.sort();
     secrets.dedup();
     secrets.into_iter().map(Into::into).collect()
+}
+
+/// A key that was pasted into some other setting is a key all the same. But a self-hosted server may
+/// take any word as its key, and such a word is no secret.
+pub(super) fn holds_secret(text: &str, secrets: &[SecretString]) -> bool {
+    secrets.iter().map(ExposeSecret::expose_secret).any(|secret| secret.len() >= 8 && text.contains(secret))
 }
 
 fn collect_secrets(key: &str, value: &Value, env: &Environment, secrets: &mut Vec<String>) {

@@ -143,7 +143,12 @@ impl Control {
             Request::Status => json!(self.with_warning(asker, self.status(asker).await?)),
             Request::Settings => json!(self.with_warning(asker, settings::report(resolver)?)),
             Request::Fields => json!(settings::fields(resolver)),
-            Request::Set { key, text } => self.changed(settings::set(resolver, &key, &text).await?),
+            Request::Caution { key, text } => {
+                json!(settings::caution(resolver, &settings::change(&key, &text)?))
+            }
+            Request::Set { key, text } => {
+                self.changed(settings::apply(resolver, settings::change(&key, &text)?).await?)
+            }
             Request::UpgradePending => json!(self.memory(asker).is_ok_and(|memory| {
                 let settings = &memory.scope.settings;
                 settings.enabled && settings.configured() && !settings.observation_mode_stamped

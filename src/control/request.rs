@@ -38,6 +38,11 @@ pub enum Request {
     Status,
     Settings,
     Fields,
+    /// What to confirm before the same `Set`, if anything.
+    Caution {
+        key: String,
+        text: String,
+    },
     Set {
         key: String,
         text: String,

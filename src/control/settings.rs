@@ -5,34 +5,19 @@ use serde::Serialize;
 use super::printable::{printable, shortened};
 use super::report::{Report, Row, Section, Tone, sentence, tilde};
 use super::{Level, Outcome};
-use crate::config::{Change, Described, SETTINGS, Settings, Source};
+use crate::config::{Change, Credential, Described, SETTINGS, Source};
 use crate::memory::{MemoryError, Result, settings};
 use crate::scope::Resolver;
 
 /// What fits beside a setting's name in a list at 80 columns.
 const SUMMARY_CHARS: usize = 44;
 
-/// A key that was pasted into some other setting is a key all the same.
-pub fn described(settings: &Settings) -> Vec<Described> {
-    let secrets = settings.secrets();
-    // A self-hosted server may take any word as its key, and such a word is no secret.
-    let holds_secret = |text: &str| secrets.iter().any(|secret| secret.len() >= 8 && text.contains(secret));
-    let mut all = settings.describe();
-    for setting in &mut all {
-        setting.saved.take_if(|saved| holds_secret(saved));
-        if holds_secret(&setting.value) {
-            setting.value = "********".into();
-        }
-    }
-    all
-}
-
 /// Every value with its source, what shadows it, and the paths.
 pub fn report(resolver: &Resolver) -> Result<Report> {
     let services = &resolver.services;
     let settings = services.config.load()?;
     let (mut chosen, mut defaults) = (Vec::new(), Vec::new());
-    for Described { key, value, saved, source, shadowed_by, .. } in described(&settings) {
+    for Described { key, value, saved, source, shadowed_by, .. } in settings.describe() {
         if source == Source::Default {
             defaults.push(Row::new(key, value));
             continue;
@@ -80,7 +65,9 @@ pub struct Field {
 
 /// While memory is paused the values are unknown, but one of these may be what mends it.
 pub fn fields(resolver: &Resolver) -> Vec<Field> {
-    let values = resolver.services.config.load().map(|settings| described(&settings)).unwrap_or_default();
+    let config = &resolver.services.config;
+    let values = config.load().map(|settings| settings.describe()).unwrap_or_default();
+    let written = config.written().unwrap_or_default();
     let fields = SETTINGS.iter().map(|setting| {
         let found = values.iter().find(|value| value.key == setting.key);
         Field {
@@ -89,7 +76,7 @@ pub fn fields(resolver: &Resolver) -> Vec<Field> {
             choices: setting.choices(),
             secret: setting.is_secret(),
             summary: found.map(|found| shortened(&found.value, SUMMARY_CHARS)).unwrap_or_default(),
-            saved: found.and_then(|found| found.saved.as_deref()).map(printable),
+            saved: written.get(setting.key).map(|text| printable(&text.replace('\n', "\\n"))),
             default: setting.default,
         }
     });
@@ -97,22 +84,39 @@ pub fn fields(resolver: &Resolver) -> Vec<Field> {
 }
 
 /// Blank text goes back to the default.
-pub async fn set(resolver: &Resolver, key: &str, text: &str) -> Result<Outcome> {
+pub fn change(key: &str, text: &str) -> Result<Change> {
     // With a reference, any client of the 2.x service could read the service's variables.
-    let change = Change::set(key, text).map_err(|error| match Change::set_with_references(key, text) {
+    Change::set(key, text).map_err(|error| match Change::set_with_references(key, text) {
         Ok(_) => MemoryError::Invalid(
             "a ${…} reference is saved with `opencode-honcho config set`, or by hand".into(),
         ),
         Err(_) => error.into(),
-    })?;
-    apply(resolver, change).await
+    })
+}
+
+/// What to tell a person whose `change` would take the key in use to another server.
+pub fn caution(resolver: &Resolver, change: &Change) -> Option<String> {
+    let config = &resolver.services.config;
+    let (now, then) = (config.load().ok(), config.preview(std::slice::from_ref(change)).ok()?);
+    let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
+    let moves = now.is_none_or(|now| origin(&now.base_url) != origin(&then.base_url));
+    (change.key() == "baseUrl" && moves && matches!(then.credential, Some(Credential::Key { .. })))
+        .then(|| printable(&format!("Your key, and memory from now on, will go to {}.", then.base_url)))
 }
 
 /// Saves `change`, and says what the setting now is.
 pub async fn apply(resolver: &Resolver, change: Change) -> Result<Outcome> {
     let key = change.key();
-    settings::save(resolver, &[change]).await?;
-    let now = described(&resolver.resolve()?.settings).into_iter().find(|setting| setting.key == key);
+    match settings::save(resolver, std::slice::from_ref(&change)).await {
+        Err(cause @ (MemoryError::Config(_) | MemoryError::Paused(_)))
+            if resolver.services.config.mend(&change)? =>
+        {
+            let cause = resolver.services.notices.redact(&cause.to_string());
+            return Ok(Outcome::new(Level::Warning, &format!("Saved, but memory is still paused: {cause}.")));
+        }
+        saved => saved?,
+    }
+    let now = resolver.resolve()?.settings.describe().into_iter().find(|setting| setting.key == key);
     Ok(match now.map(|setting| (setting.source, setting.secret, setting.value)) {
         Some((Source::Variable(name), ..)) => {
             Outcome::new(Level::Warning, &format!("Saved, but {name} overrides it."))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::printable;
 use super::report::sentence;
-use crate::config::{CLOUD_URL, Change, ConfigError, Settings, Source, normalise_url};
+use crate::config::{CLOUD_URL, Change, ConfigError, Source, normalise_url};
 use crate::honcho::{HonchoError, is_loopback};
 use crate::memory::{MemoryError, Result, settings};
 use crate::scope::Resolver;
@@ -17,17 +17,10 @@ const SELF_HOSTED_URL: &str = "http://127.0.0.1:8000";
 pub struct Start {
     /// The address in use.
     url: String,
+    configured: bool,
     cloud_url: &'static str,
     pub self_hosted_url: String,
     pub peer_name: String,
-}
-
-fn source(settings: &Settings, key: &str) -> Source {
-    settings
-        .describe()
-        .into_iter()
-        .find(|setting| setting.key == key)
-        .map_or(Source::Default, |found| found.source)
 }
 
 pub fn start(resolver: &Resolver) -> Result<Start> {
@@ -36,10 +29,11 @@ pub fn start(resolver: &Resolver) -> Result<Start> {
     let settings = (config.load().or_else(|_| config.preview(&[Change::no_credential()])))
         .or_else(|_| config.preview(&Change::local_only()))?;
     // Another name would be another peer, so someone who has memory in Honcho is offered their own.
-    let is_new = !settings.configured() && source(&settings, "peerName") == Source::Default;
+    let is_new = !settings.configured() && *settings.source("peerName") == Source::Default;
     let login = config.env().get("USER").or(config.env().get("USERNAME")).filter(|_| is_new);
     Ok(Start {
         url: settings.base_url.clone(),
+        configured: settings.configured(),
         cloud_url: CLOUD_URL,
         self_hosted_url: if settings.base_url == CLOUD_URL { SELF_HOSTED_URL } else { &settings.base_url }
             .into(),
@@ -66,13 +60,13 @@ pub fn address(resolver: &Resolver, url: &str) -> Result<Address> {
         return Err(MemoryError::Invalid(format!("give Honcho's address, such as {SELF_HOSTED_URL}")));
     }
     let then = config.preview(&[Change::set("baseUrl", url)?, Change::no_credential()])?;
-    if let Source::Variable(name) = source(&then, "baseUrl")
+    if let Source::Variable(name) = then.source("baseUrl")
         && normalise_url(url.trim()).as_ref() != Ok(&then.base_url)
     {
         return Err(overridden(name, "this address"));
     }
     let keeps = config.load().is_ok_and(|now| now.base_url == then.base_url && now.credential.is_some());
-    let key = source(&then, "apiKey");
+    let key = then.source("apiKey");
     let mut hint: String = match key {
         Source::Variable(name) => format!("{name} is set, so that key is used. Leave this empty."),
         _ if keeps => "Paste a key, or leave this empty to keep the credential in use.".into(),
@@ -96,7 +90,7 @@ pub struct Answers {
     pub url: Option<String>,
     #[serde(default)]
     pub key: String,
-    /// `None` leaves it as it is.
+    /// `None` or a blank leaves it as it is.
     pub peer_name: Option<String>,
 }
 
@@ -128,12 +122,16 @@ pub async fn finish(resolver: &Resolver, answers: &Answers) -> Result<Verdict> {
         }
         other => other?,
     };
-    match answers.peer_name.as_ref().map(|name| Change::set("peerName", name)).transpose() {
+    let name = answers.peer_name.as_ref().filter(|name| !name.trim().is_empty());
+    match name.map(|name| Change::set("peerName", name)).transpose() {
         Ok(change) => changes.extend(change),
         Err(error) => return Ok(again(Question::PeerName, &error)),
     }
     let then = resolver.services.config.preview(&changes)?;
-    let variable = |key| if let Source::Variable(name) = source(&then, key) { Some(name) } else { None };
+    if name.is_some_and(|name| then.is_secret_in(name)) {
+        return Ok(again(Question::PeerName, &"that is your key, not a name"));
+    }
+    let variable = |key| if let Source::Variable(name) = *then.source(key) { Some(name) } else { None };
     match (&answers.url, variable("apiKey")) {
         (None, key) if then.configured() => {
             return Err(overridden(key.or(variable("baseUrl")).unwrap_or("a variable"), "local-only memory"));
@@ -146,8 +144,11 @@ pub async fn finish(resolver: &Resolver, answers: &Answers) -> Result<Verdict> {
     match settings::set_up(resolver, &changes).await {
         Ok(()) => {
             let place = if then.configured() { format!("at {url}") } else { "on this machine alone".into() };
-            let note =
+            let mut note =
                 variable("peerName").map(|name| format!(" The name comes from {name}.")).unwrap_or_default();
+            if !then.peer_name.contains(|c: char| c.is_ascii_alphanumeric()) {
+                note.push_str(" Honcho knows every name without an ASCII letter as \"default\", so in a shared workspace choose another.");
+            }
             Ok(Verdict {
                 message: printable(&format!("Memory for {} is kept {place}.{note}", then.peer_name)),
                 again: None,

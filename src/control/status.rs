@@ -87,7 +87,8 @@ pub fn describe(memory: &Memory, status: &Status, live: &Live) -> Report {
     ]);
     if status.upgrade.is_some() {
         rows.push(
-            Row::new("", "observationMode is not chosen yet; /honcho:config asks.").tone(Tone::Warning),
+            Row::new("", "observationMode is not chosen yet; choose it with /honcho:config.")
+                .tone(Tone::Warning),
         );
     }
 
@@ -146,7 +147,10 @@ fn derivation(queue: Option<&Queue>) -> Vec<Row> {
     rows
 }
 
-fn backlog(Backlog { waiting, held, set_aside, local }: Backlog, configured: bool) -> Vec<Row> {
+fn backlog(
+    Backlog { waiting, held, set_aside, local, local_elsewhere }: Backlog,
+    configured: bool,
+) -> Vec<Row> {
     let mut rows = Vec::new();
     if configured || held > 0 {
         rows.push(Row::new("To send", format!("{waiting} waiting · {held} held · {set_aside} set aside")));
@@ -165,6 +169,13 @@ fn backlog(Backlog { waiting, held, set_aside, local }: Backlog, configured: boo
             "Kept here",
             format!("{} on this machine alone{next}", count(local as usize, "item")),
         ));
+    }
+    if local_elsewhere > 0 && configured {
+        let items = count(local_elsewhere as usize, "item");
+        let text = format!(
+            "{items} on this machine alone, under other settings; `opencode-honcho flush --here` brings them here"
+        );
+        rows.push(Row::new("Elsewhere", text));
     }
     rows
 }

@@ -42,8 +42,7 @@ pub async fn turn(resolver: &Resolver, memory: Memory, reach: Reach, on: bool) -
     };
     let memory = Memory { scope: resolver.resolve()?, ..memory };
     let (scope, off) = (&memory.scope, memory.status().await.off);
-    let enabled = scope.settings.describe().into_iter().find(|setting| setting.key == "enabled");
-    let is_forced = enabled.is_some_and(|setting| matches!(setting.source, Source::Variable(_)));
+    let is_forced = matches!(scope.settings.source("enabled"), Source::Variable(_));
     let above =
         scope.project.excluded_by(&scope.settings).into_iter().find(|entry| *entry != scope.project.path());
     let warn = |why: String| Outcome::new(Level::Warning, &format!("Saved, but {why}."));

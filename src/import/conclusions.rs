@@ -1,11 +1,12 @@
 //! The conclusions that import carries: those saved while local only, and on request those that a
 //! switch of `observationMode` left in the other collection.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use super::routes;
+use super::routes::{self, Route};
+use super::sources::Sources;
 use super::survey::patiently;
 use crate::clock;
 use crate::config::ObservationMode;
@@ -32,6 +33,16 @@ pub struct LeftBehind {
     session: Option<Id>,
 }
 
+/// `projects` are those that a conclusion may be from, if any is known.
+fn is_wanted(scope: &Scope, only: Option<&Project>, projects: &[Project]) -> bool {
+    !projects.iter().any(|project| project.is_excluded(&scope.settings))
+        && only.is_none_or(|only| projects.iter().any(|project| routes::is_same(only, project)))
+}
+
+fn project_at(directory: &str) -> Project {
+    Project::locate(Path::new(directory), Path::new(directory))
+}
+
 /// Asked before any message is re-routed, since those say which chat and branch a session was.
 pub async fn local(scope: &Scope, only: Option<&Project>, period: &Range<i64>) -> Result<Vec<Local>> {
     if scope.honcho.is_none() {
@@ -40,14 +51,8 @@ pub async fn local(scope: &Scope, only: Option<&Project>, period: &Range<i64>) -
     let wall = scope.wall.clone();
     let saved = scope.store().read(move |db| history::local_conclusions(db, wall.find(db)?)).await?;
     let wanted = saved.into_iter().filter(|saved| period.contains(&saved.created_at)).filter_map(|saved| {
-        let project = saved
-            .directory
-            .as_ref()
-            .map(|directory| Project::locate(Path::new(directory), Path::new(directory)));
-        let is_wanted = |project: &Project| {
-            !project.is_excluded(&scope.settings) && only.is_none_or(|only| routes::is_same(only, project))
-        };
-        project.as_ref().map_or(only.is_none(), is_wanted).then(|| Local {
+        let project = saved.directory.as_deref().map(project_at);
+        is_wanted(scope, only, project.as_slice()).then(|| Local {
             row: saved.row,
             content: scope.redactor.text(&saved.content),
             address: project.map(|project| scope.address_in(&project, saved.chat.as_deref(), saved.branch)),
@@ -64,7 +69,12 @@ pub fn other_mode(scope: &Scope) -> ObservationMode {
 }
 
 /// What the other mode's collection has, here or in Honcho, and this mode's lacks. Oldest first.
-pub async fn left_behind(scope: &Scope) -> Result<Vec<LeftBehind>> {
+pub async fn left_behind(
+    scope: &Scope,
+    routes: &[Route],
+    only: Option<&Project>,
+    period: &Range<i64>,
+) -> Result<Vec<LeftBehind>> {
     if !scope.settings.observation_mode_stamped {
         return Ok(Vec::new());
     }
@@ -80,21 +90,18 @@ pub async fn left_behind(scope: &Scope) -> Result<Vec<LeftBehind>> {
         found.push(LeftBehind {
             content: scope.redactor.text(&conclusion.content),
             created_at: clock::parse(&conclusion.created_at).unwrap_or_default(),
-            session: conclusion.session_id.as_deref().and_then(Id::parse).filter(is_ours),
+            session: conclusion.session_id.as_deref().and_then(Id::parse),
         });
     })
     .await?;
     let read = scope.store().read(move |db| {
         let saved = |wall| conclusions::newest(db, wall, false, u32::MAX);
-        Ok((saved(&wall)?, saved(&other)?, Forgotten::load(db, wall.find(db)?)?))
+        Ok((saved(&wall)?, saved(&other)?, Forgotten::anywhere(db)?))
     });
     let (here, there, forgotten) = read.await?;
-    let is_excluded = |directory: &String| {
-        Project::locate(Path::new(directory), Path::new(directory)).is_excluded(&scope.settings)
-    };
-    let unsent = there.into_iter().filter(|saved| {
-        saved.state != State::Delivered && !saved.directory.as_ref().is_some_and(is_excluded)
-    });
+    let directories: HashMap<_, _> =
+        there.iter().filter_map(|saved| Some((fold(&saved.content), saved.directory.clone()?))).collect();
+    let unsent = there.into_iter().filter(|saved| saved.state != State::Delivered);
     found.extend(unsent.map(|saved| LeftBehind {
         content: scope.redactor.text(&saved.content),
         created_at: saved.created_at,
@@ -102,6 +109,15 @@ pub async fn left_behind(scope: &Scope) -> Result<Vec<LeftBehind>> {
     }));
     let mut known: HashSet<_> = here.iter().map(|saved| fold(&saved.content)).collect();
     if !found.is_empty() {
+        let sources = Sources::gather(scope, routes).await?;
+        found.retain(|left| {
+            let saved_in = directories.get(&fold(&left.content)).map(|directory| [project_at(directory)]);
+            let projects = saved_in.as_ref().map_or(sources.of(left.session.as_ref()), |one| one);
+            period.contains(&left.created_at) && is_wanted(scope, only, projects)
+        });
+        for left in &mut found {
+            left.session.take_if(|session| !is_ours(session));
+        }
         list(scope, scope.about_user(), |conclusion| {
             known.insert(fold(&scope.redactor.text(&conclusion.content)));
         })

@@ -1,6 +1,6 @@
 //! History in export files.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -68,8 +68,23 @@ impl Exports {
         self.chats.is_empty() && self.skipped.is_empty()
     }
 
+    /// An export does not name its main checkout. Another chat of the repository may show where that is.
     pub fn heads(&self) -> Vec<Head> {
-        self.chats.values().map(|(head, ..)| head.clone()).collect()
+        let heads = || self.chats.values().map(|(head, ..)| head);
+        let living = heads().filter(|head| head.worktree.exists());
+        let places: BTreeSet<_> =
+            living.filter_map(|head| Some((head.repository.as_ref()?, &head.worktree))).collect();
+        let checkouts: HashMap<_, _> = places.into_iter().rev().collect();
+        let complete = |head: &Head| Head {
+            main_checkout: head
+                .repository
+                .as_ref()
+                .and_then(|id| checkouts.get(id))
+                .map(|&path| path.clone()),
+            is_exported: true,
+            ..head.clone()
+        };
+        heads().map(complete).collect()
     }
 
     /// Reads one of [`Self::heads`] again.

@@ -14,6 +14,7 @@ pub mod progress;
 mod routes;
 pub mod selection;
 mod sift;
+mod sources;
 mod state_file;
 pub mod summary;
 mod survey;

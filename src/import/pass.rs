@@ -83,8 +83,16 @@ impl Import {
             workspace: scope.wall.workspace.to_string(),
             user_peer: scope.wall.user.to_string(),
         });
+        let urgent = scope.settings.problems().into_iter().filter(|problem| problem.urgent);
+        let mut notes: Vec<_> = urgent
+            .map(|problem| format!("In the settings, {}. {}", problem.message, problem.fix))
+            .map(|note| scope.redactor.text(&note).into_string())
+            .collect();
+        if let Some(project) = only.as_ref().filter(|_| routes.is_empty()) {
+            notes.push(format!("No chat of that period belongs to {}", project.path().display()));
+        }
         Ok(Self {
-            summary: Summary { dry_run: confirmed.is_none(), destination, ..Summary::default() },
+            summary: Summary { dry_run: confirmed.is_none(), destination, notes, ..Summary::default() },
             target: Target { resolver, first: scope },
             sender,
             confirmed,
@@ -183,7 +191,8 @@ impl Import {
             self.progress.send_modify(|progress| progress.chats_read += 1);
         }
         let copies = if self.confirmed.as_ref().is_none_or(|confirmed| confirmed.copy_conclusions) {
-            cancel.run_until_cancelled(conclusions::left_behind(&scope)).await.ok_or(Stop::Cancelled)??
+            let left = conclusions::left_behind(&scope, &self.routes, self.only.as_ref(), &self.period);
+            cancel.run_until_cancelled(left).await.ok_or(Stop::Cancelled)??
         } else {
             Vec::new()
         };
@@ -205,7 +214,7 @@ impl Import {
                 is_private,
                 history::skipped(db, &ids)?,
                 history::pieces(db, wall, &chat.id)?,
-                Forgotten::load(db, wall)?,
+                Forgotten::anywhere(db)?,
             ))
         });
         let (is_private, skipped, pieces, forgotten) = read.await?;
@@ -250,6 +259,7 @@ impl Import {
                 .notes
                 .push(format!("Chat {chat} has a message over the limit of 10 MB, which is left out"));
         }
+        self.summary.restating += plan.restating;
         if plan.tally.messages.sum() == 0 {
             return;
         }

@@ -56,6 +56,10 @@ pub struct Plan {
     /// Some of the chat is outside the period, or still being written.
     pub is_partial: bool,
     pub has_oversized: bool,
+    /// How many prompts stay out for restating a forgotten fact.
+    pub restating: usize,
+    /// Messages that were forgotten by Honcho's id, before the store knew them by their own.
+    pub forgotten: Vec<String>,
 }
 
 pub struct Step {
@@ -141,9 +145,10 @@ impl Draft {
                 _ if written.len() > MAX_MESSAGE_BYTES => (Vec::new(), 0),
                 // Honcho would derive the fact from it again.
                 _ if kind == Kind::Prompt && forgotten.is_restated_in(&written, created_at) => {
+                    plan.restating += 1;
                     (Vec::new(), 0)
                 }
-                _ => admit(&written, redactor, forgotten),
+                _ => admit(&written, created_at, redactor, forgotten),
             };
             plan.has_oversized |= written.len() > MAX_MESSAGE_BYTES;
             if pieces.is_empty() {
@@ -153,7 +158,12 @@ impl Draft {
             let incumbents =
                 copies.by_id.get(&id).or(paired[position].map(|upload| &copies.unnamed[upload].1));
             let copy = |ordinal| copies.by_key.get(&messages::key(&id, ordinal)).or(incumbents).cloned();
-            let found = (0..pieces.len()).map(copy).collect();
+            let found: Vec<_> = (0..pieces.len()).map(copy).collect();
+            if found.iter().flatten().any(|copy| forgotten.has_message(&copy.id)) {
+                plan.tally.messages.excluded += 1;
+                plan.forgotten.push(id);
+                continue;
+            }
             let first = stored.into_iter().next();
             let branch = first.as_ref().and_then(|piece| piece.branch.clone());
             let mut metadata = first
@@ -183,10 +193,10 @@ impl Draft {
     }
 }
 
-fn admit(written: &str, redactor: &Redactor, forgotten: &Forgotten) -> (Vec<Redacted>, usize) {
+fn admit(written: &str, said_at: i64, redactor: &Redactor, forgotten: &Forgotten) -> (Vec<Redacted>, usize) {
     let (mut text, secrets) = redactor.counted(written);
-    if forgotten.is_in(&text) {
-        text = redactor.text(&forgotten.withhold(&text));
+    if forgotten.is_in(&text) || forgotten.is_restated_in(&text, said_at) {
+        text = redactor.text(&forgotten.withhold_restated(&forgotten.withhold(&text), said_at));
     }
     (text::pieces(&text), secrets)
 }

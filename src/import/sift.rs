@@ -22,7 +22,7 @@ pub enum Verdict {
     Rewritten,
     /// Said while memory was off, forgotten, a subagent's, or a fork's copy.
     Barred,
-    /// Live capture will store the whole of it.
+    /// Live capture, or a later export, will have the whole of it.
     Streaming,
 }
 
@@ -53,7 +53,8 @@ enum Turn {
 impl Sieve<'_> {
     pub fn sift(&self, messages: Vec<Message>) -> Vec<Sifted> {
         let (mut sifted, mut turn, mut last_move) = (Vec::<Sifted>::new(), Turn::Ordinary, 0);
-        for message in messages {
+        let last_reply = messages.iter().rposition(|message| matches!(message, Message::Reply(_)));
+        for (at, message) in messages.into_iter().enumerate() {
             let is_skipped = message.ids().any(|id| self.skipped.contains(id));
             let (kind, said) = match message {
                 Message::Prompt(said) => (Kind::Prompt, said),
@@ -80,7 +81,13 @@ impl Sieve<'_> {
                     _ => Turn::Ordinary,
                 };
             }
-            let verdict = self.judge(kind, &said, written, if is_skipped { Turn::Off } else { turn });
+            let may_go_on =
+                said.created_at > self.now - LONGEST_REPLY || self.head.is_exported && Some(at) == last_reply;
+            let verdict = if said.is_unfinished && may_go_on {
+                Verdict::Streaming
+            } else {
+                self.judge(kind, &said, written, if is_skipped { Turn::Off } else { turn })
+            };
             let original = Original::new(kind, said.created_at, &said.parts);
             sifted.push(Sifted { id: said.id, kind, created_at: said.created_at, verdict, original });
         }
@@ -88,9 +95,7 @@ impl Sieve<'_> {
     }
 
     fn judge(&self, kind: Kind, said: &Said, written: String, turn: Turn) -> Verdict {
-        if said.is_unfinished && said.created_at > self.now - LONGEST_REPLY {
-            Verdict::Streaming
-        } else if written.is_empty() || said.is_summary {
+        if written.is_empty() || said.is_summary {
             Verdict::Nothing
         } else if turn == Turn::Off || self.head.parent.is_some() || self.head.has_copied(said) {
             Verdict::Barred

@@ -19,6 +19,8 @@ pub struct Summary {
     pub conclusions: Conclusions,
     /// Messages that Honcho has and local recall lacks.
     pub only_in_honcho: usize,
+    /// Of the excluded messages, the prompts that restate a forgotten fact.
+    pub restating: usize,
     /// Messages that this run saw into Honcho, or when local only into the store.
     pub imported: usize,
     pub failures: Vec<Failure>,

@@ -30,6 +30,10 @@ pub struct Head {
     pub worktree: PathBuf,
     /// The repository's main checkout, which outlives a linked worktree.
     pub main_checkout: Option<PathBuf>,
+    /// The host's id for the repository, which its worktrees and clones share.
+    pub repository: Option<String>,
+    /// Read from a file, so it may have gone on since.
+    pub is_exported: bool,
     pub created_at: i64,
     pub updated_at: i64,
     pub is_named_fork: bool,
@@ -139,6 +143,8 @@ impl TryFrom<RawHead> for Head {
             worktree: worktree.unwrap_or(&directory).to_owned(),
             directory,
             main_checkout: raw.project.filter(|_| has_project).map(|project| project.worktree),
+            repository: raw.project_id.filter(|_| has_project),
+            is_exported: false,
             created_at: raw.time.created,
             updated_at: raw.time.updated.unwrap_or(raw.time.created),
             is_named_fork: raw.fork.is_some() || title.contains("(fork #"),

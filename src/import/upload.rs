@@ -89,6 +89,10 @@ impl Upload {
             title,
             is_whole.then_some(route.head.updated_at),
         ));
+        if !plan.forgotten.is_empty() {
+            let ids = plan.forgotten;
+            scope.store().write(move |db| ids.iter().try_for_each(|id| chats::skip(db, id))).await?;
+        }
         let mut steps = plan.steps.into_iter().peekable();
         while let Some(first) = steps.peek() {
             let (address, chat) = (route.address(scope, first.branch.clone()), chat.clone());

@@ -148,7 +148,7 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// One page and the number of pages. The page's keys are added to `keys`.
+    /// One page and the number of pages. The page's keys and ids are added to `keys`.
     async fn remote_messages(
         &self,
         honcho: &Honcho,
@@ -157,7 +157,7 @@ impl Export<'_> {
         keys: &mut HashSet<String>,
     ) -> super::Result<(Vec<Message>, usize)> {
         let page = honcho.list_messages(session, &json!({}), number).await?;
-        keys.extend(page.items.iter().filter_map(|message| message.key().map(String::from)));
+        keys.extend(page.items.iter().map(|message| message.key().unwrap_or(&message.id).to_owned()));
         // Honcho cannot delete a message, so a forgotten one is left out here.
         let ids: Vec<_> = page
             .items
@@ -169,7 +169,11 @@ impl Export<'_> {
             .store()
             .read(move |db| ids.iter().map(|id| chats::is_skipped(db, id)).collect())
             .await?;
-        let kept = page.items.into_iter().zip(skipped).filter(|(_, skipped)| !skipped);
+        let kept = page
+            .items
+            .into_iter()
+            .zip(skipped)
+            .filter(|(message, skipped)| !skipped && !self.forgotten.has_message(&message.id));
         let messages = kept.map(|(message, _)| Message {
             content: self.forgotten.withhold(&self.scope.redactor.text(&message.content)),
             id: message.id,
@@ -187,7 +191,9 @@ impl Export<'_> {
     ) -> super::Result<Vec<Message>> {
         let read = self.scope.store().read(move |db| ids.iter().map(|id| messages::get(db, *id)).collect());
         let stored: Vec<Option<messages::Message>> = read.await?;
-        let only_here = stored.into_iter().flatten().filter(|message| !in_honcho.contains(&message.key));
+        let only_here = stored.into_iter().flatten().filter(|message| {
+            !message.remote_id.iter().chain([&message.key]).any(|name| in_honcho.contains(name))
+        });
         let messages = only_here.map(|message| Message {
             id: LocalId::Message(message.id).to_string(),
             session_id: message.session.to_string(),

@@ -96,6 +96,9 @@ impl Memory {
 fn from_store_because(error: &MemoryError) -> String {
     match error {
         MemoryError::LocalOnly => "Memory is local only, so this comes from the local store.".into(),
+        MemoryError::Honcho(error @ (HonchoError::Unauthorized | HonchoError::SignIn(_))) => {
+            format!("This comes from the local store and may be incomplete, because {error}.")
+        }
         error => format!(
             "Honcho is offline or failing ({error}), so this comes from the local store and may be incomplete."
         ),

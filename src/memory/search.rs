@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use futures_util::future::join;
 use serde::Serialize;
 
-use super::{Memory, Result, from_store_because};
+use super::{Memory, MemoryError, Result, from_store_because};
 use crate::clock;
 use crate::honcho::{PAGE, wire};
 use crate::identity::Id;
@@ -58,6 +58,9 @@ pub struct Found {
     pub source: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// What kept Honcho from answering.
+    #[serde(skip)]
+    pub failure: Option<MemoryError>,
 }
 
 impl Memory {
@@ -76,15 +79,18 @@ impl Memory {
         };
 
         let stored = self.local_conclusions(&query, conclusions.is_err(), limit).await?;
-        let mut conclusions = merge(conclusions.unwrap_or_default(), stored, |found| fold(&found.content));
+        let mut failure = None;
+        let conclusions = conclusions.map_err(|error| failure = Some(error)).unwrap_or_default();
+        let messages = messages.map_err(|error| failure = Some(error)).unwrap_or_default();
+        let mut conclusions = merge(conclusions, stored, |found| fold(&found.content));
         conclusions.retain(|found| !forgotten.is_in(&found.content));
         if query.is_empty() {
             conclusions.sort_by_key(|found| std::cmp::Reverse(clock::parse(&found.created_at)));
         }
         conclusions.truncate(limit);
 
-        let stored = self.local_messages(&place, &query, reach, limit).await?;
-        let mut items = merge(messages.unwrap_or_default(), stored, |found| found.key.clone());
+        let stored = self.local_messages(&place, &query, reach, limit, &messages).await?;
+        let mut items = merge(messages, stored, |found| found.key.clone());
         items.retain(|found| {
             let said_at = clock::parse(&found.created_at).unwrap_or(0);
             !forgotten.has_message(&found.id) && !forgotten.is_restated_in(&found.content, said_at)
@@ -95,7 +101,7 @@ impl Memory {
             *text = self.scope.redactor.text(text).into_string();
         }
         let items = items.into_iter().take(limit).map(|found| found.without(&forgotten)).collect();
-        Ok(Found { items, conclusions, source, note })
+        Ok(Found { items, conclusions, source, note, failure })
     }
 
     async fn remote_messages(
@@ -137,11 +143,15 @@ impl Memory {
         query: &Redacted,
         reach: Reach,
         limit: usize,
+        in_honcho: &[FoundMessage],
     ) -> Result<Vec<FoundMessage>> {
+        let known: HashSet<_> = in_honcho.iter().map(|found| found.id.clone()).collect();
         let (place, query, user) = (place.clone(), Query::for_search(query), self.scope.peers.user.clone());
         let read = self.scope.store().read(move |db| {
             let wanted = |m: &Message| {
-                m.wall == place.wall && (reach == Reach::Workspace || m.session == place.session)
+                m.wall == place.wall
+                    && (reach == Reach::Workspace || m.session == place.session)
+                    && !m.remote_id.as_ref().is_some_and(|id| known.contains(id))
             };
             let found = query.messages(db, None, limit, wanted)?;
             Ok(found.into_iter().map(|found| FoundMessage::stored(found.row, found.passage, &user)).collect())

@@ -21,7 +21,7 @@ impl Memory {
         Ok(self.scope.store().read(move |db| upkeep::held(db, wall.find(db)?)).await?)
     }
 
-    /// Queues what is held for other destinations for this one, and returns how much that was.
+    /// Moves what is unsent from other destinations to this one, and returns how much that was.
     /// Excluded projects stay held, and so does what another process is still sending at `deadline`.
     pub async fn reroute_held(&self, deadline: Instant) -> Result<usize> {
         let (scope, store) = (&*self.scope, self.scope.store());
@@ -31,7 +31,10 @@ impl Memory {
         for Held { wall, .. } in self.held().await? {
             let Some(_locks) = pause_senders(store, wall, deadline).await? else { continue };
             for origin in store.read(move |db| upkeep::origins(db, wall)).await? {
-                let project = Project::locate(Path::new(&origin.directory), Path::new(&origin.worktree));
+                let project = match origin.directory.as_str() {
+                    "" => scope.project.clone(),
+                    directory => Project::locate(Path::new(directory), Path::new(&origin.worktree)),
+                };
                 if consent::in_project(&scope.settings, &project, Use::Save).is_err() {
                     continue;
                 }

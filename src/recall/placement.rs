@@ -27,8 +27,8 @@ mod tests {
 
     #[test]
     fn a_block_follows_its_prompt_or_else_the_next() {
-        let cases: [(&[&str], &[(&str, &str)]); 5] = [
-            (&["1", "2", "3"], &[("1", "one"), ("3", "three")]),
+        let cases = [
+            (&["1", "2", "3"][..], &[("1", "one"), ("3", "three")][..]),
             (&["2", "3"], &[("2", "one"), ("3", "three")]),
             (&["3", "4"], &[("3", "one\nthree")]),
             (&["1", "2"], &[("1", "one")]),

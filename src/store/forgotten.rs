@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::facts::{Fact, Section};
 use super::local_id::LocalId;
@@ -101,6 +102,22 @@ impl Forgotten {
         })
     }
 
+    /// `message` with a marker in place of each sentence that restates a forgotten fact.
+    pub fn withhold_restated(&self, message: &str, said_at: i64) -> String {
+        if !self.is_restated_in(message, said_at) {
+            return message.to_owned();
+        }
+        let screen = |sentence: &str| {
+            let space = &sentence[sentence.trim_end().len()..];
+            if self.is_restated_in(sentence, said_at) {
+                format!("{MARKER}{space}")
+            } else {
+                sentence.to_owned()
+            }
+        };
+        message.split_sentence_bounds().map(screen).collect()
+    }
+
     pub fn has_message(&self, id: &str) -> bool {
         self.message_ids.iter().any(|known| known == id)
     }
@@ -184,11 +201,9 @@ pub fn forget_message(db: &Connection, message: &Message) -> Sql<()> {
     chats::skip(db, messages::id_in(&message.key))?;
     for piece in messages::pieces_of(db, message)? {
         let local_id = LocalId::Message(piece.id).to_string();
-        let remote_id: Option<String> =
-            db.value("SELECT remote_id FROM messages WHERE id = ?1", [piece.id])?;
         messages::erase(db, piece.id)?;
         db.run("DELETE FROM given WHERE origin = ?1", [&local_id])?;
-        remote_id.iter().chain([&local_id]).try_for_each(|id| hide_message(db, id))?;
+        piece.remote_id.iter().chain([&local_id]).try_for_each(|id| hide_message(db, id))?;
     }
     Ok(())
 }

@@ -165,6 +165,13 @@ pub fn all_queued(db: &Connection, wall: i64) -> Sql<Vec<i64>> {
     db.all(sql, [wall], |row| row.get(0))
 }
 
+/// Each session that has been written to, with a directory and its worktree that wrote to it.
+pub fn session_places(db: &Connection, wall: i64) -> Sql<Vec<(Id, String, String)>> {
+    let sql = "SELECT DISTINCT session, directory, worktree FROM messages JOIN chats ON chats.id = chat
+               WHERE wall = ?1";
+    db.all(sql, [wall], |row| row.try_into())
+}
+
 pub struct LocalConclusion {
     pub row: i64,
     pub created_at: i64,

@@ -86,10 +86,12 @@ pub struct Message {
     pub kind: Kind,
     pub created_at: i64,
     pub content: Redacted,
+    /// Honcho's id for its copy, which has no key if the incumbent sent it.
+    pub remote_id: Option<String>,
 }
 
 const SELECT: &str =
-    "SELECT id, wall, key, chat, session, agent_peer, kind, created_at, content FROM messages";
+    "SELECT id, wall, key, chat, session, agent_peer, kind, created_at, content, remote_id FROM messages";
 
 fn read(row: &Row) -> Sql<Message> {
     Ok(Message {
@@ -102,6 +104,7 @@ fn read(row: &Row) -> Sql<Message> {
         kind: row.get(6)?,
         created_at: row.get(7)?,
         content: row.get(8)?,
+        remote_id: row.get(9)?,
     })
 }
 

@@ -192,6 +192,8 @@ pub struct Backlog {
     pub set_aside: u32,
     /// Saved while local only.
     pub local: u32,
+    /// The same, behind another wall.
+    pub local_elsewhere: u32,
 }
 
 pub fn backlog(db: &Connection, wall: i64) -> Sql<Backlog> {
@@ -208,6 +210,7 @@ pub fn backlog(db: &Connection, wall: i64) -> Sql<Backlog> {
             (State::Queued, false) => backlog.held += count,
             (State::SetAside, true) => backlog.set_aside += count,
             (State::Local, true) => backlog.local += count,
+            (State::Local, false) => backlog.local_elsewhere += count,
             _ => {}
         }
     }

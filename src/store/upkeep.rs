@@ -15,7 +15,7 @@ use crate::identity::Id;
 /// Rows changed in one transaction, so that a running OpenCode never waits long.
 const BATCH: u32 = 500;
 
-/// A destination other than the current one, for which something is queued.
+/// A destination other than the current one, for which something is queued or was kept on this machine.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Held {
@@ -29,8 +29,8 @@ pub struct Held {
 
 pub fn held(db: &Connection, here: i64) -> Sql<Vec<Held>> {
     let sql = "SELECT id, endpoint, workspace, user_peer, count(*) FROM walls JOIN
-               (SELECT wall FROM messages WHERE state <> 'delivered' AND state = 'queued'
-                UNION ALL SELECT wall FROM conclusions WHERE state = 'queued') ON wall = id
+               (SELECT wall FROM messages WHERE state <> 'delivered' AND state IN ('queued', 'local')
+                UNION ALL SELECT wall FROM conclusions WHERE state IN ('queued', 'local')) ON wall = id
                WHERE id <> ?1 GROUP BY id";
     db.all(sql, [here], |row| {
         let (wall, endpoint, workspace, user_peer, count) = row.try_into()?;
@@ -38,10 +38,11 @@ pub fn held(db: &Connection, here: i64) -> Sql<Vec<Held>> {
     })
 }
 
-/// Queued rows that share a session, wherever they are sent.
+/// Unsent rows that share a session, wherever they are sent.
 #[derive(Clone)]
 pub struct Origin {
     pub rows: Rows,
+    /// Empty for a conclusion that was copied from the other collection.
     pub directory: String,
     pub worktree: String,
 }
@@ -59,13 +60,14 @@ pub enum Rows {
 pub fn origins(db: &Connection, wall: i64) -> Sql<Vec<Origin>> {
     let sql = "SELECT chat, branch, directory, worktree
                FROM messages JOIN chats ON chats.id = chat
-               WHERE state <> 'delivered' AND state = 'queued' AND wall = ?1
+               WHERE state <> 'delivered' AND state IN ('queued', 'local') AND wall = ?1
                GROUP BY chat, branch ORDER BY min(messages.id)";
     let mut origins = db.all(sql, [wall], |row| {
         let (chat, branch, directory, worktree) = row.try_into()?;
         Ok(Origin { rows: Rows::Messages { chat, branch }, directory, worktree })
     })?;
-    let sql = "SELECT DISTINCT directory FROM conclusions WHERE wall = ?1 AND state = 'queued'";
+    let sql = "SELECT DISTINCT ifnull(directory, '') FROM conclusions
+               WHERE wall = ?1 AND state IN ('queued', 'local')";
     origins.extend(db.all(sql, [wall], |row| {
         Ok(Origin { rows: Rows::Conclusions, directory: row.get(0)?, worktree: row.get(0)? })
     })?);
@@ -83,8 +85,8 @@ pub fn reroute(db: &Connection, from: i64, origin: &Origin, to: &Address) -> Sql
     db.run(sql, [from, place.wall])?;
     match &origin.rows {
         Rows::Messages { chat, branch } => {
-            let sql = "SELECT id, key FROM messages WHERE chat = ?2 AND +wall = ?1 AND +state = 'queued'
-                       AND branch IS ?3 ORDER BY id LIMIT ?4";
+            let sql = "SELECT id, key FROM messages WHERE chat = ?2 AND +wall = ?1
+                       AND +state IN ('queued', 'local') AND branch IS ?3 ORDER BY id LIMIT ?4";
             let rows: Vec<(i64, String)> =
                 db.all(sql, params![from, chat, branch, BATCH], |row| row.try_into())?;
             for (id, key) in &rows {
@@ -105,9 +107,8 @@ pub fn reroute(db: &Connection, from: i64, origin: &Origin, to: &Address) -> Sql
             Ok(rows.len())
         }
         Rows::Conclusions => {
-            let sql =
-                "SELECT id, folded FROM conclusions WHERE wall = ?1 AND state = 'queued' AND directory = ?2
-                       LIMIT ?3";
+            let sql = "SELECT id, folded FROM conclusions WHERE wall = ?1 AND state IN ('queued', 'local')
+                       AND ifnull(directory, '') = ?2 LIMIT ?3";
             let rows: Vec<(i64, String)> =
                 db.all(sql, params![from, origin.directory, BATCH], |row| row.try_into())?;
             for (id, folded) in &rows {

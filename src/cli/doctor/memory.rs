@@ -179,9 +179,9 @@ async fn store(services: &Services) -> Finding {
 
 async fn queue(memory: &Memory) -> Vec<Finding> {
     let stored = memory.status().await.stored;
-    let Backlog { waiting, held, set_aside, local } = stored.queue;
+    let Backlog { waiting, held, set_aside, local, local_elsewhere } = stored.queue;
     let cause = stored.trouble.map(|trouble| format!(" (last trouble: {trouble})")).unwrap_or_default();
-    let local = if memory.scope.honcho.is_some() { local } else { 0 };
+    let (local, elsewhere) = if memory.scope.honcho.is_some() { (local, local_elsewhere) } else { (0, 0) };
     let kinds = [
         (waiting, format!("waiting to be sent{cause}"), "run `opencode-honcho flush`, or start OpenCode"),
         (
@@ -190,10 +190,11 @@ async fn queue(memory: &Memory) -> Vec<Finding> {
             "go back to those settings, or run `opencode-honcho flush --here`",
         ),
         (set_aside, "set aside, refused by Honcho".into(), "run `opencode-honcho flush --retry`"),
+        (local, "on this machine alone".into(), "run /honcho:import to upload them"),
         (
-            local,
-            "from before Honcho was set up, on this machine alone".into(),
-            "run /honcho:import to upload them",
+            elsewhere,
+            "on this machine alone, under other settings".into(),
+            "go back to those settings, or run `opencode-honcho flush --here`",
         ),
     ];
     let present = kinds.into_iter().filter(|(number, ..)| *number > 0);

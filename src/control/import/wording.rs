@@ -112,6 +112,13 @@ pub fn report(summary: &Summary) -> Report {
 
 fn preview(summary: &Summary) -> Vec<Row> {
     let (mut rows, conclusions) = (tally(&summary.total), &summary.conclusions);
+    if summary.restating > 0 {
+        let prompts = count(summary.restating, "prompt");
+        rows.push(Row::new(
+            "Forgotten",
+            format!("{prompts} excluded for speaking of a fact that you forgot"),
+        ));
+    }
     if conclusions.local > 0 {
         rows.push(Row::new("Conclusions", format!("{} saved while local only", number(conclusions.local))));
     }

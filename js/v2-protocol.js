@@ -1,0 +1,12 @@
+// The names that OpenCode 2.x's server plugin and TUI plugin must agree on.
+
+const OBJECT = { type: "object", additionalProperties: true };
+const METHOD = { input: OBJECT, output: OBJECT };
+
+export const RPC = {
+  id: "honcho",
+  methods: { request: METHOD, notices: METHOD },
+  events: { notice: { schema: OBJECT } },
+};
+
+export const TURN_ENDS = ["succeeded", "failed", "interrupted"].map((end) => `session.execution.${end}`);

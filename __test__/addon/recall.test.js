@@ -85,6 +85,7 @@ test("what a chat was given never changes, survives a restart, and is given once
   assert.deepEqual(await again.step(), first);
   assert.match(await next.engine.compacting({ id: one.id }), /Fridays/);
 
+  await again.end();
   await next.engine.compacted(one.id);
   assert.deepEqual((await again.step()).recalls, {});
   assert.match(await again.prompt("When are deploys, then?"), /Name: Ann[\s\S]*Fridays/);
@@ -188,6 +189,84 @@ test("local matches come from this project's other chats, and only when they bea
   assert.doesNotMatch(recall, /blog/);
   assert.match(await chat().prompt("我们用什么数据库？"), /达梦/);
   assert.equal(await chat().prompt("Write a haiku about autumn"), null);
+});
+
+/** Newer prompts, so that the earlier ones are not in the snapshot. */
+async function moveOn(chat) {
+  const one = chat();
+  for (const thing of ["header", "lockfile", "footer", "imports", "helper", "logo"]) {
+    await sleep(2);
+    await one.turn(`Tidy the ${thing}`);
+  }
+}
+
+test("an older remark is found however it is asked for", async (t) => {
+  const { chat } = await setUp(t, { honcho: false });
+  const preamble =
+    "I pulled the latest branch, rebuilt the containers, cleared the browser cache, restarted my laptop, " +
+    "reinstalled dependencies and rotated the certificates, but the dashboard keeps timing out.";
+  await chat().turn("My favourite language is Rust");
+  await chat().turn("Staging listens on port 8443");
+  await chat().turn(`生产数据库使用杭州机房。${"今天整理页面样式并调整按钮颜色。".repeat(40)}`);
+  await moveOn(chat);
+  for (const [prompt, expected] of [
+    ["Why is my build failing?", /^null$/],
+    ["What do you know about my preferences?", /Rust/],
+    ["生产数据库在哪个机房", /杭州/],
+    [`${preamble} Which staging port?`, /8443/],
+    // Each of these is left behind as a better match for the next.
+    ["Which port does the staging server use?", /8443/],
+    ["what port is the staging server on", /8443/],
+    ["Remind me of the staging server port", /8443/],
+    ["Tell me the staging server port", /8443/],
+  ]) {
+    assert.match(String(await chat().turn(prompt, "I checked the staging server port.")), expected, prompt);
+  }
+});
+
+test("a correction comes last, and a sentence that the snapshot cut is given whole", async (t) => {
+  const { chat } = await setUp(t, { honcho: false });
+  const notes = `${"Nothing much happened in this part of the meeting. ".repeat(8)}After a very long discussion`;
+  for (const text of ["Use Postgres", "No, use SQLite", `${notes} between the two teams it was finally agreed that the codename is Marigold.`]) {
+    await chat().turn(text);
+    await sleep(2);
+  }
+  const one = chat();
+  assert.match(await one.prompt("What is the codename?"), /Marigold/);
+  assert.match((await one.step()).system, /Use Postgres\n.*No, use SQLite/);
+});
+
+test("what came with an undone prompt is given again only if the next one wants it", async (t) => {
+  const { honcho, chat, engine, open } = await setUp(t);
+  for (const fact of ["deploys happen on Fridays", "refunds need approval"]) honcho.workspace().conclude(about(fact));
+  bury(honcho.workspace());
+  const one = chat();
+  assert.match(await one.prompt("deploys and refunds", "msg_1"), /Fridays/);
+  assert.equal(await one.prompt("only refunds", "msg_2"), null);
+  const { recalls } = await engine.step({ id: one.id }, ["msg_2"]);
+  assert.match(recalls.msg_2, /need approval/);
+  assert.doesNotMatch(recalls.msg_2, /Fridays/);
+  await engine.dispose();
+
+  const next = open();
+  assert.deepEqual((await next.engine.step({ id: one.id }, ["msg_2"])).recalls, recalls);
+  assert.match(await next.chat(one.id).prompt("deploys after all", "msg_3"), /Fridays/);
+});
+
+test("the summary is given once, and Honcho's answer before any local match", async (t) => {
+  const { honcho, chat, engine } = await setUp(t, { settings: { perTurn: "chat" } });
+  honcho.workspace().ensurePeer("ann");
+  honcho.workspace().summarise(SESSION, `The cart was rewritten. ${"Then came more. ".repeat(60)}`);
+  for (const who of ["Bob", "Eve", "Kim"]) await chat().turn(`${who} ${"owns the deploy pipeline and ".repeat(6)}so on`);
+  await moveOn(chat);
+  const one = chat();
+  await one.turn("ok");
+  await engine.compacted(one.id);
+  await one.step();
+  await one.turn("ok");
+  assert.equal(count(await one.seen(), "The cart was rewritten"), 1);
+  honcho.fault({ on: CHAT, status: 200, body: { content: "On Tuesdays, after a dry run. ".repeat(60) } });
+  assert.match(await one.prompt("How does the deploy pipeline go?"), /On Tuesdays/);
 });
 
 test("local memory keeps Honcho's walls", async (t) => {

@@ -115,6 +115,14 @@ test("chat can be cancelled, and a timeout is reported as one", async (t) => {
   assert.match(late.error, /timed out/);
 });
 
+test("search shows the passage of a long message that matches", async (t) => {
+  const { chat, drained } = await setUp(t);
+  await chat().prompt(`${"Nothing much happened here. ".repeat(110)}The zeppelin codename is Marigold.`);
+  await drained();
+  const { source, items } = await chat().tool("honcho_search", { query: "zeppelin codename" });
+  assert.deepEqual([source, contents(items)], ["honcho", ["The zeppelin codename is Marigold."]]);
+});
+
 test("profile needs no model, corrects the card, and answers offline", async (t) => {
   const { honcho, chat } = await setUp(t);
   honcho.workspace().conclude(about("likes tea"));

@@ -95,10 +95,12 @@ onBothHosts("recall", async (t, generation) => {
   });
 
   await t.test(
-    "a turn that is compacted halfway keeps its snapshot, and stores no made-up prompt",
+    "a turn that is compacted halfway keeps its snapshot and its recall, and stores no made-up prompt",
     async () => {
       const chat = await server.chat();
       await chat.say("Start on the archive", "Begun.");
+      const fact = "ann files every archive by year";
+      await honcho.conclude(fact);
       let steps = 0;
       const requests = await chat.say("Sort the archive", () =>
         steps++ ? "Done." : { ...mkdir, tokens: 199_000 },
@@ -107,7 +109,7 @@ onBothHosts("recall", async (t, generation) => {
         requests.map(({ kind }) => kind),
         ["turn", "compaction", "turn"],
       );
-      assert.equal(count(requests[2].text, card), 1);
+      for (const kept of [card, fact]) assert.equal(count(requests[2].text, kept), 1, kept);
       const [next] = await chat.say("Close the archive", "Closed.");
       assert.deepEqual(next.messages.slice(0, requests[2].messages.length), requests[2].messages);
       assert.deepEqual(lines(await sent(chat, "Closed.")).slice(2), [

@@ -37,6 +37,8 @@ struct Template {
     fixed: Vec<String>,
     /// For the gap after each of those, whether the person's arguments alone fill it.
     typed: Vec<bool>,
+    /// It has a place for the arguments, so nothing follows it.
+    is_closed: bool,
 }
 
 impl Template {
@@ -46,7 +48,8 @@ impl Template {
             PLACEHOLDER.find_iter(text).map(|gap| !gap.as_str().contains(['`', '{'])).collect();
         // Arguments that have no placeholder follow the template.
         typed.push(typed.is_empty());
-        Self { name: name.into(), fixed, typed }
+        let is_closed = PLACEHOLDER.find_iter(text).any(|gap| gap.as_str().starts_with('$'));
+        Self { name: name.into(), fixed, typed, is_closed }
     }
 
     fn length(&self) -> usize {
@@ -64,10 +67,13 @@ impl Template {
             gaps.push(gap.trim());
             rest = after;
         }
+        if self.is_closed && !rest.trim().is_empty() {
+            return None;
+        }
         gaps.push(rest.trim());
         let filled = || gaps.iter().copied().zip(self.typed.iter().copied());
         // "Review this: !`git diff`" is short, but a diff must not pass for the person's words.
-        let has_output = || filled().any(|(gap, typed)| !typed && gap.contains('\n'));
+        let has_output = || filled().any(|(gap, typed)| !typed && is_git_output(gap));
         if self.length() < SHORTEST_TEMPLATE && (self.fixed[0].is_empty() || !has_output()) {
             return None;
         }
@@ -79,6 +85,12 @@ impl Template {
         }
         Some(arguments)
     }
+}
+
+/// A diff or a log, which nobody types.
+fn is_git_output(text: &str) -> bool {
+    let has = |start: &str| text.lines().any(|line| line.starts_with(start));
+    has("diff --git ") || has("On branch ") || has("commit ") && has("Author: ") || has("+") && has("-")
 }
 
 pub struct Expansions(BTreeSet<Template>);
@@ -187,6 +199,8 @@ mod tests {
             ("Explain this part of the history: May commit 1f2e", Some("/log")),
             ("Review: -old\n+new", Some("/diff")),
             ("Review: the cart", None),
+            ("Review: my plan\n- move billing in May", None),
+            ("Move a.rs to b.rs, and then fix every import of a.rs. Also, I prefer tabs", None),
             (&format!("{}\n\nInput: main\n\nThe rest.", BUILT_IN[2].1), Some("/review")),
         ] {
             assert_eq!(expansions.command(prompt).as_deref(), command, "{prompt}");

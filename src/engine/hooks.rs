@@ -186,9 +186,10 @@ impl Engine {
     }
 
     pub fn turn_ended(self: &Arc<Self>, chat: &str, event: String) -> impl Future<Output = ()> + use<> {
-        let (ended, sender) = (self.live.end(chat), self.sender.clone());
+        let (ended, engine) = (self.live.end(chat), self.clone());
         self.write(move |scope| {
             let Ended { turn, replies, count } = ended?;
+            engine.recall.end_turn(&turn.chat.id);
             let saved: Vec<_> =
                 replies.into_iter().filter_map(|reply| capture::reply(scope, &event, reply)).collect();
             let due = match scope.settings.write_frequency {
@@ -197,7 +198,7 @@ impl Engine {
                 WriteFrequency::Every(turns) => count.is_multiple_of(turns),
             };
             if due && turn.chat.parent.is_none() {
-                tokio::spawn(sender.release());
+                tokio::spawn(engine.sender.release());
             }
             saved.into_iter().last()
         })

@@ -12,7 +12,6 @@ use crate::identity::Id;
 use crate::recall::{local, remote};
 use crate::redact::Redacted;
 use crate::scope::consent::Use;
-use crate::store::forgotten::Forgotten;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind, Message};
 use crate::store::places::Place;
@@ -95,12 +94,15 @@ impl Memory {
             let said_at = clock::parse(&found.created_at).unwrap_or(0);
             !forgotten.has_message(&found.id) && !forgotten.is_restated_in(&found.content, said_at)
         });
-        for text in
-            items.iter_mut().map(|m| &mut m.content).chain(conclusions.iter_mut().map(|c| &mut c.content))
-        {
-            *text = self.scope.redactor.text(text).into_string();
+        items.truncate(limit);
+        let (redactor, terms) = (&self.scope.redactor, Query::for_search(&query));
+        for FoundMessage { content, .. } in &mut items {
+            let shown = redactor.text(&forgotten.withhold(&redactor.text(content)));
+            *content = local::excerpt(&shown, terms.passage_in(&shown), EXCERPT_CHARS).into_string();
         }
-        let items = items.into_iter().take(limit).map(|found| found.without(&forgotten)).collect();
+        for FoundConclusion { content, .. } in &mut conclusions {
+            *content = redactor.text(content).into_string();
+        }
         Ok(Found { items, conclusions, source, note, failure })
     }
 
@@ -209,14 +211,6 @@ impl FoundMessage {
             session_id: message.session.to_string(),
             key: message.key,
         }
-    }
-
-    fn without(mut self, forgotten: &Forgotten) -> Self {
-        self.content = forgotten.withhold(&self.content);
-        if let Some((end, _)) = self.content.char_indices().nth(EXCERPT_CHARS) {
-            self.content.replace_range(end.., "…");
-        }
-        self
     }
 }
 

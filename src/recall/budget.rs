@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::render;
 use crate::store::facts::{Fact, Section};
 use crate::text::estimate_tokens;
@@ -12,7 +14,8 @@ fn share(section: Section) -> usize {
     match section {
         Section::Card | Section::Prompt | Section::Saved => 20,
         Section::Summary => 25,
-        Section::Conclusion | Section::Answer => 40,
+        Section::Conclusion => 40,
+        Section::Answer => 70,
         Section::Profile | Section::Agent | Section::Reply => 8,
     }
 }
@@ -22,9 +25,11 @@ pub fn fresh<'a>(candidates: Vec<Fact>, given: impl Iterator<Item = &'a Fact>) -
     let given: Vec<_> = given.collect();
     let mut seen: HashSet<_> = given.iter().map(|fact| fold(&fact.content)).collect();
     let overlaps = |fact: &Fact| {
-        let mut same_source =
-            given.iter().filter(|other| fact.origin.is_some() && other.origin == fact.origin);
-        same_source.any(|other| starts_within(fact, other) || starts_within(other, fact))
+        given.iter().any(|other| match fact.section {
+            // Two cuts of it differ, and a newer one mostly repeats it.
+            Section::Summary => other.section == Section::Summary,
+            _ => fact.origin.is_some() && other.origin == fact.origin && opens_within(fact, other),
+        })
     };
     candidates
         .into_iter()
@@ -33,9 +38,10 @@ pub fn fresh<'a>(candidates: Vec<Fact>, given: impl Iterator<Item = &'a Fact>) -
         .collect()
 }
 
-fn starts_within(excerpt: &Fact, other: &Fact) -> bool {
-    let start: String = fold(excerpt.content.trim_start_matches('…')).chars().take(30).collect();
-    fold(&other.content).contains(&start)
+/// An excerpt opens with the sentence that it was chosen for.
+fn opens_within(excerpt: &Fact, other: &Fact) -> bool {
+    let sentence = excerpt.content.trim_matches('…').unicode_sentences().next().unwrap_or_default();
+    fold(&other.content).contains(&fold(sentence))
 }
 
 /// Takes facts, the most wanted first, so that their rendered block is within `tokens`.
@@ -63,8 +69,8 @@ pub fn fit(candidates: Vec<Fact>, tokens: usize) -> Vec<Fact> {
 /// Prose is one fact however long it is, so it is shortened to its section's share beforehand.
 pub fn shorten_prose(facts: &mut [Fact], tokens: usize) {
     for fact in facts.iter_mut().filter(|fact| fact.section.is_prose()) {
-        let percent = if fact.section == Section::Answer { 70 } else { share(fact.section) };
-        let room = (tokens * percent / 100).saturating_sub(24);
+        let inside = tokens.saturating_sub(estimate_tokens(&render::fence()));
+        let room = (inside * share(fact.section) / 100).saturating_sub(24);
         let (chars, cost) = (fact.content.chars().count(), estimate_tokens(&fact.content));
         if cost > room {
             let mut length = chars * room / cost;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hashlink::LruCache;
 use parking_lot::Mutex;
+use rusqlite::Connection;
 
 use crate::store::Store;
 use crate::store::facts::{self, Given};
@@ -26,18 +27,28 @@ impl Ledger {
         self.0.lock().get(chat).map(|given| Given::clone(given))
     }
 
-    /// Records a new snapshot or turn. With no snapshot, the chat starts afresh.
+    /// Records a new snapshot or turn.
     pub fn record(&self, store: &Store, chat: &str, given: Given) {
+        self.save(store, chat, given, facts::record_given);
+    }
+
+    /// Replaces the record. With no snapshot, the chat starts afresh.
+    pub fn rewrite(&self, store: &Store, chat: &str, given: Given) {
+        self.save(store, chat, given, facts::rewrite_given);
+    }
+
+    fn save(
+        &self,
+        store: &Store,
+        chat: &str,
+        given: Given,
+        write: fn(&Connection, &str, &Given) -> rusqlite::Result<()>,
+    ) {
         let (ledger, chat, given) = (self.clone(), chat.to_owned(), Arc::new(given));
         self.0.lock().insert(chat.clone(), given.clone());
         let (id, stored) = (chat.clone(), given.clone());
-        let kept = store.keep(given.facts().map(|fact| fact.content.len()).sum(), move |db| {
-            if stored.snapshot.is_some() {
-                facts::record_given(db, &id, &stored)
-            } else {
-                facts::reset_given(db, &id)
-            }
-        });
+        let kept =
+            store.keep(given.facts().map(|fact| fact.content.len()).sum(), move |db| write(db, &id, &stored));
         tokio::spawn(async move {
             if kept.await.is_ok() {
                 let mut unsaved = ledger.0.lock();

@@ -9,13 +9,19 @@ use crate::store::facts::{self, Fact, Section};
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind, Message};
 use crate::store::places::Place;
-use crate::store::search::{Match, Query};
+use crate::store::search::Query;
+use crate::text::estimate_tokens;
 use crate::text::fold::fold;
 
 const SAVED_IN_SNAPSHOT: u32 = 50;
 const EARLIER_PROMPTS: usize = 5;
-const MATCHED_MESSAGES: usize = 4;
+/// More than a turn is given, since the chat may have some of them already.
+const MATCHED_MESSAGES: usize = 12;
 const EXCERPT_CHARS: usize = 480;
+/// In some scripts that many characters would outweigh a turn's whole budget.
+const EXCERPT_TOKENS: usize = 200;
+/// How many prompts back a question about the user looks for what they said of themselves.
+const SELF_REACH: u32 = 300;
 
 fn from_conclusion(section: Section, conclusion: Conclusion) -> Fact {
     Fact {
@@ -24,7 +30,12 @@ fn from_conclusion(section: Section, conclusion: Conclusion) -> Fact {
     }
 }
 
-fn from_message(message: &Message, content: Redacted) -> Fact {
+fn from_message(message: &Message, passage: usize) -> Fact {
+    let mut content = excerpt(&message.content, passage, EXCERPT_CHARS);
+    let tokens = estimate_tokens(&content);
+    if tokens > EXCERPT_TOKENS {
+        content = excerpt(&message.content, passage, content.chars().count() * EXCERPT_TOKENS / tokens);
+    }
     let section = if message.kind == Kind::Prompt { Section::Prompt } else { Section::Reply };
     Fact {
         section,
@@ -51,8 +62,7 @@ pub fn background(scope: &Scope, place: &Place, chat: &str) -> Pending<Backgroun
         let prompts = messages::earlier_prompts(db, &place, &chat, 30)?;
         let telling =
             prompts.iter().filter(|prompt| !question::is_trivial(&prompt.content)).take(EARLIER_PROMPTS);
-        let own =
-            saved.chain(telling.map(|prompt| from_message(prompt, prompt.content.excerpt(EXCERPT_CHARS))));
+        let own = saved.chain(telling.map(|prompt| from_message(prompt, 0)));
         Ok(Background { profile: facts::profile(db, &wall, &place.session)?, own: own.collect() })
     })
 }
@@ -68,6 +78,7 @@ pub struct Matches {
 
 pub fn matches(scope: &Scope, place: &Place, chat: &str, prompt: &Redacted) -> Pending<Matches> {
     let (wall, place, chat) = (scope.wall.clone(), place.clone(), chat.to_owned());
+    let is_about_self = question::asks_about_self(prompt);
     let (query, limit) = (Query::for_prompt(prompt), scope.settings.max_conclusions);
     let asked = fold(&prompt.excerpt(EXCERPT_CHARS));
     scope.store().read(move |db| {
@@ -79,15 +90,16 @@ pub fn matches(scope: &Scope, place: &Place, chat: &str, prompt: &Redacted) -> P
         let is_echo = |message: &Message| fold(&message.content.excerpt(EXCERPT_CHARS)) == asked;
         let wanted =
             |message: &Message| message.wall == place.wall && message.chat != chat && !is_echo(message);
-        let messages = query.messages(db, Some(place.project), MATCHED_MESSAGES, wanted)?;
-        let quote = |found: &Match<Message>| {
-            from_message(&found.row, excerpt(&found.row.content, found.passage, EXCERPT_CHARS))
-        };
-        Ok(Matches {
-            saved: conclusions(false)?,
-            seen: conclusions(true)?,
-            messages: messages.iter().map(quote).collect(),
-        })
+        let found = query.messages(db, Some(place.project), MATCHED_MESSAGES, wanted)?;
+        let mut messages: Vec<_> =
+            found.iter().map(|found| from_message(&found.row, found.passage)).collect();
+        // "What do you know about me?" shares no word with its answer.
+        if is_about_self {
+            let prompts = messages::earlier_prompts(db, &place, &chat, SELF_REACH)?;
+            let telling = prompts.iter().filter(|prompt| question::speaks_of_self(&prompt.content));
+            messages.extend(telling.take(limit).map(|prompt| from_message(prompt, 0)));
+        }
+        Ok(Matches { saved: conclusions(false)?, seen: conclusions(true)?, messages })
     })
 }
 

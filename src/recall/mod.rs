@@ -7,13 +7,14 @@ mod budget;
 mod fetch;
 mod ledger;
 pub mod local;
-mod placement;
 mod probe;
 mod question;
 pub mod remote;
 pub mod render;
+mod standing;
+mod wanted;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join3};
@@ -22,6 +23,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::ledger::Ledger;
 use self::probe::Probe;
+use self::standing::Standing;
+use self::wanted::{Latest, Wanted};
 use crate::config::{PerTurn, RecallMode};
 use crate::redact::Redacted;
 use crate::scope::consent::{self, Use};
@@ -29,7 +32,6 @@ use crate::scope::{Resolver, Scope};
 use crate::store::chats::Chat;
 use crate::store::facts::{self, Fact, Given, Section};
 use crate::store::forgotten::Forgotten;
-use crate::store::places::Place;
 use crate::store::{Store, StoreError};
 
 /// What one model request carries.
@@ -43,44 +45,21 @@ pub struct Injection {
     pub withholding: bool,
 }
 
-/// A chat's memory as the store has it.
-struct Standing {
-    scope: Arc<Scope>,
-    place: Place,
-    given: Given,
-    forgotten: Forgotten,
-}
-
-impl Standing {
-    fn block(&self, facts: &[Fact]) -> Option<String> {
-        render::block(&self.screen(facts))
-    }
-
-    fn screen(&self, facts: &[Fact]) -> Vec<Fact> {
-        self.scope.screen(&self.forgotten, facts)
-    }
-
-    /// Those of `candidates` that are neither forgotten nor given already.
-    fn fresh(&self, candidates: &[Fact]) -> Vec<Fact> {
-        budget::fresh(self.screen(candidates), self.given.facts())
-    }
-
-    fn choose(&self, mut candidates: Vec<Fact>, tokens: usize) -> Vec<Fact> {
-        candidates = self.screen(&candidates);
-        budget::shorten_prose(&mut candidates, tokens);
-        budget::fit(budget::fresh(candidates, self.given.facts()), tokens)
-    }
-}
-
 pub struct Recall {
     ledger: Ledger,
+    latest: Latest,
     probe: Arc<Probe>,
     stop: CancellationToken,
 }
 
 impl Recall {
     pub fn new(resolver: Arc<Resolver>, stop: CancellationToken) -> Self {
-        Self { ledger: Ledger::default(), probe: Arc::new(Probe::new(resolver, stop.clone())), stop }
+        Self {
+            ledger: Ledger::default(),
+            latest: Latest::default(),
+            probe: Arc::new(Probe::new(resolver, stop.clone())),
+            stop,
+        }
     }
 
     /// `None` where memory is off. A subagent shares the standing of the chat that it works for.
@@ -118,6 +97,7 @@ impl Recall {
         deadline: Instant,
     ) -> Result<Option<String>, StoreError> {
         let settings = &scope.settings;
+        self.latest.clear(&chat.id);
         if settings.recall_mode == RecallMode::Tools {
             return Ok(None);
         }
@@ -151,14 +131,15 @@ impl Recall {
             late = stored.profile;
         }
 
-        // Messages keep their places, or a wealth of conclusions would hide what was said a minute ago.
-        let conclusions = [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat();
-        let mut messages = standing.fresh(&matches.messages);
-        let mut relevant = standing.fresh(&conclusions);
-        relevant.truncate(settings.max_conclusions - messages.len().min(settings.max_conclusions / 3));
-        messages.truncate(settings.max_conclusions - relevant.len());
-        let facts = standing.choose([relevant, messages, late].concat(), settings.context_tokens / 3);
-
+        let wanted = Wanted {
+            wall: standing.given.wall.clone(),
+            turn: turn.to_owned(),
+            conclusions: [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat(),
+            messages: matches.messages,
+            late,
+        };
+        let facts = wanted.choose(&standing);
+        self.latest.set(&chat.id, wanted);
         let block = render::block(&facts);
         standing.given.turns.push((turn.to_owned(), facts));
         self.ledger.record(scope.store(), &chat.id, standing.given);
@@ -189,13 +170,28 @@ impl Recall {
                 system = format!("{system}\n\n{snapshot}");
             }
             // The turns are those of the person's own chat.
-            if chat.parent.is_none() && !prompts.is_empty() {
-                let turns = standing.given.turns.iter();
-                let blocks = turns.filter_map(|(turn, facts)| Some((turn.as_str(), standing.block(facts)?)));
-                recalls = placement::place(blocks.collect(), prompts);
+            if let Some(latest) = prompts.last().filter(|_| chat.parent.is_none()) {
+                let present = prompts.iter().map(String::as_str).collect();
+                self.follow_history(&mut standing, &chat.id, &present, latest);
+                recalls = standing.blocks(&present);
             }
         }
         Ok(Injection { system: Some(system), recalls, withholding: false })
+    }
+
+    /// Gives the `latest` prompt what it lacks because an undo or a compaction took earlier blocks away.
+    fn follow_history(&self, standing: &mut Standing, chat: &str, prompts: &HashSet<&str>, latest: &str) {
+        let was_undone = standing.drop_undone(prompts, latest);
+        let wanted =
+            self.latest.to_redo(chat, was_undone).filter(|wanted| wanted.wall == standing.given.wall);
+        if let Some(wanted) = &wanted {
+            standing.given.turns.retain(|(turn, _)| *turn != wanted.turn);
+            let facts = wanted.choose(standing);
+            standing.given.turns.push((latest.to_owned(), facts));
+        }
+        if was_undone || wanted.is_some() {
+            self.ledger.rewrite(standing.scope.store(), chat, standing.given.clone());
+        }
     }
 
     /// The facts worth carrying into a compaction's summary.
@@ -211,9 +207,14 @@ impl Recall {
         Ok(render::continuity(&standing.choose(facts, scope.settings.context_tokens / 2)))
     }
 
+    pub fn end_turn(&self, chat: &str) {
+        self.latest.clear(chat);
+    }
+
     /// After compaction the model no longer has what it was given.
     pub fn reset(&self, store: &Store, chat: &str) {
-        self.ledger.record(store, chat, Given::default());
+        self.latest.note_compaction(chat);
+        self.ledger.rewrite(store, chat, Given::default());
     }
 }
 

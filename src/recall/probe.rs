@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use futures_util::future::try_join;
+use futures_util::future::join;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
@@ -40,7 +40,7 @@ impl Probe {
         }));
     }
 
-    /// It makes a turn's own requests under a turn's own deadline, so that recovery does not flap.
+    /// It makes a turn's kinds of request under a turn's own deadline, so that recovery seldom flaps.
     async fn run(&self, session: &Id) {
         let services = &self.resolver.services;
         let mut retry_after = None;
@@ -66,10 +66,11 @@ impl Probe {
             // A slow server's profile is still worth caching.
             let (honcho, began) = (honcho.within(deadline * 2), Instant::now());
             let prompt = Redacted::literal("preferences");
-            let reads = try_join(remote::profile(&scope, &honcho, session), async {
+            let reads = join(remote::profile(&scope, &honcho, session), async {
                 remote::relevant(&scope, &honcho.within(deadline), session, &prompt).await
             });
-            retry_after = match reads.await {
+            let (profile, relevant) = reads.await;
+            retry_after = match profile.and(relevant) {
                 Ok(_) if began.elapsed() <= deadline => return scope.report_success(Channel::Recall),
                 outcome => outcome.as_ref().err().and_then(HonchoError::retry_after),
             };

@@ -4,6 +4,7 @@ use crate::config::{ReasoningLevel, Settings};
 use crate::honcho::MAX_QUESTION_CHARS;
 use crate::redact::Redacted;
 use crate::scope::Scope;
+use crate::text::is_question;
 
 const ACKNOWLEDGEMENTS: &str = "
     ok okay k kk y n yes yeah yep yup no nope sure fine good great nice cool perfect right done thanks thank you
@@ -19,6 +20,53 @@ pub fn is_trivial(prompt: &str) -> bool {
             .split(|c: char| !c.is_alphanumeric())
             .filter(|word| !word.chars().all(|c| c.is_ascii_digit()))
             .all(|word| ACKNOWLEDGEMENTS.split_whitespace().any(|known| known == word))
+}
+
+/// "What are my preferences?", but not "Why is my build failing?".
+pub fn asks_about_self(prompt: &str) -> bool {
+    const PHRASES: [&str; 11] = [
+        "about me",
+        "about myself",
+        "know about my",
+        "remember about my",
+        "what s my",
+        "what is my",
+        "what are my",
+        "who am i",
+        "do i like",
+        "do i prefer",
+        "do i have any",
+    ];
+    prompt.len() < 120 && holds_any(prompt, &PHRASES)
+}
+
+/// A short remark on who the user is or what they like.
+pub fn speaks_of_self(prompt: &str) -> bool {
+    const PHRASES: [&str; 17] = [
+        "i am",
+        "i m",
+        "i prefer",
+        "i like",
+        "i love",
+        "i hate",
+        "i use",
+        "i work",
+        "i live",
+        "i always",
+        "i never",
+        "i usually",
+        "call me",
+        "my name",
+        "my favourite",
+        "my favorite",
+        "my preferred",
+    ];
+    prompt.len() < 400 && !is_question(prompt) && holds_any(prompt, &PHRASES)
+}
+
+fn holds_any(text: &str, phrases: &[&str]) -> bool {
+    let words = format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    phrases.iter().any(|phrase| words.contains(&format!(" {phrase} ")))
 }
 
 /// A prompt of 120 characters raises the level by one, and one of 400 by two, up to the cap.
@@ -41,6 +89,25 @@ pub fn for_chat(scope: &Scope, prompt: &Redacted) -> Redacted {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn only_some_prompts_are_about_the_user() {
+        for (prompt, asks, speaks) in [
+            ("What's my name?", true, false),
+            ("Tell me what you know about me", true, false),
+            ("Why is my build failing?", false, false),
+            ("I'm allergic to peanuts", false, true),
+            ("Call me Annie.", false, true),
+            ("Should I use tabs?", false, false),
+            ("Make the API merge lists", false, false),
+        ] {
+            assert_eq!(
+                (super::asks_about_self(prompt), super::speaks_of_self(prompt)),
+                (asks, speaks),
+                "{prompt}"
+            );
+        }
+    }
+
     #[test]
     fn only_acknowledgements_are_trivial() {
         for prompt in ["", "?", "ok", "Yes, go ahead!", "\"thank you\"", "2", "好的，继续", "👍"] {

@@ -34,7 +34,7 @@ pub fn continuity(facts: &[Fact]) -> Option<String> {
 pub fn heading(section: Section) -> &'static str {
     match section {
         Section::Card => "About the user:",
-        Section::Saved => "Saved conclusions:",
+        Section::Saved => "Saved conclusions, newest first:",
         Section::Profile => "Known about the user:",
         Section::Conclusion => "Conclusions that may bear on this prompt:",
         Section::Answer => "Honcho's reading of this prompt:",
@@ -76,7 +76,8 @@ pub fn fence() -> String {
 /// `None` when there are no facts.
 pub fn block<'a>(facts: impl IntoIterator<Item = &'a Fact>) -> Option<String> {
     let mut facts: Vec<_> = facts.into_iter().collect();
-    facts.sort_by_key(|fact| fact.section);
+    // Oldest first, so that a correction has the last word.
+    facts.sort_by_key(|fact| (fact.section, fact.dated));
     let mut body = String::new();
     for section in facts.chunk_by(|a, b| a.section == b.section) {
         let _ = writeln!(body, "{}", heading(section[0].section));

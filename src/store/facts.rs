@@ -106,7 +106,7 @@ pub fn given(db: &Connection, chat: &str) -> Sql<Given> {
     Ok(Given { wall, snapshot: Some(snapshot), profile_owed, turns })
 }
 
-/// Stores the snapshot and the last turn of `given`, where they are not stored yet.
+/// Stores the last turn of `given` unless it is stored already, and with a new snapshot all of it.
 pub fn record_given(db: &Connection, chat: &str, given: &Given) -> Sql<()> {
     let wall: Option<String> = db.value("SELECT wall FROM snapshots WHERE chat = ?1", [chat])?;
     let had_snapshot = wall.as_ref() == Some(&given.wall);
@@ -116,9 +116,8 @@ pub fn record_given(db: &Connection, chat: &str, given: &Given) -> Sql<()> {
     let sql = "INSERT OR REPLACE INTO snapshots VALUES (?1, ?2, ?3, ?4)";
     db.run(sql, params![chat, given.wall, given.profile_owed, clock::now()])?;
     let snapshot = given.snapshot.as_ref().filter(|_| !had_snapshot).map(|facts| ("", facts));
-    for (turn, facts) in
-        snapshot.into_iter().chain(given.turns.last().map(|(turn, facts)| (turn.as_str(), facts)))
-    {
+    let turns = given.turns.iter().skip(if had_snapshot { given.turns.len().saturating_sub(1) } else { 0 });
+    for (turn, facts) in snapshot.into_iter().chain(turns.map(|(turn, facts)| (turn.as_str(), facts))) {
         if db.value::<i64>("SELECT 1 FROM given WHERE chat = ?1 AND turn = ?2", [chat, turn])?.is_none() {
             for fact in facts {
                 let sql = "INSERT INTO given VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
@@ -127,6 +126,11 @@ pub fn record_given(db: &Connection, chat: &str, given: &Given) -> Sql<()> {
         }
     }
     Ok(())
+}
+
+pub fn rewrite_given(db: &Connection, chat: &str, given: &Given) -> Sql<()> {
+    reset_given(db, chat)?;
+    if given.snapshot.is_some() { record_given(db, chat, given) } else { Ok(()) }
 }
 
 pub fn reset_given(db: &Connection, chat: &str) -> Sql<()> {

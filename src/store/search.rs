@@ -5,15 +5,17 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use rusqlite::{Connection, params};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::conclusions::{self, Conclusion};
 use super::messages::{self, Message};
 use super::places::Wall;
 use super::{Cached, Sql, State};
-use crate::text::terms::{Term, occurrences};
+use crate::text::is_question;
+use crate::text::terms::{Occurrence, Term, occurrences};
 
 const MAX_TERMS: usize = 16;
-/// Only the start of a long prompt is searched for.
+/// Only the start of a long prompt is searched for, and a question that it ends on.
 const MAX_QUERY_BYTES: usize = 4_000;
 /// Terms count together only within this many bytes, or a long paste would match everything.
 const PASSAGE_BYTES: usize = 400;
@@ -51,6 +53,8 @@ pub(super) fn remove(db: &Connection, index: Index, id: i64) -> Sql<()> {
 pub struct Query {
     /// Each term, and whether it is a whole identifier.
     terms: Vec<(Term, bool)>,
+    /// How many of the terms, from the first, are those of a closing question.
+    closing: usize,
     /// Someone asked for this search, so any match will do and more are read.
     asked: bool,
 }
@@ -67,14 +71,24 @@ impl Query {
     pub fn for_prompt(text: &str) -> Self {
         let mut found = occurrences(&text[..text.floor_char_boundary(MAX_QUERY_BYTES)]);
         found.sort_by_key(|found| !found.identifier);
+        let end = &text[text.ceil_char_boundary(text.len().saturating_sub(PASSAGE_BYTES))..];
+        let question = end.unicode_sentences().last().filter(|sentence| is_question(sentence));
         let mut seen = HashSet::new();
-        let terms =
-            found.iter().filter(|f| seen.insert(f.term)).take(MAX_TERMS).map(|f| (f.term, f.identifier));
-        Self { terms: terms.collect(), asked: false }
+        let mut unseen = |found: Vec<Occurrence>, most: usize| -> Vec<_> {
+            found.iter().filter(|f| seen.insert(f.term)).take(most).map(|f| (f.term, f.identifier)).collect()
+        };
+        let closing = unseen(question.map(occurrences).unwrap_or_default(), MAX_TERMS / 2);
+        let rest = unseen(found, MAX_TERMS - closing.len());
+        Self { closing: closing.len(), terms: [closing, rest].concat(), asked: false }
     }
 
     pub fn for_search(text: &str) -> Self {
         Self { asked: true, ..Self::for_prompt(text) }
+    }
+
+    /// The byte of `text` from which the most terms stand together.
+    pub fn passage_in(&self, text: &str) -> usize {
+        self.best_passage(text, &[1.0; MAX_TERMS]).map_or(0, |(_, passage)| passage)
     }
 
     /// The best messages that `wanted` accepts; with a `project`, among its prompts and replies alone.
@@ -127,9 +141,15 @@ impl Query {
             if shelves.is_empty() { Default::default() } else { self.candidates(db, index, shelves)? };
         let rows = candidates.into_iter().take(if self.asked { usize::MAX } else { 300 });
         let mut matches = Vec::new();
-        for row in rows.filter_map(|id| load(id).transpose()).take(limit * 3) {
+        for row in rows.filter_map(|id| load(id).transpose()).take(if self.asked {
+            limit * 3
+        } else {
+            limit * 3 / 2
+        }) {
             let row = row?;
             if let Some((score, passage)) = self.best_passage(text(&row), &weights) {
+                // An earlier question shares the most words with this one, and does not answer it.
+                let score = if is_question(text(&row)) { score / 2.0 } else { score };
                 matches.push(Match { row, passage, score });
             }
         }
@@ -200,14 +220,17 @@ impl Query {
     }
 
     /// A shared identifier, or a fair share of the prompt's terms: one of three, two of eight, three of more.
+    /// Two from a closing question do, however much comes before it.
     fn is_relevant(&self, matched: [bool; MAX_TERMS]) -> bool {
         let needed = match self.terms.len() {
             0..=3 => 1,
             4..=8 => 2,
             _ => 3,
         };
+        let count = |terms: &[bool]| terms.iter().filter(|hit| **hit).count();
         self.asked
-            || matched.iter().filter(|hit| **hit).count() >= needed
+            || count(&matched) >= needed
+            || count(&matched[..self.closing]) >= 2
             || self.terms.iter().zip(matched).any(|((_, identifier), hit)| *identifier && hit)
     }
 }

@@ -4,6 +4,16 @@ pub mod fold;
 mod stop_words;
 pub mod terms;
 
+/// One short sentence that asks, and so tells little.
+pub fn is_question(text: &str) -> bool {
+    const OPENERS: [&str; 6] = ["what", "which", "where", "who", "why", "how"];
+    let text = text.trim();
+    let first = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    text.len() < 200
+        && !text.contains(". ")
+        && (text.ends_with(['?', '？']) || OPENERS.iter().any(|opener| first.eq_ignore_ascii_case(opener)))
+}
+
 /// Four ASCII characters make about a token, and any other character about one.
 pub fn estimate_tokens(text: &str) -> usize {
     text.chars().map(|c| if c.is_ascii() { 1 } else { 4 }).sum::<usize>().div_ceil(4)

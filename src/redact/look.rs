@@ -257,6 +257,7 @@ pub fn is_reference(value: &str) -> bool {
     let value = value.trim_start_matches('\\');
     let is_variable = |name: &str| {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+            && (name.len() <= 2 || !name.starts_with(char::is_numeric))
             && (!name.bytes().any(|byte| byte.is_ascii_lowercase()) || !is_password_like(name))
     };
     let between = |open, close| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
@@ -324,7 +325,7 @@ mod tests {
         check(
             is_placeholder,
             "$TOKEN ${db_pass} $password %KEY% {token} <key> YOUR_API_KEY sk-... ******** xxxx [redacted]",
-            "$up3rS3cret hunter2 swordfish <3you4ever",
+            "$up3rS3cret $5FPJ05NI3L hunter2 swordfish <3you4ever",
         );
     }
 }

@@ -95,6 +95,12 @@ pub fn classify(name: &str, before: &str) -> Option<Kind> {
     Some(if is_variable && strongest >= Kind::Secret { Kind::Token } else { Kind::Signature })
 }
 
+/// `password`, `passwordInput`, `set_pw_hash`: whatever it holds itself, a password may be near.
+pub fn speaks_of_password(name: &str) -> bool {
+    let is_short = |word: &str| ["pass", "pw", "pwd"].iter().any(|short| word.eq_ignore_ascii_case(short));
+    segments(name).any(|word| PASSWORDS.has(word) || is_short(word))
+}
+
 fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: bool) -> Option<Kind> {
     static SIGNATURES: Words = Words::new("sig signature salt session sessionid jsessionid phpsessid sid");
     static TOKENS: Words = Words::new(

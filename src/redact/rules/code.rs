@@ -61,6 +61,9 @@ pub fn evident_strings(kind: Kind, text: &str) -> Vec<&str> {
 pub fn call_arguments<'a>(name: Name<'a>, arguments: &'a str) -> Vec<&'a str> {
     if (is_setter(name.text) || name.text.ends_with(".password"))
         && let Some(string) = value::quoted(arguments)
+        && !after(arguments, string)
+            .get(1..)
+            .is_some_and(|rest| rest.starts_with(',') && name.kind == Kind::Token)
     {
         return Vec::from_iter(value::is_secret_string(name, string).then_some(string));
     }
@@ -74,6 +77,22 @@ pub fn call_arguments<'a>(name: Name<'a>, arguments: &'a str) -> Vec<&'a str> {
         .into_iter()
         .filter(|&string| !is_address(string) && Some(string) != first)
         .collect()
+}
+
+/// What the rest of a statement passes that looks like a password: `('#password').fill('…')`,
+/// `(name, password) VALUES ('ana', '…')`.
+pub fn later_arguments(text: &str) -> impl Iterator<Item = &str> {
+    let line = first_line(head(text, LONGEST_STATEMENT));
+    let opens_argument =
+        |at: &usize| line[..*at].trim_end().ends_with(['(', ',']) || line[..*at].ends_with("with: ");
+    let starts = memchr::memchr2_iter(b'"', b'\'', line.as_bytes()).filter(opens_argument);
+    starts.filter_map(|at| value::quoted(&line[at..])).filter(|string| {
+        let is_chosen = string.contains(char::is_uppercase) || !string.contains(['-', '_']);
+        string.len() >= 7
+            && is_chosen
+            && !string.contains(['.', '/', ':', '(', '[', '\\'])
+            && value::is_evident(Kind::Token, string)
+    })
 }
 
 /// `define('DB_PASSWORD', '…')`, `["--password", "…"]`; but not the next name in a list of fields.
@@ -110,6 +129,15 @@ mod tests {
             r#"settings.put("password", "⟦swordfish⟧");"#,
             "os.getenv('DB_PASSWORD', '⟦swordfish⟧')",
             r#"command: ["redis-server", "--requirepass", "⟦swordfish⟧"]"#,
+            "await page.getByLabel('Password').fill('⟦hunter22⟧');",
+            "await user.type(passwordInput, '⟦s3cr3t#x⟧')",
+            "fill_in 'Password', with: '⟦hunter22⟧'",
+            "INSERT INTO users (email, password) VALUES ('ana@example.test', '⟦hunter22⟧');",
+            "generate_password_hash('⟦hunter22⟧')",
+            r#"req.SetBasicAuth("ana", "⟦hunter22⟧")"#,
+            r#"new PDO("mysql:host=db", "root", "⟦hunter22⟧");"#,
+            "twilio(sid, '{{hex:32}}')",
+            "btoa('ana:⟦hunter22⟧')",
             r#"if (password === "⟦hunter2⟧") {"#,
         ]);
     }
@@ -122,6 +150,9 @@ mod tests {
             r#"fields = ["password", "email"]"#,
             "Buffer.from(password, 'utf8')",
             "connect('db1.example.test')",
+            "pbkdf2(password, salt, 1000, 64, 'sha512')",
+            "cy.get('#password').should('have.class', 'col-span-12')",
+            "'password' => 'required|min:8|confirmed',",
             "socket.connect('room42', 'lobby')",
             "jwt.sign(payload, secret, { algorithm: 'RS256' })",
             "const [password, setPassword] = useState('');",

@@ -12,13 +12,14 @@ mod private_keys;
 mod prose;
 mod providers;
 mod sentence;
+mod shapes;
 mod tables;
 mod urls;
 mod value;
 
 use super::Spans;
 
-const SHORTEST_TOKEN: usize = 18;
+const SHORTEST_TOKEN: usize = 16;
 
 pub fn find(text: &str, spans: &mut Spans) {
     let public_blocks = private_keys::find(text, spans);
@@ -32,6 +33,7 @@ pub fn find(text: &str, spans: &mut Spans) {
     }
     urls::find(text, spans);
     named::find(text, spans);
+    shapes::find(text, spans);
     credential_files::find(text, spans);
 }
 
@@ -65,7 +67,7 @@ fn trailing(text: &str, class: impl Fn(u8) -> bool) -> &str {
 }
 
 /// At most `length` bytes from the start.
-fn head(text: &str, length: usize) -> &str {
+pub(super) fn head(text: &str, length: usize) -> &str {
     &text[..text.floor_char_boundary(length)]
 }
 

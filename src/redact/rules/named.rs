@@ -4,17 +4,24 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
-use super::{after, assignment, before, headers, leading, prose, span_of, tables, tail, trailing};
+use super::{
+    after, assignment, before, code, headers, leading, prose, shapes, span_of, tables, tail, trailing,
+};
 use crate::redact::Spans;
 use crate::redact::name::{self, Kind};
 
 const LONGEST_NAME: usize = 80;
 
 /// Names that are not one ASCII word. Case is only ignored in ASCII, hence the repeats.
-const PHRASES: [(&[&str], Kind); 5] = [
+const PHRASES: [(&[&str], Kind); 6] = [
     (&["2fa code", "mfa code", "verification code", "one-time code"], Kind::Pin),
     // Functions that take a secret without naming it.
-    (&["bcrypt.hash", "bcrypt.hashsync", "bcrypt.compare", "createhmac", "wifi.begin"], Kind::Token),
+    (&["bcrypt.hash", "bcrypt.hashsync", "bcrypt.compare", "createhmac", "wifi.begin", "btoa("], Kind::Token),
+    // And those that take one after a user, an account or a host.
+    (
+        &["pdo(", "mysqli(", "sequelize(", "create_user(", "create_superuser(", "twilio(", "algoliasearch("],
+        Kind::Login,
+    ),
     (&["log in ", "logged in ", "sign in ", "signed in "], Kind::Login),
     (
         &[
@@ -103,10 +110,15 @@ pub fn find(text: &str, spans: &mut Spans) {
     let mut read = 0;
     while let Some(cue) = CUES.find(Input::new(text).range(read..)) {
         let (word, kind) = match phrase_kind(cue.pattern().as_usize()) {
-            Some(kind) => (text[cue.range()].trim_end(), Some(kind)),
+            Some(kind) => (text[cue.range()].trim_end_matches([' ', '(']), Some(kind)),
             None => identifier_around(text, cue.start()),
         };
         read = span_of(text, word).end.max(cue.end());
+        if name::speaks_of_password(word) {
+            let rest = after(text, word);
+            let later = shapes::app_password(rest).into_iter().chain(code::later_arguments(rest));
+            spans.extend(later.map(|secret| span_of(text, secret)));
+        }
         let Some(kind) = kind else { continue };
         let name = Name { kind, before: before(text, word), text: word, after: after(text, word) };
         spans.extend(tables::column(name).into_iter().map(|cell| span_of(text, cell)));

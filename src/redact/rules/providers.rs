@@ -1,6 +1,6 @@
 //! Tokens that their issuer marks with a prefix or a shape.
 
-use super::{head, leading, long_runs, span_of};
+use super::{SHORTEST_TOKEN, head, leading, long_runs, span_of};
 use crate::redact::{Spans, look};
 
 /// Issuer's prefixes, and the fewest characters that follow one.
@@ -11,8 +11,8 @@ const FORMATS: &[(&[&str], usize)] = &[
     (&["sk-", "gsk_", "xai-", "hf_", "r8_", "pplx-", "nvapi-"], 16),
     // Fireworks, Cerebras, Together, Tavily, Pinecone, LangSmith, Firecrawl, Jina
     (&["fw_", "csk-", "tgp_v1_", "tvly-", "pcsk_", "lsv2_", "fc-", "jina_"], 20),
-    // E2B, RunPod, Anyscale, Sourcegraph, LaunchDarkly
-    (&["e2b_", "rpa_", "esecret_", "sgp_", "sdk-"], 24),
+    // E2B, RunPod, Anyscale, Sourcegraph, LaunchDarkly, Context7
+    (&["e2b_", "rpa_", "esecret_", "sgp_", "sdk-", "ctx7sk-"], 24),
     // GitHub, GitLab
     (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 16),
     (&["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glsoat-", "GR1348941"], 16),
@@ -50,19 +50,17 @@ const FORMATS: &[(&[&str], usize)] = &[
 /// Password hashes, which can be cracked offline: bcrypt, crypt(3), Apache, Argon2.
 const HASHES: [&str; 9] = ["$2a$", "$2b$", "$2y$", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2"];
 
-/// Nothing that is known by its prefix or shape is shorter.
-const SHORTEST_PREFIXED: usize = 16;
-
 fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }
 
 pub fn find(text: &str, run: &str, spans: &mut Spans) {
+    spans.extend(azure_secret(run).map(|secret| span_of(text, secret)));
     // Most long runs are code, which brackets and quotes cut into pieces too short for a token.
     let may_be_in_token = |byte| {
         is_token_byte(byte) || matches!(byte, b'.' | b'+' | b'/' | b'$' | b'=' | b',' | b':' | b'%' | b'\\')
     };
-    for stretch in long_runs(run, SHORTEST_PREFIXED, may_be_in_token) {
+    for stretch in long_runs(run, SHORTEST_TOKEN, may_be_in_token) {
         find_in(text, &run[stretch], spans);
     }
 }
@@ -70,7 +68,7 @@ pub fn find(text: &str, run: &str, spans: &mut Spans) {
 fn find_in(text: &str, run: &str, spans: &mut Spans) {
     let offset = span_of(text, run).start;
     let mut at = 0;
-    while at + SHORTEST_PREFIXED <= run.len() {
+    while at + SHORTEST_TOKEN <= run.len() {
         let rest = &run[at..];
         if let Some(length) = token_length(&run[..at], rest) {
             spans.push(offset + at..offset + at + length);
@@ -130,7 +128,7 @@ const fn first_pairs() -> [u128; 128] {
         let mut index = 0;
         while index < FORMATS[format].0.len() {
             let prefix = FORMATS[format].0[index].as_bytes();
-            assert!(prefix.len() + FORMATS[format].1 >= SHORTEST_PREFIXED);
+            assert!(prefix.len() + FORMATS[format].1 >= SHORTEST_TOKEN);
             pairs[prefix[0] as usize] |= 1 << prefix[1];
             index += 1;
         }
@@ -193,6 +191,13 @@ fn telegram(rest: &str) -> Option<usize> {
         .then(|| span_of(rest, key).end)
 }
 
+/// An application's client secret: three characters, a digit, `Q~` and at least 31 more.
+fn azure_secret(run: &str) -> Option<&str> {
+    let tilde = memchr::memchr(b'~', run.as_bytes()).filter(|&at| at >= 5)?;
+    let secret = leading(&run[tilde - 5..], |byte| is_token_byte(byte) || b"~.".contains(&byte));
+    (secret.len() >= 37 && matches!(secret.as_bytes()[3..5], [b'0'..=b'9', b'Q'])).then_some(secret)
+}
+
 /// `pat`, an id of 14 characters, a dot and 64 hexadecimal digits.
 fn airtable(rest: &str) -> Option<usize> {
     let key = rest.strip_prefix("pat")?.get(14..79)?.strip_prefix('.')?;
@@ -218,6 +223,9 @@ mod tests {
     #[test]
     fn tokens() {
         caught(&[
+            "try npg_4W{{alnum:10}} now",
+            "try abc8Q~{{alnum:15}}.{{alnum:18}} now",
+            "ctx7sk-{{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
             "try hch-v3-{{lower:40}}, then reconnect",
             "sk-{{hex:32}}",
             "(sk-ant-api03-{{url:93}})",

@@ -3,7 +3,7 @@
 
 use memchr::{memchr_iter, memmem};
 
-use super::{head, leading, span_of, tail, trailing};
+use super::{head, leading, span_of, tail, trailing, value};
 use crate::redact::vocabulary::Words;
 use crate::redact::{Spans, look};
 
@@ -42,7 +42,8 @@ pub fn find(text: &str, spans: &mut Spans) {
         );
     }
     for at in memchr_iter(b'@', text.as_bytes()) {
-        spans.extend(bare_login(&text[..at], &text[at + 1..]).map(|secret| span_of(text, secret)));
+        let secret = bare_login(&text[..at], &text[at + 1..]).or_else(|| after_email(&text[at + 1..]));
+        spans.extend(secret.map(|secret| span_of(text, secret)));
     }
 }
 
@@ -60,7 +61,10 @@ fn user_and_password(address: &str) -> Option<(&str, &str)> {
     };
     // People paste passwords with `@`, `/` and `#` unescaped, so only a port rules one out.
     let rest = &address[user.len() + 1..];
-    let first_at = rest.find('@')?;
+    let Some(first_at) = rest.find('@') else {
+        // The colon is a port's.
+        return Some((user.rsplit_once('@')?.0, ""));
+    };
     let host = leading(&rest[first_at..], |byte| !b"/?,'".contains(&byte));
     let with_path = leading(&rest[first_at..], |byte| !b"?,'".contains(&byte));
     let end = first_at + if host.contains(['.', ':']) { host } else { with_path }.rfind('@')?;
@@ -91,6 +95,13 @@ fn keys(link: &str) -> impl Iterator<Item = &str> {
         .filter(|(name, value)| QUERY_KEYS.has(name) && look::is_opaque(value))
         .map(|(_, value)| value);
     in_path.into_iter().chain(in_query)
+}
+
+/// An account as people hand it over: `ana@example.test / hunter2`.
+fn after_email(rest: &str) -> Option<&str> {
+    let host = leading(head(rest, 80), |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+    let password = value::bare(head(rest[host.len()..].strip_prefix(" / ")?, 80));
+    (host.contains('.') && !password.contains('.') && look::is_password_like(password)).then_some(password)
 }
 
 /// A login with no scheme: `app:password@tcp(db)`, `thin:scott/password@db`, `ana:hunter2@host`.
@@ -125,6 +136,8 @@ mod tests {
     #[test]
     fn secrets_in_addresses() {
         caught(&[
+            "nats://{{alnum:20}}@queue:4222",
+            "test account: qa@example.test / ⟦hunter2⟧",
             "postgres://app:⟦swordfish⟧@db/app",
             "redis://:{{alnum:8}}@cache:6379/0",
             "amqp://ana@example.test:⟦p@ss/w#rd⟧@mq.example.test",

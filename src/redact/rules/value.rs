@@ -151,7 +151,8 @@ fn is_slug(value: &str) -> bool {
 
 /// Whether a string literal under this name is the secret.
 pub fn is_secret_string(name: Name<'_>, value: &str) -> bool {
-    if look::is_placeholder(value) || look::is_location(value) || value.contains("${") {
+    let is_validation = ["required|", "nullable|", "sometimes|"].iter().any(|rule| value.starts_with(rule));
+    if look::is_placeholder(value) || look::is_location(value) || value.contains("${") || is_validation {
         return false;
     }
     if value.contains(' ') {

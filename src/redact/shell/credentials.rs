@@ -241,12 +241,11 @@ fn is_generated(word: &str, previous: &str) -> bool {
 /// As in `echo … > .pgpass` or `echo … | tee token.txt`.
 fn writes_credential_file(command: &Command) -> bool {
     let is_tee = command.executable() == Some("tee");
-    command.outputs.iter().chain(command.words.iter().filter(|_| is_tee)).any(|path| {
-        let file = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".txt").trim_end_matches(".pem");
-        path.contains("secrets/")
-            || file.ends_with("pass")
-            || name::classify(file, "").is_some_and(|kind| kind >= Kind::Key && !file.ends_with("keys"))
-    })
+    command
+        .outputs
+        .iter()
+        .chain(command.words.iter().filter(|_| is_tee))
+        .any(|path| tools::is_credential_file(path))
 }
 
 /// Whether a variable that the line assigns ends up where a credential goes: `P=…; mysql -p$P`.

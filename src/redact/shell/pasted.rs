@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 use super::tools;
-use crate::redact::rules::{is_unspaced, span_of, tail};
+use crate::redact::rules::{head, is_unspaced, span_of, tail};
 use crate::redact::{Spans, look, vocabulary};
 
 const WRITERS: [&str; 2] = ["echo", "printf"];
@@ -48,6 +48,7 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
             if tools::reads_credential(&words) {
                 written.drain(..).filter(|word| is_literal(word)).for_each(&mut *found);
             }
+            redirected(&words, rest).into_iter().filter(|word| is_literal(word)).for_each(&mut *found);
             let last = words.last().map(|word| span_of(text, word).end);
             for value in tools::credentials(&words).into_iter().filter(|value| is_literal(value)) {
                 let is_word_of_sentence =
@@ -74,6 +75,21 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
             rest = next;
         }
         read = read.max(text.len() - rest.len());
+    }
+}
+
+/// What the redirection that `rest` starts with hands to a program or a file that takes a credential.
+fn redirected<'a>(words: &[&'a str], rest: &'a str) -> Vec<&'a str> {
+    let operand = |text: &'a str| split_command(&mut head(text, 200)).first().copied();
+    if let Some(input) = rest.strip_prefix("<<<") {
+        return Vec::from_iter(operand(input).filter(|_| tools::reads_credential(words)));
+    }
+    let file = rest.strip_prefix('>').and_then(|output| operand(output.trim_start_matches('>')));
+    match words {
+        [writer, written @ ..] if WRITERS.contains(writer) && file.is_some_and(tools::is_credential_file) => {
+            written.to_vec()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -154,6 +170,11 @@ mod tests {
             "ssh build \"sshpass -p ⟦swordfish⟧ scp a b:\"",
             "请运行redis-cli -a {{alnum:10}}然后重试",
             r#"test: ["CMD", "redis-cli", "-a", "⟦swordfish⟧", "ping"]"#,
+            "echo ⟦swordfish⟧ > secrets/db.txt",
+            "vercel env add DB production <<< \"⟦swordfish⟧\"",
+            "gitlab-runner register -r {{alnum:20}}",
+            "bundle config gems.example.test ana:⟦hunter2⟧",
+            "kubeadm join --token ⟦avwidc.ooaotuzcedosbcoo⟧",
             "htpasswd -b users ana ⟦swordfish⟧",
             "./sync -u ana -p {{alnum:10}}",
             "deploy --api-key {{hex:20}} --region eu",
@@ -169,6 +190,7 @@ mod tests {
             "docker run -u 1000 -p 8080:80 nginx",
             "journalctl -u nginx -p warning",
             "echo $TOKEN | docker login -u ana --password-stdin",
+            "echo hello > notes.txt",
             "The net user growth slowed.",
         ]);
     }

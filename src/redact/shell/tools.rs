@@ -6,8 +6,9 @@ use fnv::FnvHashMap;
 
 use super::command::{assignment, program_name};
 use crate::redact::look;
+use crate::redact::name::{self, Kind};
 use crate::redact::vocabulary::Words;
-use Place::{After, Attached, Input, Login, Next, Operands};
+use Place::{After, Attached, Input, Login, LoginOperand, Next, Operands};
 
 enum Place {
     /// The value of one of these options: `-p …`, `-p…`, `--body=…`.
@@ -20,6 +21,8 @@ enum Place {
     Login(&'static str, char),
     /// The operands after the subcommand, but for this many at the start.
     Operands(usize),
+    /// What follows the user's name in an operand `user:password`.
+    LoginOperand,
     /// Standard input.
     Input,
 }
@@ -57,6 +60,10 @@ const TOOLS: &[Tool] = &[
     ("certutil pk12util", "", Next("-p -W -K")),
     ("vsce ovsx supabase", "publish link push", Next("-p")),
     ("influx codecov vercel doctl", "", Next("-t")),
+    ("gitlab-runner", "register", Next("-r")),
+    ("dotnet", "dev-certs", Next("-p")),
+    ("kubeadm", "", After("--token")),
+    ("bundle", "config", LoginOperand),
     ("schtasks", "", Next("/rp /RP /p /P")),
     ("ssserver sslocal", "", Next("-k")),
     ("db2", "using", Operands(0)),
@@ -207,6 +214,14 @@ pub fn credentials<'a>(words: &[&'a str]) -> Vec<&'a str> {
                     after_subcommand.iter().filter(is_operand).skip(skipped).map(|word| value_in(word)),
                 );
             }
+            LoginOperand => {
+                let logins = after_subcommand.iter().filter(|word| !word.contains("://"));
+                found.extend(
+                    logins
+                        .filter_map(|login| password_in(login, ':'))
+                        .filter(|word| look::is_password_like(word)),
+                );
+            }
             Input => {}
         }
     }
@@ -243,6 +258,14 @@ pub fn reads_credential(words: &[&str]) -> bool {
             && ["pass", "token", "secret", "key"].iter().any(|stem| word.contains(stem))
     };
     words.iter().any(asks_for_it) || uses(words).iter().any(|found| matches!(found.place, Input))
+}
+
+/// As in `echo … > .pgpass`.
+pub fn is_credential_file(path: &str) -> bool {
+    let file = path.rsplit('/').next().unwrap_or(path).trim_end_matches(".txt").trim_end_matches(".pem");
+    path.contains("secrets/")
+        || file.ends_with("pass")
+        || name::classify(file, "").is_some_and(|kind| kind >= Kind::Key && !file.ends_with("keys"))
 }
 
 /// The values of some options. `may_touch` judges one that follows a single letter without a gap.

@@ -115,6 +115,9 @@ test("while paused, each field starts from what is saved, and settings are mende
     ['["~/shop","relative"]', null, null],
   );
 
+  const hidden = (await ask(engine, "fields")).filter((field) => field.hidden).map(({ key }) => key);
+  assert.deepEqual(hidden, ["redactPatterns"]);
+
   await assert.rejects(ask(engine, "set", { key: "maxConclusions", text: "3" }), /must be true or false/);
   const { message } = await ask(engine, "set", { key: "saveToolUse", text: "false" });
   assert.match(message, /^Saved, but memory is still paused: .*excludePaths/);

@@ -120,13 +120,13 @@ test("live turns are not sent again, and turns made while memory was off stay ou
 
 test("a broken setting does not let import take a turn that was meant to stay out", async (t) => {
   const { honcho, home, engine, chat, open, configure } = await setUp(t);
-  const names = ["wanted", "private", "variable", "earlier", "readable"];
+  const names = ["wanted", "private", "variable", "earlier", "readable", "partly"];
   const chats = names.map((name) => ({
     id: `ses_${name}`,
     directory: home.project(),
     texts: textsOf(name, 2),
   }));
-  const [wanted, hidden, variable, earlier, readable] = chats;
+  const [wanted, hidden, variable, earlier, readable, partly] = chats;
   const type = (into, typed) => into(typed.id).prompt(typed.texts[0], messagesOf(typed)[0].id);
   const turn = (on) => engine.request({ type: "switch", reach: "chat", on, chat: hidden.id });
 
@@ -141,6 +141,8 @@ test("a broken setting does not let import take a turn that was meant to stay ou
   await type(chat, earlier);
   configure({ saveMessages: false, redactPatterns: ["("] });
   await type(open().chat, readable);
+  configure({ enabled: false, localRetentionDays: "forever" });
+  await type(open().chat, partly);
   configure({});
   await turn(true);
 

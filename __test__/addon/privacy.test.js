@@ -185,11 +185,20 @@ test("a privacy setting that is nearly right takes effect, or pauses memory", as
     [configFor(honcho, { excludePaths: "~/tax, ~/shop" }), undefined],
     [configFor(honcho, { excludePaths: ["~/tax,~/shop"] }), undefined],
     [configFor(honcho, { redactPatterns: ["\bACME-\\d+\b"] }), /paused.*backspace; write \\\\b/],
-    [
-      { ...configFor(honcho), hosts: { OpenCode: stray } },
-      /paused: hosts\.OpenCode .* under hosts\.opencode/,
-    ],
-    [{ ...configFor(honcho), opencode: stray }, /paused: opencode .* under hosts\.opencode/],
+    [configFor(honcho, { excludePaths: "~/tax, shop" }), /paused.*full path/],
+    [configFor(honcho, { excludePaths: ["~/tax ~/shop"] }), /paused.*one folder for each entry/],
+    ...[
+      { hosts: { OpenCode: stray } },
+      { hosts: { OpenCode: { excludePath: ["~/shop"] } } },
+      { hosts: stray },
+      { Hosts: { opencode: stray } },
+      { opencode: stray },
+      { "hosts.opencode": stray },
+      { "hosts.opencode.excludePaths": ["~/shop"] },
+    ].map((place) => [
+      { ...configFor(honcho), ...place },
+      /paused: .* is not read; write it as .*"excludePaths"/,
+    ]),
   ]) {
     home.configure(config);
     const { chat, engine, notices } = open();
@@ -199,6 +208,21 @@ test("a privacy setting that is nearly right takes effect, or pauses memory", as
     if (notice) assert.match((await until(() => notices[0])).message, notice);
     else assert.deepEqual(notices, []);
   }
+});
+
+test("a fact that is forgotten while messages wait does not leave with them", async (t) => {
+  const { honcho, chat, drained } = await setUp(t);
+  await honcho.stop();
+  const one = chat();
+  await one.turn("Fix the cart. I have bipolar disorder. I take lithium daily.", "The cart is fixed.");
+  const content = "Ann takes lithium daily for bipolar disorder";
+  await one.tool("honcho_forget", { id: (await one.tool("honcho_create_conclusion", { content })).id });
+  await honcho.start();
+  await drained();
+  assert.deepEqual(contents(honcho.messages()), [
+    "Fix the cart. [forgotten] [forgotten]",
+    "The cart is fixed.",
+  ]);
 });
 
 test("a conclusion forgotten offline leaves open chats at once, and Honcho later", async (t) => {

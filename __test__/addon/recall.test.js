@@ -227,7 +227,11 @@ test("an older remark is found however it is asked for", async (t) => {
 test("a correction comes last, and a sentence that the snapshot cut is given whole", async (t) => {
   const { chat } = await setUp(t, { honcho: false });
   const notes = `${"Nothing much happened in this part of the meeting. ".repeat(8)}After a very long discussion`;
-  for (const text of ["Use Postgres", "No, use SQLite", `${notes} between the two teams it was finally agreed that the codename is Marigold.`]) {
+  for (const text of [
+    "Use Postgres",
+    "No, use SQLite",
+    `${notes} between the two teams it was finally agreed that the codename is Marigold.`,
+  ]) {
     await chat().turn(text);
     await sleep(2);
   }
@@ -238,7 +242,8 @@ test("a correction comes last, and a sentence that the snapshot cut is given who
 
 test("what came with an undone prompt is given again only if the next one wants it", async (t) => {
   const { honcho, chat, engine, open } = await setUp(t);
-  for (const fact of ["deploys happen on Fridays", "refunds need approval"]) honcho.workspace().conclude(about(fact));
+  for (const fact of ["deploys happen on Fridays", "refunds need approval"])
+    honcho.workspace().conclude(about(fact));
   bury(honcho.workspace());
   const one = chat();
   assert.match(await one.prompt("deploys and refunds", "msg_1"), /Fridays/);
@@ -257,7 +262,8 @@ test("the summary is given once, and Honcho's answer before any local match", as
   const { honcho, chat, engine } = await setUp(t, { settings: { perTurn: "chat" } });
   honcho.workspace().ensurePeer("ann");
   honcho.workspace().summarise(SESSION, `The cart was rewritten. ${"Then came more. ".repeat(60)}`);
-  for (const who of ["Bob", "Eve", "Kim"]) await chat().turn(`${who} ${"owns the deploy pipeline and ".repeat(6)}so on`);
+  for (const who of ["Bob", "Eve", "Kim"])
+    await chat().turn(`${who} ${"owns the deploy pipeline and ".repeat(6)}so on`);
   await moveOn(chat);
   const one = chat();
   await one.turn("ok");

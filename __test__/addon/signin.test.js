@@ -38,6 +38,34 @@ async function hosted(t, { grant, apiKey, beforeToken } = {}) {
   return { ...world, server, login, saved, isConnected };
 }
 
+test("signing in to another server leaves the first one's key and sign-in where they are", async (t) => {
+  const { home, honcho, server, login, saved, run } = await hosted(t);
+  const first = `${honcho.url}/first`;
+  const root = { baseUrl: first, apiKey: makeKey("first"), oauth: server.grant(first, {}) };
+  home.configure({ ...configFor(honcho), ...root });
+  const { shown, ended } = await login(["--device", "--url", honcho.url], /(?<=the code )\S+/);
+  server.approve(shown);
+  assert.equal((await ended).code, 0);
+  const { baseUrl, apiKey, oauth, hosts } = saved();
+  assert.deepEqual({ baseUrl, apiKey, oauth }, root);
+  assert.equal((await run(["status"])).code, 0);
+
+  Object.assign(hosts.opencode.oauth, { accessExpiresAt: 1, refreshToken: "withdrawn" });
+  home.configure({ ...saved(), hosts });
+  assert.equal((await run(["status"])).code, 4);
+  assert.ok(honcho.requests.every(({ headers }) => !headers.authorization?.includes(root.apiKey)));
+  await run(["logout"]);
+  assert.deepEqual([saved().oauth, saved().hosts.opencode.oauth], [root.oauth, undefined]);
+});
+
+test("a shared sign-in can still be revoked after signing out here alone", async (t) => {
+  const { run, saved } = await hosted(t, { grant: {} });
+  await run(["logout"]);
+  assert.ok(saved().oauth);
+  assert.match((await run(["logout", "--revoke"])).stdout, /is revoked/);
+  assert.equal(saved().oauth, undefined);
+});
+
 describe("refresh", () => {
   test("four processes with one expired token refresh once", async (t) => {
     // Held up, so that the others arrive while the first refresh is under way.

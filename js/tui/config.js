@@ -13,6 +13,7 @@ import { offerImport, upgrade } from "./upgrade.js";
  * @property {boolean} secret
  * @property {string} summary
  * @property {string | null} saved
+ * @property {boolean} hidden
  * @property {string} default
  */
 
@@ -28,9 +29,10 @@ export async function editSettings(session) {
   if (!field) return;
 
   for (let text = await ask(ui, field); text !== undefined; text = await ask(ui, field, text)) {
-    if (text === (field.saved ?? "")) return;
+    if (text === (field.saved ?? "") && !field.hidden) return;
     try {
-      const caution = await request({ type: "caution", key, text });
+      const hidden = field.hidden && "This replaces a saved value that is not shown, since it holds a key.";
+      const caution = (await request({ type: "caution", key, text })) ?? hidden;
       const question = { title: field.key, message: caution, yes: "Save it", no: "Cancel", cautious: true };
       if (caution && !(await ui.confirm(question))) return;
       const { level, message } = await request({ type: "set", key, text });

@@ -5,7 +5,7 @@ use tokio::sync::mpsc;
 
 use super::arguments::Login;
 use super::{Context, Exit, Failure, Result, input, output};
-use crate::config::{Change, Config};
+use crate::config::{Change, Config, Credential};
 use crate::control::report::sentence;
 use crate::control::setup::{self, Address};
 use crate::control::{Level, Outcome, signin};
@@ -85,12 +85,12 @@ async fn by_browser(config: &Config, provider: &Provider, arguments: &Login) -> 
 pub async fn logout(context: &Context, revoke: bool) -> Result {
     let resolver = &*context.engine.resolver;
     let settings = resolver.services.config.load()?;
-    let Some(credential) = &settings.credential else {
+    if settings.credential.is_none() && !(revoke && resolver.services.config.grant()?.is_some()) {
         return finish(context, "No credential is in use.", Exit::Done);
-    };
+    }
+    let is_shared = settings.credential.as_ref().is_some_and(Credential::is_shared_sign_in);
     let question = "Other Honcho tools share this sign-in. Revoke it, and sign them out too?";
-    let revoke =
-        revoke || credential.is_shared_sign_in() && input::is_interactive() && input::agrees(question)?;
+    let revoke = revoke || is_shared && input::is_interactive() && input::agrees(question)?;
     conclude(context, &signin::log_out(resolver, revoke).await?)
 }
 

@@ -132,7 +132,9 @@ pub fn folder_entries(value: &Value, env: &Environment) -> Vec<Value> {
     let split = |item: &Value| {
         let parts =
             item.as_str().unwrap_or_default().split(',').map(str::trim).filter(|part| !part.is_empty());
-        let is_list = parts.clone().skip(1).any(|part| folder(part, env).is_ok());
+        let exists = item.as_str().is_some_and(|whole| env.expand_home(whole.trim()).exists());
+        let is_list =
+            !exists && parts.clone().skip(1).any(|part| value.is_string() || folder(part, env).is_ok());
         if is_list { parts.map(Value::from).collect() } else { vec![item.clone()] }
     };
     items(value).iter().flat_map(split).collect()
@@ -150,6 +152,9 @@ pub fn folder(text: &str, env: &Environment) -> Result<String, Rule> {
     let path = env.expand_home(text.trim_end_matches("/**").trim_end_matches("/*"));
     if !path.is_absolute() {
         return Err("must name folders by their full path, or from ~".into());
+    }
+    if text.contains(" ~/") {
+        return Err("takes one folder for each entry of its list".into());
     }
     if path.to_string_lossy().contains('*') && !path.exists() {
         return Err("takes folders, not wildcards; a folder covers all that is below it".into());

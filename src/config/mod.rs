@@ -39,7 +39,7 @@ pub use plugin_option::global_config_path_option;
 pub use problems::Problem;
 use reading::Reading;
 pub use reading::{Described, Source};
-use saved::{Saved, in_host};
+use saved::Saved;
 pub use sensitive::sensitive_changes;
 use serde_json::Value;
 pub use settings::Settings;
@@ -119,6 +119,13 @@ impl Config {
         self.load()
     }
 
+    /// The settings with defaults in place of unusable ones. Only for telling what the user has turned off.
+    pub fn usable_part(&self) -> Result<Settings, ConfigError> {
+        let saved = Saved { root: &document::parse(&self.text()?, &self.path)?, env: &self.env };
+        let nothing = Saved { root: &Value::Null, env: &Environment::new(HashMap::new()) };
+        Settings::resolve_or(saved, Some(nothing), &self.path)
+    }
+
     /// Saves `change` if it makes an unusable setting usable, however many others are still not.
     pub fn mend(&self, change: &Change) -> Result<bool, ConfigError> {
         let is_usable = |document: &Document| -> Result<bool, ConfigError> {
@@ -136,16 +143,19 @@ impl Config {
         Ok(mends)
     }
 
-    /// Each setting's text in the file, usable or not, for a person to edit. Never a secret.
-    pub fn written(&self) -> Result<HashMap<&'static str, String>, ConfigError> {
+    /// Each setting's text in the file, usable or not, for a person to edit. `None` if it may hold a secret.
+    pub fn written(&self) -> Result<HashMap<&'static str, Option<String>>, ConfigError> {
         let saved = Saved { root: &document::parse(&self.text()?, &self.path)?, env: &self.env };
         let secrets = settings::known_secrets(saved);
         let texts = SETTINGS.iter().filter_map(|setting| {
             let written =
                 saved.find(setting).map(|found| found.written).or(saved.written(setting).cloned())?;
-            Some((setting.key, setting.kind.shown(&written)?))
+            Some((
+                setting.key,
+                setting.kind.shown(&written).filter(|text| !settings::holds_secret(text, &secrets)),
+            ))
         });
-        Ok(texts.filter(|(_, text)| !settings::holds_secret(text, &secrets)).collect())
+        Ok(texts.collect())
     }
 
     /// Creates the file if there is none, so that a file from another tool cannot later change the peer.
@@ -172,12 +182,8 @@ impl Config {
     /// Saves a new `oauth` block, and makes it the credential in use and its host the endpoint.
     pub fn start_grant(&self, block: &Value, host: &str) -> Result<(), ConfigError> {
         self.edit(|document| {
-            if self.resolve(&document.text())?.base_url != host {
-                placement::apply(document, &[Change::set("baseUrl", host)?], &self.env)?;
-            }
-            document.remove(&in_host(&["apiKey"]));
-            document.set(&self.grant_location(document)?, block);
-            Ok(())
+            let moves = self.resolve(&document.text())?.base_url != host;
+            placement::start_grant(document, block, host, moves, &self.env)
         })
     }
 

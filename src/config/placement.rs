@@ -5,10 +5,11 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::change::{Action, Change, holds_reference};
+use super::credential::Grant;
 use super::document::Document;
 use super::endpoint::CLOUD_URL;
 use super::kind::{self, is_blank};
-use super::saved::Saved;
+use super::saved::{Saved, in_host};
 use super::table::Setting;
 use super::{ConfigError, Environment};
 
@@ -27,6 +28,35 @@ pub fn apply(document: &Document, changes: &[Change], env: &Environment) -> Resu
             Action::RemoveFolder(folder) => edit.list_folder(folder, false)?,
         }
     }
+    Ok(())
+}
+
+/// Makes `block` the credential in use, and `host` the endpoint. If that `moves`, the root's credentials
+/// stay with their own server: they are neither replaced nor sent to this one.
+pub fn start_grant(
+    document: &Document,
+    block: &Value,
+    host: &str,
+    moves: bool,
+    env: &Environment,
+) -> Result<(), ConfigError> {
+    let root = document.root()?;
+    let saved = Saved { root: &root, env };
+    let is_others = |block| Grant::read(block, true).is_some_and(|grant| grant.host != host);
+    let leaves_key =
+        !saved.is_self_contained() && saved.at(&["apiKey"]).is_some() && (moves || saved.has_grant_apart());
+    let stands_apart = leaves_key || saved.at(&["oauth"]).is_some_and(is_others);
+    if moves && stands_apart {
+        document.set(&in_host(&["baseUrl"]), &host.into());
+    } else if moves {
+        apply(document, &[Change::set("baseUrl", host)?], env)?;
+    }
+    if leaves_key {
+        document.set(&in_host(&["apiKey"]), &"".into());
+    } else {
+        document.remove(&in_host(&["apiKey"]));
+    }
+    document.set(&if stands_apart { in_host(&["oauth"]) } else { saved.grant_location() }, block);
     Ok(())
 }
 
@@ -106,6 +136,9 @@ impl Edit<'_> {
     fn withhold(&self) -> Result<(), ConfigError> {
         let own = self.look(|saved| saved.own_location(self.setting))?;
         self.document.remove(&own);
+        if (Saved { root: &self.document.root()?, env: self.env }).has_grant_apart() {
+            self.document.remove(&in_host(&["oauth"]));
+        }
         // A variable may lead to the sign-in's host, so any sign-in is hidden.
         if self.look(|saved| saved.at(&["apiKey"]).is_some() || saved.grant().is_some())? {
             self.document.set(&own, &"".into());

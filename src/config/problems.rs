@@ -9,7 +9,7 @@ use super::saved::{Saved, in_host};
 use super::table::{SETTINGS, Setting, nearest};
 
 /// Keys of our block that are read, though they name no setting.
-const OTHER_HOST_KEYS: [&str; 4] = ["userPeer", "endpoint", "environmentUrl", "schemaVersion"];
+const OTHER_HOST_KEYS: [&str; 5] = ["userPeer", "oauth", "endpoint", "environmentUrl", "schemaVersion"];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Problem {
@@ -35,19 +35,35 @@ pub(super) fn near_miss(saved: Saved, setting: &Setting) -> Option<(String, Rule
     let misspelt = misspelling(saved, setting)
         .map(|key| (key, format!("is not a setting; rename it to {}", setting.key)));
     misspelt.or_else(|| {
-        let block = stray_blocks(saved)
-            .find(|block| saved.at(block).is_some_and(|it| it.get(setting.key).is_some()))?;
-        Some((block.join("."), "is not read; its settings belong under hosts.opencode".into()))
+        let dotted = format!("hosts.opencode.{}", setting.key);
+        let place = stray_blocks(saved).into_iter().find_map(|block| {
+            let key = keys(saved, &block).find(|key| nearest(key, [setting.key]).is_some())?;
+            Some(format!("{}.{key}", block.join(".")))
+        });
+        let place = place.or_else(|| saved.at(&[&dotted]).map(|_| dotted))?;
+        Some((
+            place,
+            format!(r#"is not read; write it as {{"hosts": {{"opencode": {{"{}": …}}}}}}"#, setting.key),
+        ))
     })
 }
 
-/// Blocks that were probably meant to be ours.
-fn stray_blocks(saved: Saved<'_>) -> impl Iterator<Item = Vec<&str>> {
-    [&["hosts"][..], &[]].into_iter().flat_map(move |parents| {
-        let keys = saved.at(parents).and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
-        let near = keys.filter(|key| nearest(key, ["opencode"]).is_some());
-        near.map(move |key| [parents, &[key]].concat()).filter(|block| *block != in_host(&[]))
-    })
+/// Places that were probably meant to be our block.
+fn stray_blocks(saved: Saved<'_>) -> Vec<Vec<&str>> {
+    let near =
+        |parents: &[&str], word| keys(saved, parents).filter(move |key| nearest(key, [word]).is_some());
+    let mut blocks: Vec<_> =
+        near(&[], "opencode").chain(near(&[], "hosts.opencode")).map(|key| vec![key]).collect();
+    for hosts in near(&[], "hosts") {
+        blocks.push(vec![hosts]);
+        blocks.extend(near(&[hosts], "opencode").map(|key| vec![hosts, key]));
+    }
+    blocks.retain(|block| *block != in_host(&[]));
+    blocks
+}
+
+fn keys<'a>(saved: Saved<'a>, location: &[&str]) -> impl Iterator<Item = &'a str> + use<'a> {
+    saved.at(location).and_then(Value::as_object).into_iter().flat_map(|map| map.keys()).map(String::as_str)
 }
 
 fn misspelling(saved: Saved, setting: &Setting) -> Option<String> {
@@ -60,9 +76,7 @@ fn misspelling(saved: Saved, setting: &Setting) -> Option<String> {
 }
 
 pub(super) fn in_file(saved: Saved, base_url: &str) -> Vec<Problem> {
-    let keys = |location: &[&str]| {
-        saved.at(location).and_then(Value::as_object).into_iter().flat_map(|map| map.keys())
-    };
+    let keys = |location: &[&str]| keys(saved, location);
     let mut problems: Vec<_> = keys(&in_host(&[])).filter_map(|key| in_our_block(saved, key)).collect();
     problems.extend(keys(&[]).filter_map(|key| at_root(saved, key)));
     for host in keys(&["hosts"]).filter(|host| *host != "opencode" && nearest(host, ["opencode"]).is_some()) {
@@ -78,7 +92,7 @@ pub(super) fn in_file(saved: Saved, base_url: &str) -> Vec<Problem> {
 fn in_our_block(saved: Saved, key: &str) -> Option<Problem> {
     let known = || SETTINGS.iter().map(|setting| setting.key).chain(OTHER_HOST_KEYS);
     let fix = match key {
-        "peerName" | "oauth" if saved.is_self_contained() => return None,
+        "peerName" if saved.is_self_contained() => return None,
         "peerName" => "Rename it to userPeer, or move it to the root.".into(),
         _ if known().any(|known| known == key) => return None,
         _ => {

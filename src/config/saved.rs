@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Environment;
 use super::credential::Grant;
 use super::endpoint::CLOUD_URL;
-use super::kind::{Kind, Rule};
+use super::kind::{Kind, Rule, is_blank};
 use super::table::Setting;
 
 /// The keys that lead to a value, from the root.
@@ -93,16 +93,24 @@ impl<'a> Saved<'a> {
     }
 
     pub fn grant_location(self) -> Location {
-        if self.is_self_contained() { in_host(&["oauth"]) } else { vec!["oauth"] }
+        if self.is_self_contained() || self.has_grant_apart() { in_host(&["oauth"]) } else { vec!["oauth"] }
+    }
+
+    /// A sign-in to another server than the one that the root's credentials are for.
+    pub fn has_grant_apart(self) -> bool {
+        !self.is_self_contained() && self.at(&in_host(&["oauth"])).is_some()
     }
 
     pub fn grant(self) -> Option<Grant> {
-        Grant::read(self.at(&self.grant_location())?, !self.is_self_contained())
+        let location = self.grant_location();
+        Grant::read(self.at(&location)?, location == ["oauth"])
     }
 
     /// The sign-in, unless a key of our own stands before it. It beats a root key.
     pub fn offered_grant(self) -> Option<Grant> {
-        self.grant().filter(|_| self.at(&in_host(&["apiKey"])).is_none())
+        // Beside a sign-in that stands apart, a blank key hides only the root's.
+        let own_key = self.at(&in_host(&["apiKey"])).filter(|key| !(self.has_grant_apart() && is_blank(key)));
+        self.grant().filter(|_| own_key.is_none())
     }
 
     pub fn grant_for(self, base_url: &str) -> Option<Grant> {

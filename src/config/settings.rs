@@ -89,8 +89,20 @@ impl Readings {
 
 impl Settings {
     pub(super) fn resolve(saved: Saved, path: &Path) -> Result<Self, ConfigError> {
+        Self::resolve_or(saved, None, path)
+    }
+
+    /// An unusable setting is read from `fallback`, if there is one.
+    pub(super) fn resolve_or(
+        saved: Saved,
+        fallback: Option<Saved>,
+        path: &Path,
+    ) -> Result<Self, ConfigError> {
         let mut problems = Vec::new();
-        let readings = SETTINGS.iter().map(|setting| Reading::take(setting, saved, path, &mut problems));
+        let readings = SETTINGS.iter().map(|setting| {
+            Reading::take(setting, saved, path, &mut problems)
+                .or_else(|error| Reading::take(setting, fallback.ok_or(error)?, path, &mut problems))
+        });
         let mut read = Readings(readings.collect::<Result<_, _>>()?);
         if read.parse::<PerTurn>("perTurn") == PerTurn::Chat {
             read.change_default("recallTimeoutMs", CHAT_TIMEOUT_MS);

@@ -60,6 +60,8 @@ pub struct Field {
     summary: String,
     /// The text to start editing from.
     saved: Option<String>,
+    /// A value is saved that is not shown, and an empty answer removes it.
+    hidden: bool,
     default: &'static str,
 }
 
@@ -76,7 +78,12 @@ pub fn fields(resolver: &Resolver) -> Vec<Field> {
             choices: setting.choices(),
             secret: setting.is_secret(),
             summary: found.map(|found| shortened(&found.value, SUMMARY_CHARS)).unwrap_or_default(),
-            saved: written.get(setting.key).map(|text| printable(&text.replace('\n', "\\n"))),
+            saved: written
+                .get(setting.key)
+                .cloned()
+                .flatten()
+                .map(|text| printable(&text.replace('\n', "\\n"))),
+            hidden: !setting.is_secret() && written.get(setting.key) == Some(&None),
             default: setting.default,
         }
     });

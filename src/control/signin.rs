@@ -80,7 +80,10 @@ impl SignIn {
         peer_name: Option<&str>,
     ) -> Result<Instructions> {
         let config = &resolver.services.config;
-        let name = peer_name.map(|name| Change::set("peerName", name)).transpose()?;
+        let name = peer_name
+            .filter(|name| !name.trim().is_empty())
+            .map(|name| Change::set("peerName", name))
+            .transpose()?;
         config.check_writable()?;
         let provider = discover(&setup::address(resolver, url)?.url).await?;
         let (instructions, login) = if way == Way::Device {

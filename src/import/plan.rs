@@ -195,8 +195,10 @@ impl Draft {
 
 fn admit(written: &str, said_at: i64, redactor: &Redactor, forgotten: &Forgotten) -> (Vec<Redacted>, usize) {
     let (mut text, secrets) = redactor.counted(written);
-    if forgotten.is_in(&text) || forgotten.is_restated_in(&text, said_at) {
-        text = redactor.text(&forgotten.withhold_restated(&forgotten.withhold(&text), said_at));
+    if let Some(rest) = forgotten.withhold_from_earlier(&text, said_at) {
+        text = redactor.text(&rest);
+    } else if forgotten.is_in(&text) {
+        text = redactor.text(&forgotten.withhold(&text));
     }
     (text::pieces(&text), secrets)
 }

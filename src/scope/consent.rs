@@ -1,5 +1,7 @@
 //! The one decision on whether memory may be used. Hooks, tools, the sender and import all ask here.
 
+use std::sync::Arc;
+
 use rusqlite::Connection;
 
 use super::Resolver;
@@ -52,7 +54,7 @@ pub fn while_paused(resolver: &Resolver) -> Result<(), Off> {
         return Err(Off::Everywhere);
     }
     let last = || resolver.last.lock().as_ref().map(|scope| scope.settings.clone());
-    let Some(settings) = config.load().ok().or_else(last) else { return Ok(()) };
+    let Some(settings) = config.usable_part().ok().map(Arc::new).or_else(last) else { return Ok(()) };
     in_project(&settings, &Project::locate(&resolver.directory, &resolver.worktree), Use::Save)
 }
 

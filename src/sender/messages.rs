@@ -19,6 +19,7 @@ use crate::identity::{Id, Project};
 use crate::redact::Redacted;
 use crate::scope::consent::{self, Use};
 use crate::scope::{Channel, Scope};
+use crate::store::forgotten::Forgotten;
 use crate::store::messages::Kind;
 use crate::store::outbox::{self, Outgoing, Selection, Table};
 
@@ -107,8 +108,10 @@ impl MessageLane {
     ) -> Result<Duration, Trouble> {
         for _ in 0..BATCHES_PER_TURN {
             let (selected, id) = (selection.clone(), session.clone());
-            let mut batch =
-                to.scope.store().read(move |db| selected.head(db, &id, BATCH, BATCH_BYTES)).await?;
+            let read = move |db: &_| {
+                Ok((selected.head(db, &id, BATCH, BATCH_BYTES)?, Forgotten::load(db, selected.wall)?))
+            };
+            let (mut batch, forgotten) = to.scope.store().read(read).await?;
             // Settings that change meanwhile, such as memory turned off, apply from the next batch.
             if batch.is_empty() || !to.scope.is_current() {
                 break;
@@ -119,7 +122,8 @@ impl MessageLane {
             }
             self.prepare(to, session, &batch).await?;
             let ids: Vec<_> = batch.iter().map(|message| message.id).collect();
-            let texts: Vec<_> = batch.iter().map(|message| rechecked(to.scope, message)).collect();
+            let texts: Vec<_> =
+                batch.iter().map(|message| rechecked(to.scope, &forgotten, message)).collect();
             let wire: Vec<_> =
                 batch.iter().zip(&texts).map(|(message, text)| to_wire(to.scope, message, text)).collect();
             match doubt::attempt(to.scope, Table::Messages, &ids, to.honcho.add_messages(session, &wire))
@@ -168,9 +172,14 @@ async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Resul
         .then(|| clock::until(conclusive_from).min(to.scope.services.pace.settle / 8)))
 }
 
-/// A marker can be longer than what it replaces.
-fn rechecked(scope: &Scope, message: &Outgoing) -> Redacted {
-    scope.recheck(message.content.clone()).excerpt(MAX_MESSAGE_CHARS)
+/// A pattern may have been added, or a fact forgotten, while it waited. A marker can be longer than
+/// what it replaces.
+fn rechecked(scope: &Scope, forgotten: &Forgotten, message: &Outgoing) -> Redacted {
+    let text = match forgotten.withhold_from_earlier(&message.content, message.created_at) {
+        Some(rest) => scope.redactor.text(&rest),
+        None => scope.recheck(message.content.clone()),
+    };
+    text.excerpt(MAX_MESSAGE_CHARS)
 }
 
 fn to_wire<'a>(scope: &'a Scope, message: &'a Outgoing, content: &'a Redacted) -> NewMessage<'a> {

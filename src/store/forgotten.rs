@@ -1,7 +1,7 @@
 //! Forgotten facts. They are withheld by their text, since Honcho keeps copies per session and
 //! collection and may derive them again.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use rusqlite::{Connection, params};
@@ -90,32 +90,40 @@ impl Forgotten {
     /// the request to forget it: two thirds of the fact's terms, within a few sentences. What is said
     /// later is new, and may well be the correction.
     pub fn is_restated_in(&self, message: &str, said_at: i64) -> bool {
+        !self.restating_words(message, said_at).is_empty()
+    }
+
+    /// The bytes at which the words of each restatement start.
+    fn restating_words(&self, message: &str, said_at: i64) -> BTreeSet<usize> {
         let mut gists =
             self.gists.iter().filter(|(gist, until)| said_at <= *until && !gist.is_empty()).peekable();
         let found = if gists.peek().is_some() { occurrences(message) } else { Vec::new() };
-        gists.any(|(gist, _)| {
+        let mut words = BTreeSet::new();
+        for (gist, _) in gists {
             let hits: Vec<_> = found.iter().filter(|one| gist.contains(&one.term)).collect();
-            (0..hits.len()).any(|first| {
+            for first in 0..hits.len() {
                 let near = hits[first..].iter().take_while(|one| one.at < hits[first].at + 400);
-                near.map(|one| one.term).collect::<HashSet<_>>().len() * 3 >= gist.len() * 2
-            })
-        })
+                if near.clone().map(|one| one.term).collect::<HashSet<_>>().len() * 3 >= gist.len() * 2 {
+                    words.extend(near.map(|one| one.at));
+                }
+            }
+        }
+        words
     }
 
-    /// `message` with a marker in place of each sentence that restates a forgotten fact.
-    pub fn withhold_restated(&self, message: &str, said_at: i64) -> String {
+    /// A message from before a fact was forgotten, without the fact or the sentences that restate it.
+    /// `None` if it has neither.
+    pub fn withhold_from_earlier(&self, message: &str, said_at: i64) -> Option<String> {
         if !self.is_restated_in(message, said_at) {
-            return message.to_owned();
+            return None;
         }
-        let screen = |sentence: &str| {
-            let space = &sentence[sentence.trim_end().len()..];
-            if self.is_restated_in(sentence, said_at) {
-                format!("{MARKER}{space}")
-            } else {
-                sentence.to_owned()
-            }
+        let message = self.withhold(message);
+        let words = self.restating_words(&message, said_at);
+        let screen = |(at, sentence): (usize, &str)| match words.range(at..at + sentence.len()).next() {
+            Some(_) => format!("{MARKER}{}", &sentence[sentence.trim_end().len()..]),
+            None => sentence.to_owned(),
         };
-        message.split_sentence_bounds().map(screen).collect()
+        Some(message.split_sentence_bound_indices().map(screen).collect())
     }
 
     pub fn has_message(&self, id: &str) -> bool {

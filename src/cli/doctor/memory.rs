@@ -190,7 +190,11 @@ async fn queue(memory: &Memory) -> Vec<Finding> {
             "go back to those settings, or run `opencode-honcho flush --here`",
         ),
         (set_aside, "set aside, refused by Honcho".into(), "run `opencode-honcho flush --retry`"),
-        (local, "on this machine alone".into(), "run /honcho:import to upload them"),
+        (
+            local,
+            "on this machine alone".into(),
+            "run /honcho:import, which uploads all that is not excluded or forgotten",
+        ),
         (
             elsewhere,
             "on this machine alone, under other settings".into(),

@@ -56,7 +56,14 @@ pub struct Logout {
 /// sign-in unless `revoke_shared` is set, for which the user must have been asked.
 pub async fn logout(config: &Config, http: &Client, revoke_shared: bool) -> Result<Logout, SignInError> {
     let mut logout = Logout { revoked: false, notes: Vec::new() };
-    if let Some(Credential::SignIn(grant)) = &config.load()?.credential {
+    let settings = config.load()?;
+    let grant = match &settings.credential {
+        Some(Credential::SignIn(grant)) => Some(grant.clone()),
+        // An earlier sign-out left it for the other tools.
+        None if revoke_shared => config.grant()?.filter(|grant| grant.host == settings.base_url),
+        _ => None,
+    };
+    if let Some(grant) = grant {
         if grant.shared && !revoke_shared {
             logout.notes.push("Other Honcho tools stay signed in.".into());
         } else {

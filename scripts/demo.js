@@ -2,7 +2,7 @@
 // Two chats in real OpenCode of that generation, with a scripted model and no Honcho, in a temporary home.
 
 import { openHost } from "../__test__/support/opencode.js";
-import { buildAddon } from "./lib/addon.js";
+import { buildAddon, releaseInPlace } from "./lib/addon.js";
 import { main, ScriptError } from "./lib/run.js";
 
 const TOLD = "Remember that I use pnpm, never npm. Our staging server is called heron.";
@@ -35,7 +35,7 @@ await main(async () => {
   if (!["1", "2"].includes(generation) || more.length > 0) {
     throw new ScriptError('give 1 or 2 for the generation of OpenCode, as in "npm run demo -- 1"');
   }
-  await buildAddon("debug");
+  await buildAddon(releaseInPlace() ? "release" : "debug");
   const cleanUps = [];
   try {
     await show(await openHost({ after: (cleanUp) => cleanUps.push(cleanUp) }, Number(generation)));

@@ -2,7 +2,7 @@
 // Installs the plugin by each route into real OpenCode. --debug packs the debug addon instead of a release.
 
 import { parseArgs } from "node:util";
-import { buildAddon, compileAddon } from "./lib/addon.js";
+import { compileAddon, useDebugAddon } from "./lib/addon.js";
 import { installDependencies, main } from "./lib/run.js";
 import { nodeTest, testsIn } from "./lib/tests.js";
 
@@ -12,7 +12,7 @@ await main(async () => {
     allowPositionals: true,
   });
   installDependencies();
-  await buildAddon("debug");
+  await useDebugAddon();
   if (!values.debug) process.env.OPENCODE_HONCHO_RELEASE = await compileAddon("release");
   const chosen = positionals.map((route) => `__test__/install/${route}.test.js`);
   nodeTest(chosen.length > 0 ? chosen : testsIn("__test__/install"));

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findCargo } from "../js/addon/cargo.js";
 import { root } from "../js/addon/package.js";
-import { buildAddon, cargoEnvironment } from "./lib/addon.js";
+import { cargoEnvironment, useDebugAddon } from "./lib/addon.js";
 import { main, onPath, run, ScriptError } from "./lib/run.js";
 import { nodeTest, testsIn } from "./lib/tests.js";
 
@@ -25,7 +25,7 @@ await main(async () => {
   if (unknown)
     throw new ScriptError(`${unknown} is neither a file nor one of: ${Object.keys(SUITES).join(", ")}`);
 
-  if (words.join() !== "rust") await buildAddon("debug");
+  if (words.join() !== "rust") await useDebugAddon();
   for (const [name, suite] of Object.entries(SUITES)) {
     if (words.length === 0 || words.includes(name)) suite();
   }

@@ -1,6 +1,6 @@
 // Builds the checkout's addon, and the TypeScript declarations of its exports.
 
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { compile, findCargo, place } from "../../js/addon/cargo.js";
 import { bundledAddon, root } from "../../js/addon/package.js";
@@ -28,8 +28,27 @@ export async function compileAddon(profile) {
 /** Puts the addon where the loader looks for it. */
 export async function buildAddon(profile) {
   const library = await compileAddon(profile);
-  const addon = bundledAddon();
-  if (!existsSync(addon) || !readFileSync(addon).equals(readFileSync(library))) place(library, addon);
+  if (!isInPlace(library)) place(library, bundledAddon());
+}
+
+function isInPlace(library) {
+  return existsSync(bundledAddon()) && readFileSync(bundledAddon()).equals(readFileSync(library));
+}
+
+/** Cargo's release library, if that is what the checkout runs. */
+export function releaseInPlace() {
+  const folder = join(cargoEnvironment("release").NAPI_TYPE_DEF_TMP_FOLDER, "..");
+  const libraries = readdirSync(folder).filter((name) => /\.(so|dylib|dll)$/.test(name));
+  return libraries.map((name) => join(folder, name)).find(isInPlace);
+}
+
+/** Until this process ends. Someone's OpenCode may be running the release from this checkout. */
+export async function useDebugAddon() {
+  const release = releaseInPlace();
+  await buildAddon("debug");
+  if (!release) return;
+  process.on("exit", () => place(release, bundledAddon()));
+  process.on("SIGINT", () => process.exit(130));
 }
 
 /** What `js/native.d.ts` should hold, going by the last build. */

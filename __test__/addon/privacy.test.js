@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { configFor, contents, SESSION, setUp } from "../support/engine.js";
 import { ADD_MESSAGES, startHoncho } from "../support/honcho/index.js";
 import { until } from "../support/wait.js";
@@ -215,13 +216,17 @@ test("a fact that is forgotten while messages wait does not leave with them", as
   await honcho.stop();
   const one = chat();
   await one.turn("Fix the cart. I have bipolar disorder. I take lithium daily.", "The cart is fixed.");
+  await sleep(2);
   const content = "Ann takes lithium daily for bipolar disorder";
   await one.tool("honcho_forget", { id: (await one.tool("honcho_create_conclusion", { content })).id });
+  const correction = "I no longer take lithium daily for bipolar disorder.";
+  await one.prompt(correction);
   await honcho.start();
   await drained();
   assert.deepEqual(contents(honcho.messages()), [
     "Fix the cart. [forgotten] [forgotten]",
     "The cart is fixed.",
+    correction,
   ]);
 });
 

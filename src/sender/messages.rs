@@ -175,7 +175,7 @@ async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Resul
 /// A pattern may have been added, or a fact forgotten, while it waited. A marker can be longer than
 /// what it replaces.
 fn rechecked(scope: &Scope, forgotten: &Forgotten, message: &Outgoing) -> Redacted {
-    let text = match forgotten.withhold_from_earlier(&message.content, message.created_at) {
+    let text = match forgotten.withhold_from_waiting(&message.content, message.created_at) {
         Some(rest) => scope.redactor.text(&rest),
         None => scope.recheck(message.content.clone()),
     };

@@ -126,6 +126,11 @@ impl Forgotten {
         Some(message.split_sentence_bound_indices().map(screen).collect())
     }
 
+    /// The same for a message on its way to Honcho. What is said afterwards, however soon, may be the correction.
+    pub fn withhold_from_waiting(&self, message: &str, said_at: i64) -> Option<String> {
+        self.withhold_from_earlier(message, said_at + AFTERMATH_MS + 1)
+    }
+
     pub fn has_message(&self, id: &str) -> bool {
         self.message_ids.iter().any(|known| known == id)
     }

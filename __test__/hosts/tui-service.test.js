@@ -1,6 +1,8 @@
 // OpenCode 2.x's TUI against a background service that was started with other variables.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { configFor } from "../support/engine.js";
 import { startHoncho } from "../support/honcho/index.js";
@@ -17,7 +19,7 @@ test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, as
   const host = await openHost(t, 2, { honcho: "{ broken" });
   const service = async (...args) => assert.equal((await host.launch(["service", ...args]).exited).code, 0);
   const run = async (input) => assert.equal((await host.launch(["run"], { input }).exited).code, 0);
-  const attached = (env, ...args) => open({ ...host.tui({ env }), argv: [host.binary, ...args] });
+  const attached = (env, argv = [host.binary]) => open({ ...host.tui({ env }), argv });
   // The default port is the same for every home.
   await service("set", "port", String(unused.port));
   await service("start");
@@ -30,7 +32,10 @@ test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, as
   await first.waitFor("● honcho ann");
 
   const env = { HONCHO_ENABLED: "false", HONCHO_WORKSPACE: "elsewhere" };
-  const quiet = await attached(env, "--prompt", "private from the command line");
+  const pidFile = join(host.home.path, "quiet.pid");
+  // Under a shell that outlives it, since tmux resumes its own child when that is stopped.
+  const shell = ["sh", "-c", 'trap : TERM; "$@"; :', "sh", "sh", "-c", 'echo $$ > "$0"; exec "$@"', pidFile];
+  const quiet = await attached(env, [...shell, host.binary, "--prompt", "private from the command line"]);
   await quiet.waitFor("HONCHO_WORKSPACE");
   await quiet.waitFor("Done.");
   await quiet.waitFor(/○ honcho off\s*$/m);
@@ -42,7 +47,10 @@ test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, as
   await quiet.waitFor(/differ in\s+HONCHO_WORKSPACE\.[\s\S]+turns memory off in this terminal/);
   await quiet.press("Enter");
 
-  await service("restart");
+  // A terminal that finds the service gone starts one with its own variables, so this one must not.
+  const quietPid = Number(readFileSync(pidFile, "utf8"));
+  process.kill(quietPid, "SIGSTOP");
+  await service("restart").finally(() => process.kill(quietPid, "SIGCONT"));
   await quiet.command("/honcho:status");
   await quiet.waitFor("turns memory off in this terminal");
   await quiet.press("Enter");
@@ -55,4 +63,5 @@ test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, as
   assert.deepEqual(sent, ["public, from the other terminal", "Done."]);
   assert.equal(host.model.turns("private").length, 3);
   assert.ok(host.model.turns("private").every(({ text }) => !text.includes("honcho-memory tags")));
+  process.kill(quietPid, "SIGTERM");
 });

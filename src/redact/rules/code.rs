@@ -59,14 +59,8 @@ pub fn evident_strings(kind: Kind, text: &str) -> Vec<&str> {
 
 /// `setPassword("…")`, `login("ana", "…")`, `HTTPBasicAuth("ana", "…")`.
 pub fn call_arguments<'a>(name: Name<'a>, arguments: &'a str) -> Vec<&'a str> {
-    if (is_setter(name.text) || name.text.ends_with(".password"))
-        && let Some(string) = value::quoted(arguments)
-        && !after(arguments, string)
-            .get(1..)
-            .is_some_and(|rest| rest.starts_with(',') && name.kind == Kind::Token)
-    {
-        return Vec::from_iter(value::is_secret_string(name, string).then_some(string));
-    }
+    let sets = is_setter(name.text) || name.text.ends_with(".password");
+    let set = value::quoted(arguments).filter(|string| sets && value::is_secret_string(name, string));
     let kind =
         if name.kind == Kind::Login || name.text.starts_with("jwt.") { Kind::Token } else { name.kind };
     // A login starts with the user or the host.
@@ -76,6 +70,7 @@ pub fn call_arguments<'a>(name: Name<'a>, arguments: &'a str) -> Vec<&'a str> {
     evident_strings(kind, name.after)
         .into_iter()
         .filter(|&string| !is_address(string) && Some(string) != first)
+        .chain(set)
         .collect()
 }
 
@@ -122,6 +117,9 @@ mod tests {
             r#"smtp.login("ana@example.test", "⟦pa$$w0rd⟧")"#,
             r#"DriverManager.getConnection(url, "root", "⟦hunter2⟧");"#,
             r#"source.setPassword("⟦swordfish⟧");"#,
+            r#"setCookie("⟦sid q7RkP2xWm9Tz⟧", 1)"#,
+            r#"setToken("⟦k3j4h5g6f7d8s9a0q1w2.ab⟧", 1)"#,
+            r#"setPassword("ana", "⟦hunter22⟧")"#,
             r#"smtp.login("ana", "⟦4096817⟧")"#,
             "jwt.sign(payload, '⟦hunter2⟧')",
             r#"bcrypt.hash("⟦qzkvhtwa⟧", 10)"#,

@@ -132,9 +132,9 @@ pub fn folder_entries(value: &Value, env: &Environment) -> Vec<Value> {
     let split = |item: &Value| {
         let parts =
             item.as_str().unwrap_or_default().split(',').map(str::trim).filter(|part| !part.is_empty());
-        let exists = item.as_str().is_some_and(|whole| env.expand_home(whole.trim()).exists());
+        let exists = || item.as_str().is_some_and(|whole| env.expand_home(whole.trim()).exists());
         let is_list =
-            !exists && parts.clone().skip(1).any(|part| value.is_string() || folder(part, env).is_ok());
+            parts.clone().skip(1).any(|part| value.is_string() || folder(part, env).is_ok()) && !exists();
         if is_list { parts.map(Value::from).collect() } else { vec![item.clone()] }
     };
     items(value).iter().flat_map(split).collect()

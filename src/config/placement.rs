@@ -62,7 +62,7 @@ pub fn start_grant(
 
 /// Whether writing `key` at the root could change what another tool reads.
 fn is_shared(saved: Saved, key: &str) -> bool {
-    let hosts = || saved.at(&["hosts"]).and_then(Value::as_object).into_iter().flat_map(|hosts| hosts.keys());
+    let hosts = || saved.keys(&["hosts"]);
     // The honcho CLI has no block. It shows in keys that setup never writes.
     let has_foreign_key =
         ["environmentUrl", "endpoint", "oauth"].iter().any(|key| saved.at(&[key]).is_some());

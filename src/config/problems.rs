@@ -37,7 +37,7 @@ pub(super) fn near_miss(saved: Saved, setting: &Setting) -> Option<(String, Rule
     misspelt.or_else(|| {
         let dotted = format!("hosts.opencode.{}", setting.key);
         let place = stray_blocks(saved).into_iter().find_map(|block| {
-            let key = keys(saved, &block).find(|key| nearest(key, [setting.key]).is_some())?;
+            let key = saved.keys(&block).find(|key| nearest(key, [setting.key]).is_some())?;
             Some(format!("{}.{key}", block.join(".")))
         });
         let place = place.or_else(|| saved.at(&[&dotted]).map(|_| dotted))?;
@@ -50,8 +50,7 @@ pub(super) fn near_miss(saved: Saved, setting: &Setting) -> Option<(String, Rule
 
 /// Places that were probably meant to be our block.
 fn stray_blocks(saved: Saved<'_>) -> Vec<Vec<&str>> {
-    let near =
-        |parents: &[&str], word| keys(saved, parents).filter(move |key| nearest(key, [word]).is_some());
+    let near = |parents: &[&str], word| saved.keys(parents).filter(move |key| nearest(key, [word]).is_some());
     let mut blocks: Vec<_> =
         near(&[], "opencode").chain(near(&[], "hosts.opencode")).map(|key| vec![key]).collect();
     for hosts in near(&[], "hosts") {
@@ -62,24 +61,20 @@ fn stray_blocks(saved: Saved<'_>) -> Vec<Vec<&str>> {
     blocks
 }
 
-fn keys<'a>(saved: Saved<'a>, location: &[&str]) -> impl Iterator<Item = &'a str> + use<'a> {
-    saved.at(location).and_then(Value::as_object).into_iter().flat_map(|map| map.keys()).map(String::as_str)
-}
-
 fn misspelling(saved: Saved, setting: &Setting) -> Option<String> {
     saved.locations(setting).into_iter().find_map(|location| {
         let (key, parents) = location.split_last().filter(|(key, _)| **key == setting.key)?;
-        let mut written = saved.at(parents)?.as_object()?.keys();
-        let found = written.find(|found| found != key && nearest(found, [*key]).is_some())?;
+        let found = saved.keys(parents).find(|found| found != key && nearest(found, [*key]).is_some())?;
         Some([parents, &[found]].concat().join("."))
     })
 }
 
 pub(super) fn in_file(saved: Saved, base_url: &str) -> Vec<Problem> {
-    let keys = |location: &[&str]| keys(saved, location);
-    let mut problems: Vec<_> = keys(&in_host(&[])).filter_map(|key| in_our_block(saved, key)).collect();
-    problems.extend(keys(&[]).filter_map(|key| at_root(saved, key)));
-    for host in keys(&["hosts"]).filter(|host| *host != "opencode" && nearest(host, ["opencode"]).is_some()) {
+    let mut problems: Vec<_> = saved.keys(&in_host(&[])).filter_map(|key| in_our_block(saved, key)).collect();
+    problems.extend(saved.keys(&[]).filter_map(|key| at_root(saved, key)));
+    for host in
+        saved.keys(&["hosts"]).filter(|host| *host != "opencode" && nearest(host, ["opencode"]).is_some())
+    {
         problems.push(Problem::new(format!("hosts.{host} is ignored"), "Rename it to opencode."));
     }
     problems.extend(in_values(saved));

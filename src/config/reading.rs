@@ -104,8 +104,10 @@ impl Reading {
                 }
             }
         }
-        if let (true, None, Some((key, rule))) =
-            (setting.strict && !setting.is_secret(), &chosen, near_miss(saved, setting))
+        if setting.strict
+            && !setting.is_secret()
+            && chosen.is_none()
+            && let Some((key, rule)) = near_miss(saved, setting)
         {
             return Err(ConfigError::invalid(&format!("{key} in {}", path.display()), rule));
         }

@@ -33,6 +33,14 @@ impl<'a> Saved<'a> {
         location.iter().try_fold(self.root, |value, key| value.get(key)).filter(|value| !value.is_null())
     }
 
+    pub fn keys(self, location: &[&str]) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.at(location)
+            .and_then(Value::as_object)
+            .into_iter()
+            .flat_map(|map| map.keys())
+            .map(String::as_str)
+    }
+
     /// A block in the incumbent's next format takes nothing from the root, and names its final peer id.
     pub fn is_self_contained(self) -> bool {
         self.at(&in_host(&["schemaVersion"])).and_then(Value::as_u64).is_some_and(|version| version >= 2)

@@ -103,11 +103,14 @@ pub fn change(key: &str, text: &str) -> Result<Change> {
 
 /// What to tell a person whose `change` would take the key in use to another server.
 pub fn caution(resolver: &Resolver, change: &Change) -> Option<String> {
+    if change.key() != "baseUrl" {
+        return None;
+    }
     let config = &resolver.services.config;
     let (now, then) = (config.load().ok(), config.preview(std::slice::from_ref(change)).ok()?);
     let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
     let moves = now.is_none_or(|now| origin(&now.base_url) != origin(&then.base_url));
-    (change.key() == "baseUrl" && moves && matches!(then.credential, Some(Credential::Key { .. })))
+    (moves && matches!(then.credential, Some(Credential::Key { .. })))
         .then(|| printable(&format!("Your key, and memory from now on, will go to {}.", then.base_url)))
 }
 

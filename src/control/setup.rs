@@ -122,8 +122,8 @@ pub async fn finish(resolver: &Resolver, answers: &Answers) -> Result<Verdict> {
         }
         other => other?,
     };
-    let name = answers.peer_name.as_ref().filter(|name| !name.trim().is_empty());
-    match name.map(|name| Change::set("peerName", name)).transpose() {
+    let name = answers.peer_name.as_deref();
+    match naming(name) {
         Ok(change) => changes.extend(change),
         Err(error) => return Ok(again(Question::PeerName, &error)),
     }
@@ -166,6 +166,11 @@ pub async fn finish(resolver: &Resolver, answers: &Answers) -> Result<Verdict> {
         Err(MemoryError::Honcho(error)) => Ok(again(Question::Url, &error)),
         Err(error) => Err(error),
     }
+}
+
+/// A blank answer keeps the name as it is.
+pub(super) fn naming(answer: Option<&str>) -> std::result::Result<Option<Change>, ConfigError> {
+    answer.filter(|name| !name.trim().is_empty()).map(|name| Change::set("peerName", name)).transpose()
 }
 
 /// A saved credential stays with its own address, and is never tried at a new one.

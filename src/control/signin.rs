@@ -80,10 +80,7 @@ impl SignIn {
         peer_name: Option<&str>,
     ) -> Result<Instructions> {
         let config = &resolver.services.config;
-        let name = peer_name
-            .filter(|name| !name.trim().is_empty())
-            .map(|name| Change::set("peerName", name))
-            .transpose()?;
+        let name = setup::naming(peer_name)?;
         config.check_writable()?;
         let provider = discover(&setup::address(resolver, url)?.url).await?;
         let (instructions, login) = if way == Way::Device {

@@ -19,23 +19,20 @@ impl Sources {
         if scope.settings.session_strategy == SessionStrategy::Global {
             return Ok(Self(sources));
         }
-        let wall = scope.wall.clone();
-        let written = scope.store().read(move |db| history::session_places(db, wall.find(db)?)).await?;
-        for (session, directory, worktree) in written {
-            sources
-                .entry(session)
-                .or_default()
-                .push(Project::locate(Path::new(&directory), Path::new(&worktree)));
-        }
         let folders = scope.settings.exclude_paths.iter().map(|folder| Project::locate(folder, folder));
-        let addresses = (routes.iter().map(|route| route.address(scope, None)))
-            .chain(folders.map(|project| scope.address_in(&project, None, project.branch())));
-        let places = scope.store().read({
-            let addresses: Vec<_> = addresses.collect();
-            move |db| addresses.iter().map(|at| Ok((at.find(db)?.session, at.project.clone()))).collect()
+        let addresses: Vec<_> = (routes.iter().map(|route| route.address(scope, None)))
+            .chain(folders.map(|project| scope.address_in(&project, None, project.branch())))
+            .collect();
+        let wall = scope.wall.clone();
+        let read = scope.store().read(move |db| {
+            let planned = addresses.iter().map(|at| Ok((at.find(db)?.session, at.project.clone())));
+            Ok((history::session_places(db, wall.find(db)?)?, planned.collect::<rusqlite::Result<Vec<_>>>()?))
         });
-        let places: Vec<_> = places.await?;
-        for (session, project) in places {
+        let (written, planned) = read.await?;
+        let written = written.into_iter().map(|(session, directory, worktree)| {
+            (session, Project::locate(Path::new(&directory), Path::new(&worktree)))
+        });
+        for (session, project) in written.chain(planned) {
             sources.entry(session).or_default().push(project);
         }
         Ok(Self(sources))

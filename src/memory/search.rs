@@ -70,17 +70,14 @@ impl Memory {
         let (messages, conclusions) =
             join(self.remote_messages(&place, &query, reach, limit), self.remote_conclusions(&query, limit))
                 .await;
-        let note = messages.as_ref().err().or(conclusions.as_ref().err()).map(from_store_because);
-        let source = if messages.is_err() && conclusions.is_err() || query.is_empty() && note.is_some() {
-            "local"
-        } else {
-            "honcho"
-        };
+        let source =
+            if conclusions.is_err() && (messages.is_err() || query.is_empty()) { "local" } else { "honcho" };
 
         let stored = self.local_conclusions(&query, conclusions.is_err(), limit).await?;
         let mut failure = None;
         let conclusions = conclusions.map_err(|error| failure = Some(error)).unwrap_or_default();
         let messages = messages.map_err(|error| failure = Some(error)).unwrap_or_default();
+        let note = failure.as_ref().map(from_store_because);
         let mut conclusions = merge(conclusions, stored, |found| fold(&found.content));
         conclusions.retain(|found| !forgotten.is_in(&found.content));
         if query.is_empty() {
@@ -88,16 +85,19 @@ impl Memory {
         }
         conclusions.truncate(limit);
 
-        let stored = self.local_messages(&place, &query, reach, limit, &messages).await?;
+        let (redactor, terms) = (&self.scope.redactor, Query::for_search(&query));
+        let stored = self.local_messages(&place, &terms, reach, limit, &messages).await?;
         let mut items = merge(messages, stored, |found| found.key.clone());
         items.retain(|found| {
             let said_at = clock::parse(&found.created_at).unwrap_or(0);
             !forgotten.has_message(&found.id) && !forgotten.is_restated_in(&found.content, said_at)
         });
         items.truncate(limit);
-        let (redactor, terms) = (&self.scope.redactor, Query::for_search(&query));
         for FoundMessage { content, .. } in &mut items {
-            let shown = redactor.text(&forgotten.withhold(&redactor.text(content)));
+            let mut shown = redactor.text(content);
+            if forgotten.is_in(&shown) {
+                shown = redactor.text(&forgotten.withhold(&shown));
+            }
             *content = local::excerpt(&shown, terms.passage_in(&shown), EXCERPT_CHARS).into_string();
         }
         for FoundConclusion { content, .. } in &mut conclusions {
@@ -142,13 +142,13 @@ impl Memory {
     async fn local_messages(
         &self,
         place: &Place,
-        query: &Redacted,
+        query: &Query,
         reach: Reach,
         limit: usize,
         in_honcho: &[FoundMessage],
     ) -> Result<Vec<FoundMessage>> {
         let known: HashSet<_> = in_honcho.iter().map(|found| found.id.clone()).collect();
-        let (place, query, user) = (place.clone(), Query::for_search(query), self.scope.peers.user.clone());
+        let (place, query, user) = (place.clone(), query.clone(), self.scope.peers.user.clone());
         let read = self.scope.store().read(move |db| {
             let wanted = |m: &Message| {
                 m.wall == place.wall

@@ -34,6 +34,8 @@ static PASSWORDS: Words = Words::new(
      requirepass masterauth storepass keypass bindpw psk",
 );
 
+static SHORT: Words = Words::new("pass pwd pw");
+
 /// Endings that pick one of several secrets and leave the meaning alone.
 static VARIANTS: Words = Words::new(
     "b backup base confirm confirmation current data dev development encoded hex live local new old plain
@@ -97,8 +99,7 @@ pub fn classify(name: &str, before: &str) -> Option<Kind> {
 
 /// `password`, `passwordInput`, `set_pw_hash`: whatever it holds itself, a password may be near.
 pub fn speaks_of_password(name: &str) -> bool {
-    let is_short = |word: &str| ["pass", "pw", "pwd"].iter().any(|short| word.eq_ignore_ascii_case(short));
-    segments(name).any(|word| PASSWORDS.has(word) || is_short(word))
+    segments(name).any(|word| PASSWORDS.has(word) || SHORT.has(word))
 }
 
 fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: bool) -> Option<Kind> {
@@ -106,7 +107,6 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
     static TOKENS: Words = Words::new(
         "auth authorization bearer cookie cookies cred creds credential credentials jwt pat clave",
     );
-    static SHORT: Words = Words::new("pass pwd pw");
     static ACCOUNTS: Words =
         Words::new("admin app db ftp ldap mail mongo mysql pg redis root smtp sql ssh sudo user vpn wifi");
     static PINS: Words = Words::new("pin pincode otp totp");
@@ -125,9 +125,7 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
 
     if PASSWORDS.has(word)
         || ends_in(&["password", "passwd", "storepass"])
-        || ["pass", "pwd", "pw"]
-            .iter()
-            .any(|short| !is(short) && qualifier_of(short).is_some_and(|it| ACCOUNTS.has(it)))
+        || SHORT.iter().any(|short| !is(short) && qualifier_of(short).is_some_and(|it| ACCOUNTS.has(it)))
         || (is("phrase") && PHRASES.has(qualifier))
     {
         Some(Kind::Password)

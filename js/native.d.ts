@@ -3,6 +3,11 @@
 export declare class Engine {
   /** Answers one of the requests in `src/control/request.rs`. */
   request(body: object): Promise<{ ok: unknown } | { error: string }>
+  /**
+   * Call it before `prompt` with the variables of a terminal that sent no `beforePrompt` request, or
+   * null if they could not be read. Gives what that terminal should be told.
+   */
+  followTerminal(chat: Chat, variables?: Record<string, string> | undefined | null): Promise<string | null>
   /** Opens nothing and starts nothing. `onNotice` gets what the user should be told. */
   constructor(options: EngineOptions, onNotice: (arg: Notice) => void)
   /** Installs the skill. Shortly afterwards, what earlier runs left is sent. */

@@ -9,4 +9,11 @@ export const RPC = {
   events: { notice: { schema: OBJECT } },
 };
 
+/**
+ * @template Value
+ * @param {Record<string, Value>} env
+ */
+export const honchoVariables = (env) =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => /HONCHO_/i.test(name)));
+
 export const TURN_ENDS = ["succeeded", "failed", "interrupted"].map((end) => `session.execution.${end}`);

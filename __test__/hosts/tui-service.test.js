@@ -5,23 +5,14 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { configFor } from "../support/engine.js";
-import { startHoncho } from "../support/honcho/index.js";
-import { openHost } from "../support/opencode.js";
+import { withService } from "../support/service.js";
 import { NEEDS_TMUX, terminalsFor } from "../support/terminal.js";
 import { until } from "../support/wait.js";
 
 test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, async (t) => {
   const open = terminalsFor(t);
-  t.after(() => service("stop"));
-  const [honcho, unused] = [await startHoncho(), await startHoncho()];
-  await unused.stop();
-  t.after(() => honcho.stop());
-  const host = await openHost(t, 2, { honcho: "{ broken" });
-  const service = async (...args) => assert.equal((await host.launch(["service", ...args]).exited).code, 0);
-  const run = async (input) => assert.equal((await host.launch(["run"], { input }).exited).code, 0);
+  const { honcho, host, service, run, sent } = await withService(t, { honcho: "{ broken" });
   const attached = (env, argv = [host.binary]) => open({ ...host.tui({ env }), argv });
-  // The default port is the same for every home.
-  await service("set", "port", String(unused.port));
   await service("start");
 
   await run("said while the config is broken");
@@ -59,9 +50,39 @@ test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, as
 
   await first.send("public, from the other terminal");
   await until(() => honcho.messages().length >= 2);
-  const sent = honcho.messages().map(({ content }) => content);
-  assert.deepEqual(sent, ["public, from the other terminal", "Done."]);
+  assert.deepEqual(sent(), ["public, from the other terminal", "Done."]);
   assert.equal(host.model.turns("private").length, 3);
   assert.ok(host.model.turns("private").every(({ text }) => !text.includes("honcho-memory tags")));
   process.kill(quietPid, "SIGTERM");
+});
+
+test("a shared chat turns private when a terminal with memory off prompts in it", NEEDS_TMUX, async (t) => {
+  const open = terminalsFor(t);
+  const { host, service, run, sent } = await withService(t);
+  const attached = (env, ...args) => open({ ...host.tui({ env }), argv: [host.binary, ...args] });
+  const off = { HONCHO_ENABLED: "false" };
+  await service("start");
+  await run("the first prompt", {}, "-s", "ses_shared");
+
+  const first = await attached({}, "-s", "ses_shared");
+  await first.waitFor("● honcho ann");
+  // Opening a chat is enough to leave a terminal's variables with it.
+  const looking = await attached(off, "-s", "ses_shared");
+  await looking.waitFor("the first prompt");
+  await looking.waitFor("○ honcho off");
+  await first.send("while the other only looks");
+  await until(() => sent().length >= 4);
+
+  await attached(off, "-s", "ses_shared", "--prompt", "private, on resuming");
+  await until(() => host.model.turns("private, on resuming").length);
+  await first.waitFor("○ honcho off");
+  await first.command("/honcho:on");
+  await first.choose("In this chat");
+  await first.waitFor("● honcho ann");
+  await first.send("on again");
+  await until(() => sent().length >= 6);
+  assert.deepEqual(
+    sent().filter((text) => text !== "Done."),
+    ["the first prompt", "while the other only looks", "on again"],
+  );
 });

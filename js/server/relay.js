@@ -12,11 +12,20 @@ export function relay() {
   let waiting = [];
   /** @type {Map<string, string>} By the prompt that each follows, so that later requests repeat it. */
   const passed = new Map();
+  /** @type {Set<string>} */
+  const warned = new Set();
+  const isUnwatched = () => Date.now() - terminalSeenAt > TERMINAL_GONE_MS;
 
   return {
     /** @param {Notice} notice */
     notify({ level, message }) {
-      if (level === "error" && Date.now() - terminalSeenAt > TERMINAL_GONE_MS) waiting.push(message);
+      if (level === "error" && isUnwatched()) waiting.push(message);
+    },
+    /** @param {string} message about the terminal of the next prompt, which no other terminal shows */
+    warnOnce(message) {
+      if (warned.has(message) || !isUnwatched()) return;
+      warned.add(message);
+      waiting.push(message);
     },
     terminalCalled() {
       terminalSeenAt = Date.now();

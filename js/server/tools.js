@@ -5,7 +5,7 @@
 /** The permission that the host asks for before the model may move memory. */
 export const PERMISSION = "honcho_settings";
 
-const UNAVAILABLE = JSON.stringify({ ok: false, error: "memory is not available at the moment" });
+export const UNAVAILABLE = JSON.stringify({ ok: false, error: "memory is not available at the moment" });
 let calls = 0;
 
 /**

@@ -65,6 +65,7 @@ export interface Context {
   }> & {
     transform(edit: (editor: { add(tool: Tool): void }) => void): Promise<unknown>;
     reload(): Promise<void>;
+    list(): Promise<{ id: string; execute(args: object, call: object): Promise<unknown> }[]>;
   };
   rpc: {
     register(
@@ -72,7 +73,7 @@ export interface Context {
       handlers: Record<string, (input: object) => Promise<object>>,
     ): Promise<{ events: { emit(name: string, data: object): Promise<void> } }>;
   };
-  shell: Hooks<{ "create.before": { env: Record<string, string> } }>;
+  shell: Hooks<{ "create.before": { command: string; env: Record<string, string> } }>;
   permission: Hooks<{ evaluate: { action: string; effect: string } }> & {
     assert(request: object): Promise<void>;
   };

@@ -1,26 +1,28 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
-import { TURN_ENDS } from "../v2-protocol.js";
 import { compactions, isSummary } from "./compactions.js";
+import { holds } from "./holds.js";
 import { link } from "./link.js";
 import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
-import { PERMISSION, runTool } from "./tools.js";
+import { terminals } from "./terminals.js";
+import { PERMISSION, runTool, UNAVAILABLE } from "./tools.js";
+import { listen } from "./v2-events.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
 /** @import { Engine, Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
-/** @import { Context, Event, Message, Part } from "./v2-host.js" */
-/** @typedef {ReturnType<typeof compactions>} Compactions */
+/** @import { Context, Message, Part } from "./v2-host.js" */
 
-const EVENTS = [
-  "session.text.ended",
-  "session.step.ended",
-  "session.step.failed",
-  "session.compaction.ended",
-  "session.deleted",
-  ...TURN_ENDS,
-];
+/**
+ * @typedef {object} Adapter
+ * @property {Context} ctx
+ * @property {Link} memory
+ * @property {ReturnType<typeof relay>} errors
+ * @property {ReturnType<typeof compactions>} compaction
+ * @property {ReturnType<typeof terminals>} terminal
+ * @property {ReturnType<typeof holds>} hold
+ */
 
 /**
  * @param {Context} ctx
@@ -29,7 +31,7 @@ const EVENTS = [
 export async function setUpV2(ctx) {
   const { directory, project } = ctx.location;
   const configPath = typeof ctx.options?.configPath === "string" ? ctx.options.configPath : undefined;
-  const [rpc, errors, compaction] = [rpcFor(ctx), relay(), compactions()];
+  const [rpc, errors, terminal, hold] = [rpcFor(ctx), relay(), terminals(ctx), holds()];
   /** @param {Notice} notice */
   function notify(notice) {
     console.error(`Honcho: ${notice.message}`);
@@ -41,51 +43,59 @@ export async function setUpV2(ctx) {
     notify,
     async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
   );
+  const adapter = { ctx, memory, errors, compaction: compactions(), terminal, hold };
   const listening = new AbortController();
-  void listen(ctx, memory, compaction, listening.signal);
-  /** @param {object} envelope */
-  function request(envelope) {
+  void listen(adapter, listening.signal);
+  /** @param {{ type?: string, chat?: string, text?: string }} envelope */
+  async function request(envelope) {
     errors.terminalCalled();
-    return memory.request(envelope);
+    const reply = await memory.request(envelope);
+    if (envelope.type === "beforePrompt" && "ok" in reply) terminal.announce(envelope);
+    return reply;
   }
   memory.onLateStart(() => ctx.tool.reload());
   await Promise.all([
     memory.start(),
-    hookSessions(ctx, memory, errors, compaction),
-    hookTools(ctx, memory),
+    hookPrompts(adapter),
+    hookRequests(adapter),
+    hookTools(adapter),
     rpc.mount({ ...memory, request }),
   ]);
   return async () => {
+    await hold.lifted();
     // The last reply's events may still be on their way.
     await memory.dispose();
     listening.abort();
   };
 }
 
-/**
- * @param {Context} ctx
- * @param {Link} memory
- * @param {ReturnType<typeof relay>} errors
- * @param {Compactions} compaction
- */
-async function hookSessions(ctx, memory, errors, compaction) {
+/** @param {Adapter} adapter */
+async function hookPrompts({ ctx, memory, errors, terminal, hold }) {
   // The host stores any edit made here as the person's message, so recall waits for the context hook.
   await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
-    const replacement = await memory.strayCommand(prompt.text);
+    const [text, createdAt] = [prompt.text, Date.now()];
+    const replacement = await memory.strayCommand(text);
     if (replacement) prompt.text = replacement;
-    await memory.use(async (engine) =>
-      engine.prompt({
-        chat: await memory.chat(sessionID),
-        id: messageID,
-        parts: replacement ? [] : [{ text: prompt.text }],
-        mayBeExpansion: true,
-        event: "session.prompt",
-      }),
-    );
+    await memory.use(async () => {
+      const chat = await memory.chat(sessionID);
+      const followed = terminal.of(chat, text)?.then(async (variables) => {
+        const warning = await memory.use((engine) => engine.followTerminal(chat, variables));
+        if (warning) errors.warnOnce(warning);
+      });
+      hold.until(chat, followed);
+      await hold.lifted([sessionID]);
+      const parts = replacement ? [] : [{ text }];
+      const said = { chat, id: messageID, parts, createdAt, mayBeExpansion: true, event: "session.prompt" };
+      await hold.after(sessionID, () => memory.use((engine) => engine.prompt(said)));
+    });
   });
+}
 
+/** @param {Adapter} adapter */
+async function hookRequests({ ctx, memory, errors, compaction, hold }) {
   await ctx.session.hook("context", async ({ sessionID, model, system, messages }) => {
     const recalls = await memory.use(async (engine) => {
+      if (hold.has(sessionID)) return void (await withholdFrom(engine, messages));
       const chat = await memory.chat(sessionID);
       if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
       const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
@@ -114,7 +124,7 @@ async function hookSessions(ctx, memory, errors, compaction) {
   await ctx.session.hook("compaction", ({ sessionID, system, messages }) =>
     memory.use(async (engine) => {
       compaction.began(sessionID, messages);
-      const block = await engine.compacting(await memory.chat(sessionID));
+      const block = !hold.has(sessionID) && (await engine.compacting(await memory.chat(sessionID)));
       if (block) system.push({ type: "text", text: block });
       await withholdFrom(engine, messages);
     }),
@@ -139,28 +149,21 @@ async function withholdFrom(engine, messages) {
   });
 }
 
-/**
- * @param {Context} ctx
- * @param {Link} memory
- */
-async function hookTools(ctx, memory) {
+/** @param {Adapter} adapter */
+async function hookTools({ ctx, memory, terminal, hold }) {
   await ctx.tool.hook("execute.after", ({ tool, sessionID, id, input, status, result }) =>
-    memory.use(async (engine) => {
+    memory.use(async () => {
       const exit = result?.output?.exit;
       const failed = status === "error" || (typeof exit === "number" && exit !== 0);
-      await engine.toolRan({
-        chat: await memory.chat(sessionID),
-        callId: id,
-        tool,
-        args: input ?? {},
-        failed,
-      });
+      const run = { chat: await memory.chat(sessionID), callId: id, tool, args: input ?? {}, failed };
+      await hold.after(sessionID, () => memory.use((engine) => engine.toolRan(run)));
     }),
   );
 
-  await ctx.shell.hook("create.before", ({ env }) =>
-    memory.use(async (engine) => void Object.assign(env, await engine.shellEnv())),
-  );
+  await ctx.shell.hook("create.before", (shell) => {
+    terminal.intercept(shell);
+    return memory.use(async (engine) => void Object.assign(shell.env, await engine.shellEnv()));
+  });
 
   // An action that no rule names is allowed silently, and a cloned repository can write rules.
   await ctx.permission.hook("evaluate", (request) => {
@@ -176,6 +179,7 @@ async function hookTools(ctx, memory) {
         // Otherwise the tool exists only inside the host's JavaScript tool.
         options: { codemode: false },
         async execute(args, { sessionID, agent, messageID, id, signal }) {
+          if (hold.has(sessionID)) return { content: UNAVAILABLE };
           /** @param {string} change The prompt shows the action alone, so the change is part of it. */
           const ask = (change) =>
             ctx.permission.assert({
@@ -190,44 +194,4 @@ async function hookTools(ctx, memory) {
       });
     }
   });
-}
-
-/**
- * Every directory's events arrive here. The engine ignores chats that its own hooks have not seen.
- * @param {Context} ctx
- * @param {Link} memory
- * @param {Compactions} compaction
- * @param {AbortSignal} signal
- */
-async function listen(ctx, memory, compaction, signal) {
-  try {
-    for await (const event of ctx.event.subscribe({ signal, types: EVENTS })) {
-      const elsewhere = event.location && event.location.directory !== ctx.location.directory;
-      if (EVENTS.includes(event.type) && !elsewhere)
-        void memory.use((engine) => forward(engine, compaction, event));
-    }
-  } catch (error) {
-    if (!signal.aborted) await memory.use(() => Promise.reject(error));
-  }
-}
-
-/**
- * @param {Engine} engine
- * @param {Compactions} compaction
- * @param {Event} event
- */
-function forward(engine, compaction, { type, data }) {
-  switch (type) {
-    case "session.text.ended":
-      return engine.replyText(data.sessionID, data.assistantMessageID, String(data.ordinal), data.text);
-    case "session.step.ended":
-    case "session.step.failed":
-      return engine.replyEnded(data.sessionID, data.assistantMessageID, `event.${type}`);
-    case "session.compaction.ended":
-      return compaction.ended(data.sessionID) ? engine.compacted(data.sessionID) : undefined;
-    case "session.deleted":
-      return engine.chatDeleted(data.sessionID);
-    default:
-      return engine.turnEnded(data.sessionID, `event.${type}`);
-  }
 }

@@ -9,7 +9,7 @@ interface Location {
   directory: string;
 }
 
-type Send = (input: { sessionID: string }) => Promise<unknown>;
+export type Send = (input: { sessionID: string; text?: string }) => Promise<unknown>;
 
 /** The client for `RPC` in `server/rpc.js`. */
 export interface Rpc {

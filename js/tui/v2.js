@@ -1,7 +1,7 @@
 // Translates OpenCode 2.x's TUI interface. The engine lives in the background service, which has its
 // own environment, so every request goes there.
 
-import { RPC, TURN_ENDS } from "../v2-protocol.js";
+import { honchoVariables, RPC, TURN_ENDS } from "../v2-protocol.js";
 import { elements } from "./elements.js";
 import { historyV2 } from "./history-v2.js";
 import { requester } from "./request.js";
@@ -11,7 +11,7 @@ import { toolkit } from "./toolkit.js";
 
 /** @import { Reply } from "../addon.js" */
 /** @import { Host, Solid, Ui } from "./ui.js" */
-/** @import { Context, Rpc } from "./v2-host.js" */
+/** @import { Context, Rpc, Send } from "./v2-host.js" */
 
 /**
  * @param {Context} ctx
@@ -21,15 +21,13 @@ export async function startV2(ctx) {
   const rpc = ctx.client.rpc(RPC);
   // Without a location, a call would start the plugin in the service's own directory.
   const here = () => ({ location: ctx.location ?? ctx.data.location.default() });
-  const terminal = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => name.includes("HONCHO_")),
-  );
+  const terminal = honchoVariables(process.env);
   /** @param {object} envelope */
   const send = (envelope) =>
     rpc.request({ ...envelope, terminal }, here()).catch((error) => {
       return { error: `OpenCode's service did not answer for memory (${error.message}). Restart OpenCode.` };
     });
-  const stops = "HONCHO_ENABLED" in terminal ? holdPrompts(ctx, send) : [];
+  const stops = announcePrompts(ctx, send, "HONCHO_ENABLED" in terminal);
 
   const ui = toolkit(hostV2(ctx, await hostSolid(), here));
   const running = start({ ui, request: requester(send, ui), history: historyV2(() => ctx.client) });
@@ -44,31 +42,34 @@ export async function startV2(ctx) {
 }
 
 /**
- * The service cannot tell which terminal a prompt came from, and the host has no hook before one is
- * sent. So each waits here until the engine has seen this terminal's `HONCHO_ENABLED`.
+ * The service knows only which terminal opened a chat last, and the host has no hook before a prompt
+ * is sent. So each waits here until the engine has seen the variables of the one that sends it.
  * @param {Context} ctx
  * @param {(envelope: object) => Promise<Reply>} send
+ * @param {boolean} mayBeOff whether a prompt must stay here if the engine was not told
  * @returns {(() => void)[]} what undoes it
  */
-function holdPrompts(ctx, send) {
+function announcePrompts(ctx, send, mayBeOff) {
   /**
    * @template {string} Name
-   * @param {Record<Name, (input: { sessionID: string }) => Promise<unknown>>} owner
+   * @param {Record<Name, Send>} owner
    * @param {Name} name
    */
-  function hold(owner, name) {
+  function wrap(owner, name) {
     const original = owner[name];
-    owner[name] = async (input, ...rest) => {
-      const reply = await send({ type: "beforePrompt", chat: ctx.data.session.root(input.sessionID) });
-      if ("error" in reply && !reply.missing)
+    /** @type {Send} */
+    const announcing = async (input, ...rest) => {
+      const chat = ctx.data.session.root(input.sessionID);
+      const reply = await send({ type: "beforePrompt", chat, text: input.text });
+      if (mayBeOff && "error" in reply && !reply.missing)
         throw new Error(`Memory could not be turned off. ${reply.error}`);
       return original.call(owner, input, ...rest);
     };
-    return () => {
-      owner[name] = original;
-    };
+    // Neither function is documented. Without them, the service goes by the chat's variables.
+    if (typeof original === "function") Reflect.set(owner, name, announcing);
+    return () => void Reflect.set(owner, name, original);
   }
-  return [hold(ctx.data.session, "prompt"), hold(ctx.client.session, "command")];
+  return [wrap(ctx.data.session, "prompt"), wrap(ctx.client.session, "command")];
 }
 
 /**

@@ -1,4 +1,6 @@
-//! The TUI's one way into the engine.
+//! What the engine hears from terminals.
+
+use std::collections::HashMap;
 
 use napi::bindgen_prelude::Object;
 use napi::{Env, Result};
@@ -6,6 +8,7 @@ use napi_derive::napi;
 
 use super::engine::Engine;
 use super::runtime::promise;
+use super::types::Chat;
 
 #[napi]
 impl Engine {
@@ -17,5 +20,18 @@ impl Engine {
     )]
     pub fn request<'e>(&self, env: &'e Env, body: serde_json::Value) -> Result<Object<'e>> {
         promise(env, self.core.control.request(body))
+    }
+
+    /// Call it before `prompt` with the variables of a terminal that sent no `beforePrompt` request, or
+    /// null if they could not be read. Gives what that terminal should be told.
+    #[napi(catch_unwind, ts_return_type = "Promise<string | null>")]
+    pub fn follow_terminal<'e>(
+        &self,
+        env: &'e Env,
+        chat: Chat,
+        variables: Option<HashMap<String, String>>,
+    ) -> Result<Object<'e>> {
+        let control = self.core.control.clone();
+        promise(env, async move { control.follow_terminal(chat.into(), variables).await })
     }
 }

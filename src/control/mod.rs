@@ -30,12 +30,13 @@ use self::request::{Asker, Request};
 use self::signin::SignIn;
 use self::status::Live;
 use self::tally::Tally;
+use self::terminal::Terminal;
 use crate::import::Import;
 use crate::memory::{Memory, MemoryError, Result};
 use crate::scope::Resolver;
 use crate::scope::consent::Off;
 use crate::sender::Sender;
-use crate::store::chats::Chat;
+use crate::store::chats::{self, Chat};
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -207,6 +208,21 @@ impl Control {
             switch::set_private(&self.resolver, asker.chat.as_deref(), true).await?;
         }
         Ok(())
+    }
+
+    /// As [`Self::before_prompt`], for a prompt that has reached the service and cannot be refused.
+    /// Gives what that terminal should be told.
+    pub async fn follow_terminal(
+        &self,
+        chat: Chat,
+        variables: Option<HashMap<String, String>>,
+    ) -> Option<String> {
+        let services = &self.resolver.services;
+        let Some(terminal) = variables.map(Terminal::with) else { return Some(terminal::UNSEEN.into()) };
+        if terminal.is_off_alone(services.config.env()) {
+            let _ = services.store.keep(0, move |db| chats::set_private(db, chat.root(), true)).await;
+        }
+        terminal.warning(services.config.env()).filter(|_| !terminal.is_off())
     }
 
     async fn status(&self, asker: &Asker) -> Result<Report> {

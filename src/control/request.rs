@@ -33,7 +33,7 @@ pub enum Request {
     },
     /// What to tell a TUI that has just started.
     Greet,
-    /// A terminal with its own `HONCHO_ENABLED` is about to send a prompt.
+    /// A terminal that shares the service is about to send a prompt.
     BeforePrompt,
     Status,
     Settings,

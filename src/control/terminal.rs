@@ -11,11 +11,18 @@ const ENABLED: &str = "HONCHO_ENABLED";
 const PATH_VARIABLES: [&str; 4] =
     ["OPENCODE_HONCHO_CONFIG_PATH", "HONCHO_CONFIG_PATH", "HONCHO_CONFIG_DIR", "HONCHO_IMPORT_STATE_PATH"];
 
+pub const UNSEEN: &str = "OpenCode's shell tool is missing or failing, so memory cannot see this terminal's \
+    variables and follows the background service. For HONCHO_ENABLED=false, add --standalone.";
+
 /// The Honcho variables of the terminal that asks. `None` when the engine runs in its process.
 #[derive(Deserialize, Default)]
 pub struct Terminal(Option<HashMap<String, String>>);
 
 impl Terminal {
+    pub fn with(variables: HashMap<String, String>) -> Self {
+        Self(Some(variables))
+    }
+
     pub fn is_off(&self) -> bool {
         self.0.clone().is_some_and(|variables| Environment::new(variables).turns_memory_off())
     }

@@ -55,7 +55,7 @@ fn is_token_byte(byte: u8) -> bool {
 }
 
 pub fn find(text: &str, run: &str, spans: &mut Spans) {
-    spans.extend(azure_secret(run).map(|secret| span_of(text, secret)));
+    spans.extend(azure_secrets(run).map(|secret| span_of(text, secret)));
     // Most long runs are code, which brackets and quotes cut into pieces too short for a token.
     let may_be_in_token = |byte| {
         is_token_byte(byte) || matches!(byte, b'.' | b'+' | b'/' | b'$' | b'=' | b',' | b':' | b'%' | b'\\')
@@ -191,11 +191,16 @@ fn telegram(rest: &str) -> Option<usize> {
         .then(|| span_of(rest, key).end)
 }
 
-/// An application's client secret: three characters, a digit, `Q~` and at least 31 more.
-fn azure_secret(run: &str) -> Option<&str> {
-    let tilde = memchr::memchr(b'~', run.as_bytes()).filter(|&at| at >= 5)?;
-    let secret = leading(&run[tilde - 5..], |byte| is_token_byte(byte) || b"~.".contains(&byte));
-    (secret.len() >= 37 && matches!(secret.as_bytes()[3..5], [b'0'..=b'9', b'Q'])).then_some(secret)
+/// Applications' client secrets: three characters, a digit, `Q~` and at least 31 more.
+fn azure_secrets(run: &str) -> impl Iterator<Item = &str> {
+    let mut read = 0;
+    memchr::memchr_iter(b'~', run.as_bytes()).filter_map(move |tilde| {
+        let start = tilde.checked_sub(5).filter(|&start| start >= read)?;
+        matches!(run.as_bytes()[start + 3..tilde], [b'0'..=b'9', b'Q']).then_some(())?;
+        let secret = leading(&run[start..], |byte| is_token_byte(byte) || b"~.".contains(&byte));
+        read = start + secret.len();
+        (secret.len() >= 37).then_some(secret)
+    })
 }
 
 /// `pat`, an id of 14 characters, a dot and 64 hexadecimal digits.
@@ -225,6 +230,7 @@ mod tests {
         caught(&[
             "try npg_4W{{alnum:10}} now",
             "try abc8Q~{{alnum:15}}.{{alnum:18}} now",
+            "~/app,~a~8Q~{{alnum:15}}.{{alnum:18}},x.y7Q~{{alnum:9}}~{{alnum:24}}",
             "ctx7sk-{{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
             "try hch-v3-{{lower:40}}, then reconnect",
             "sk-{{hex:32}}",

@@ -6,6 +6,7 @@ use tokio::time::Instant;
 use super::arguments::Flush;
 use super::{Context, Exit, Result, delivery, input, output};
 use crate::control::report::{Report, Row, Tone, count, tilde};
+use crate::control::status;
 use crate::memory::{MemoryError, upkeep};
 use crate::scope::consent::{self, Use};
 use crate::store::outbox;
@@ -39,11 +40,7 @@ pub async fn flush(context: &Context, arguments: &Flush) -> Result {
         counts.map(|(label, number, tone)| Row::new(label, count(number, "item")).tone(tone)).collect();
     rows.extend(outcome.rows());
     if outcome.queue.local_elsewhere > 0 && scope.honcho.is_some() {
-        let items = count(outcome.queue.local_elsewhere as usize, "item");
-        let text = format!(
-            "{items} on this machine alone, under other settings. `opencode-honcho flush --here` brings them here."
-        );
-        rows.push(Row::new("Elsewhere", text));
+        rows.push(status::elsewhere(outcome.queue.local_elsewhere as usize));
     }
     rows.extend(held.iter().filter(|held| !held.endpoint.is_empty()).map(|held| {
         Row::new(

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::kind::yes_or_no;
+
 #[derive(Clone)]
 pub struct Environment(Arc<HashMap<String, String>>);
 
@@ -24,8 +26,7 @@ impl Environment {
 
     /// Anything but a clear yes is a no, as a value that cannot be read pauses memory.
     pub fn turns_memory_off(&self) -> bool {
-        let is_yes = |value: &str| ["true", "1", "on", "yes"].contains(&value.to_lowercase().as_str());
-        !self.get("HONCHO_ENABLED").is_none_or(is_yes)
+        self.get("HONCHO_ENABLED").is_some_and(|value| yes_or_no(value) != Some(true))
     }
 
     pub fn home(&self) -> PathBuf {

@@ -78,11 +78,7 @@ impl Kind {
         let json =
             || serde_json::from_str::<Value>(text).map_err(|error| format!("is not valid JSON: {error}"));
         Ok(match self {
-            Self::Switch => match text.to_ascii_lowercase().as_str() {
-                "1" | "on" | "yes" => true.into(),
-                "0" | "off" | "no" => false.into(),
-                _ => text.into(),
-            },
+            Self::Switch => yes_or_no(text).map_or_else(|| text.into(), Value::from),
             // A dialog's field has one line.
             Self::Template => text.replace("\\n", "\n").into(),
             Self::FolderNames => json()?,
@@ -97,6 +93,14 @@ impl Kind {
             },
             _ => text.into(),
         })
+    }
+}
+
+pub(super) fn yes_or_no(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "1" | "on" | "yes" => Some(true),
+        "false" | "0" | "off" | "no" => Some(false),
+        _ => None,
     }
 }
 

@@ -171,11 +171,16 @@ fn backlog(
         ));
     }
     if local_elsewhere > 0 && configured {
-        let items = count(local_elsewhere as usize, "item");
-        let text = format!(
-            "{items} on this machine alone, under other settings; `opencode-honcho flush --here` brings them here"
-        );
-        rows.push(Row::new("Elsewhere", text));
+        rows.push(elsewhere(local_elsewhere as usize));
     }
     rows
+}
+
+/// The row for local-only memory that another identity has adopted.
+pub fn elsewhere(items: usize) -> Row {
+    let items = count(items, "item");
+    let text = format!(
+        "{items} on this machine alone, under other settings; `opencode-honcho flush --here` brings them here"
+    );
+    Row::new("Elsewhere", text)
 }

@@ -140,12 +140,10 @@ impl Query {
         let (weights, candidates) =
             if shelves.is_empty() { Default::default() } else { self.candidates(db, index, shelves)? };
         let rows = candidates.into_iter().take(if self.asked { usize::MAX } else { 300 });
+        // A turn waits while these are read, and a message can be long.
+        let pool = if self.asked || matches!(index, Index::Conclusions) { limit * 3 } else { limit * 3 / 2 };
         let mut matches = Vec::new();
-        for row in rows.filter_map(|id| load(id).transpose()).take(if self.asked {
-            limit * 3
-        } else {
-            limit * 3 / 2
-        }) {
+        for row in rows.filter_map(|id| load(id).transpose()).take(pool) {
             let row = row?;
             if let Some((score, passage)) = self.best_passage(text(&row), &weights) {
                 // An earlier question shares the most words with this one, and does not answer it.

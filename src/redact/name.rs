@@ -26,7 +26,7 @@ pub enum Kind {
 /// Every name that [`classify`] knows holds one of these.
 pub static STEMS: Words = Words::new(
     "pass pw psk secret token key auth cred cookie bearer sig salt sess sid pin jwt mnemonic phrase _pat otp
-     login connect kennwort wachtwoord senha clave parola salasana heslo",
+     pepper login connect kennwort wachtwoord senha clave parola salasana heslo",
 );
 
 static PASSWORDS: Words = Words::new(
@@ -71,6 +71,10 @@ static ACTIONS: Words = Words::new(
 
 /// `before` is the word in front, for names that are written with spaces: `API key`.
 pub fn classify(name: &str, before: &str) -> Option<Kind> {
+    // Part of every .NET assembly's name.
+    if name.eq_ignore_ascii_case("PublicKeyToken") {
+        return None;
+    }
     let mut words: Vec<&str> = segments(name).collect();
     while words.len() > 1 && words.last().is_some_and(|word| VARIANTS.has(word)) {
         words.pop();
@@ -103,9 +107,10 @@ pub fn speaks_of_password(name: &str) -> bool {
 }
 
 fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: bool) -> Option<Kind> {
-    static SIGNATURES: Words = Words::new("sig signature salt session sessionid jsessionid phpsessid sid");
+    static SIGNATURES: Words =
+        Words::new("sig signature salt pepper session sessionid jsessionid phpsessid sid");
     static TOKENS: Words = Words::new(
-        "auth authorization bearer cookie cookies cred creds credential credentials jwt pat clave",
+        "auth authorization bearer cookie cookies cred creds credential credentials jwt passwords pat clave",
     );
     static ACCOUNTS: Words =
         Words::new("admin app db ftp ldap mail mongo mysql pg redis root smtp sql ssh sudo user vpn wifi");
@@ -113,7 +118,7 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
     static ONE_TIME: Words = Words::new("mfa otp token totp");
     static PHRASES: Words = Words::new("seed recovery secret pass");
     static LOGINS: Words = Words::new("login authenticate connect connection");
-    static LISTS: Words = Words::new("keys tokens secrets passwords");
+    static LISTS: Words = Words::new("keys tokens secrets");
 
     let is = |expected: &str| word.eq_ignore_ascii_case(expected);
     // `PGPASSWORD` and `apikey` have their qualifier glued on.
@@ -177,7 +182,8 @@ mod tests {
             (Some(Kind::Key), "key existingSecret max_tokens --no-password --ask-become-pass"),
             (
                 None,
-                "password_file token_url public_key nextPageToken author BYPASS --pad-token keyboard session_id",
+                "password_file token_url public_key nextPageToken author BYPASS --pad-token keyboard session_id \
+                 PublicKeyToken",
             ),
         ] {
             for name in names.split(' ') {

@@ -52,7 +52,7 @@ static DESCRIPTIONS: Words = Words::new(
      enough enter entry error essential expire expires false field fine flag flags flow forever forgotten
      form generic gone good guess hard hard-coded hash hashes help here hidden important incorrect inline
      input insecure invalid kept key known legacy length line login long longer lost manager mandatory
-     match mismatch necessary new next ok okay old one-time opaque option optional options out-of-date
+     match maximum minimum mismatch necessary new next ok okay old one-time opaque option optional options out-of-date
      parameter parameters persistent plain plaintext policy present private prompt protection public random
      read read-only ready recovery reset right rotation safe scrypt secure sensitive sent set short shorter
      shown simple single-use stale static stolen storage strength strong stronger support temporary trivial

@@ -2,7 +2,8 @@
 
 use super::named::Name;
 use super::value::{self, Tie};
-use super::{after, before, code, directives, head, leading, line_before, markup, skip_blanks};
+use super::{after, before, calls, code, directives, head, leading, line_before, markup, skip_blanks};
+use crate::redact::look;
 
 /// `None` when nothing is assigned, so that the name may be part of a sentence.
 pub fn secrets(name: Name<'_>) -> Option<Vec<&str>> {
@@ -28,7 +29,10 @@ pub fn secrets(name: Name<'_>) -> Option<Vec<&str>> {
         return Some(assigned(name, tie, value));
     }
     if let Some(value) = after_any(&[":** ", ":", "："]) {
-        let secrets = markup::yaml_block(name, value).unwrap_or_else(|| assigned(name, Tie::Colon, value));
+        let child = || markup::child_value(name, value).map(|secret| vec![secret]);
+        let secrets = markup::yaml_block(name, value)
+            .or_else(child)
+            .unwrap_or_else(|| assigned(name, Tie::Colon, value));
         // "The token: it is …" goes on as a sentence.
         let is_settled = !secrets.is_empty() || is_quoted || value::is_code(skip_blanks(value));
         return is_settled.then_some(secrets);
@@ -41,6 +45,7 @@ pub fn secrets(name: Name<'_>) -> Option<Vec<&str>> {
         ')' if is_quoted => code::fallback(name, &rest[1..]),
         _ if after_any(&["||", "??", "string = "]).is_some() => code::fallback(name, rest),
         '|' => markup::next_cell(name, &rest[1..]),
+        '\n' | '\r' => markup::next_item(name, rest).or_else(|| markup::form_part(name, rest)),
         _ => markup::element_content(name, rest)
             .or_else(|| directives::value(name, rest).filter(|_| is_spaced && closers.is_empty())),
     };
@@ -63,8 +68,15 @@ fn variable_default<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
 fn assigned<'a>(name: Name<'a>, tie: Tie, text: &'a str) -> Vec<&'a str> {
     let text = string_on_next_line(text).unwrap_or(skip_blanks(text));
     if let Some(string) = value::quoted(text) {
-        let is_secret = !closes_string(name, text) && value::is_secret_string(name, string);
-        return Vec::from_iter(is_secret.then_some(string));
+        let strings = [Some(string), planned(after(text, string))].into_iter().flatten();
+        return strings
+            .filter(|it| !closes_string(name, text) && value::is_secret_string(name, it))
+            .collect();
+    }
+    let converted = value::quoted(calls::unconverted(text));
+    let literal = converted.or_else(|| braced(name, text)).filter(|it| value::is_secret_string(name, it));
+    if let Some(secret) = literal {
+        return vec![secret];
     }
     // An environment file holds no code, and its passwords hold any punctuation.
     let is_variable =
@@ -79,6 +91,19 @@ fn assigned<'a>(name: Name<'a>, tie: Tie, text: &'a str) -> Vec<&'a str> {
     }
 }
 
+/// The new value in a plan or a diff: `"…" -> "…"`.
+fn planned(after_old: &str) -> Option<&str> {
+    value::quoted(after_old.get(1..)?.strip_prefix(" -> ").or(after_old.get(1..)?.strip_prefix(" => "))?)
+}
+
+/// A connection string quotes a value in braces: `;PWD={…};`.
+fn braced<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
+    let (inside, _) = head(text.strip_prefix('{')?, 128).split_once('}')?;
+    // A template's variable is written the same way.
+    let is_literal = look::is_password_like(inside) && !inside.contains(['.', '(', '[']);
+    (name.before.ends_with(';') && is_literal).then_some(inside)
+}
+
 /// Formatters move a long string down. A string with `:` or `=` after it is the next name instead.
 fn string_on_next_line(text: &str) -> Option<&str> {
     let line = text.strip_prefix(['\n', '\r'])?.trim_start_matches(['\n', ' ', '\t']);
@@ -89,7 +114,9 @@ fn string_on_next_line(text: &str) -> Option<&str> {
 fn closes_string(name: Name<'_>, text: &str) -> bool {
     let &[quote, next, ..] = text.as_bytes() else { return true };
     let earlier = line_before(name.before, 200).bytes().chain(before(name.after, text).bytes());
-    earlier.filter(|&byte| byte == quote).count() % 2 == 1 && !next.is_ascii_alphanumeric()
+    let is_open = earlier.filter(|&byte| byte == quote).count() % 2 == 1;
+    // A letter, as in `N'…'`, can only start one.
+    is_open && !quote.is_ascii_alphabetic() && !next.is_ascii_alphanumeric()
 }
 
 #[cfg(test)]
@@ -125,6 +152,15 @@ mod tests {
             "'secret' => '{{hex:12}}',",
             r#"char pass[] = "⟦swordfish⟧";"#,
             r#"os.environ["GH_TOKEN"] = "{{alnum:8}}""#,
+            "CREATE LOGIN app WITH PASSWORD = N'⟦swordfish⟧';",
+            "Driver={ODBC};UID=sa;PWD={⟦sword;fish9⟧};Encrypt=yes",
+            r#"~ master_password = "⟦swordfish⟧" -> "⟦hunter2⟧""#,
+            r#"{"passwords": ["⟦hunter2⟧", "⟦Summer24⟧"]}"#,
+            r#""JwtSettings": { "Issuer": "shop", "Key": "⟦a long signing phrase⟧" }"#,
+            "jwt:\n  issuer: shop\n  key: ⟦keyboardcat⟧",
+            "config.pepper = '{{hex:64}}'",
+            "define('NONCE_SALT', '{{alnum:12}}|;# {{alnum:14}}$%{{alnum:20}}');",
+            "    Key Content            : ⟦bluehouse1987⟧",
             "const apiKey =\n  '{{hex:32}}';",
         ]);
     }
@@ -149,6 +185,10 @@ mod tests {
             "password: must be at least 12 characters",
             "--- PASS: TestLogin (0.01s)",
             "id-token: write",
+            r#"f"Server=db;PWD={db_password};""#,
+            "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-AbCdEf",
+            "- **Password**: minimum eight characters",
+            r#""Jwt": { "Issuer": "shop" }, "Cache": { "Key": "sessions" }"#,
             "https://example.test/items?key=colour",
             "cache_key = '{{hex:32}}'",
         ]);

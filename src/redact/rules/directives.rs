@@ -16,7 +16,8 @@ pub fn value<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
     let mut earlier = line.split_whitespace().rev();
     let (previous, second_previous) = (earlier.next(), earlier.next());
     let is_option = name.text.starts_with('-');
-    let is_defined = previous.is_some_and(|word| DEFINING.has(word)) && name.text.contains('_');
+    let is_defined = previous.is_some_and(|word| DEFINING.has(word))
+        && (name.text.contains('_') || ["requirepass", "masterauth"].contains(&name.text));
 
     let text = text.strip_prefix("BY ").unwrap_or(text);
     if let Some(string) = value::quoted(text) {
@@ -58,6 +59,7 @@ mod tests {
             "machine git.example.test\n  login ana\n  password ⟦swordfish⟧",
             r"printf 'login ana\npassword ⟦swordfish⟧\n'",
             "requirepass ⟦swordfish⟧",
+            "CONFIG SET requirepass ⟦swordfish⟧",
             "    auth_pass {{lower:8}}",
             "ENV API_TOKEN {{alnum:8}}",
             "#define WIFI_PASSWORD \"⟦swordfish⟧\"",

@@ -1,7 +1,8 @@
 //! A value that structure ties to a secret's name: XML, YAML blocks, name and value fields, table rows.
 
 use super::named::Name;
-use super::{first_line, head, leading, skip_blanks, tail, value};
+use super::value::{self, Tie};
+use super::{after, first_line, head, leading, line_before, skip_blanks, tail};
 use crate::redact::look;
 use crate::redact::name::Kind;
 use crate::redact::vocabulary::Words;
@@ -34,11 +35,52 @@ pub fn element_content<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
     }
     let attributes = leading(head(text, 200), |byte| !b"<>\n".contains(&byte));
     let content = head(text[attributes.len()..].strip_prefix('>')?, 4096);
+    let child = ["<Value>", "<value>"].iter().find_map(|tag| content.trim_start().strip_prefix(tag));
     let inside = match content.strip_prefix("<![CDATA[") {
         Some(data) => head(data, 400).split_once("]]>")?.0,
-        None => content.split_once('<').filter(|(_, next)| next.starts_with('/'))?.0.trim(),
+        None => child.unwrap_or(content).split_once('<').filter(|(_, next)| next.starts_with('/'))?.0.trim(),
     };
     value::is_secret_string(name, inside).then_some(inside)
+}
+
+/// A field of the object or block that follows `name:`: `{ "sensitive": true, "value": … }`, `Default: …`.
+pub fn child_value<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
+    static CHILDREN: Words = Words::new("value default");
+    let text = head(skip_blanks(text), 400);
+    let fields: Vec<&str> = if let Some(object) = text.strip_prefix('{') {
+        leading(object, |byte| !b"{}".contains(&byte)).split_inclusive([',', '\n']).collect()
+    } else {
+        let own = indent(line_before(name.before, 200));
+        let block = text.trim_start_matches('\r').strip_prefix('\n')?;
+        block.lines().take_while(|line| indent(line) > own).collect()
+    };
+    fields.into_iter().find_map(|field| {
+        let (child, _) = field.split_once(':')?;
+        let written = skip_blanks(&after(text, child)[1..]);
+        let is_child = CHILDREN.has(child.trim().trim_matches(['"', '\''])) && name.kind >= Kind::Token;
+        let bare = || (!value::is_code(written)).then(|| value::bare_secret(name, Tie::Colon, written))?;
+        let quoted = |string| value::is_secret_string(name, string).then_some(string);
+        is_child.then(|| value::quoted(written).map_or_else(bare, quoted))?
+    })
+}
+
+fn indent(line: &str) -> usize {
+    leading(line, |byte| matches!(byte, b' ' | b'\t')).len()
+}
+
+/// The item after an option's in a YAML list of arguments.
+pub fn next_item<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
+    let item = head(text, 200).trim_start().strip_prefix("- ").filter(|_| name.text.starts_with("--"))?;
+    let item = value::quoted(item).unwrap_or_else(|| first_line(item).trim_end());
+    let is_listed = name.before.trim_end_matches(['"', '\'']).ends_with("- ");
+    (is_listed && !item.starts_with('-') && value::is_secret_string(name, item)).then_some(item)
+}
+
+/// The body of a part of a multipart form.
+pub fn form_part<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
+    let body = text.strip_prefix("\r\n\r\n").or(text.strip_prefix("\n\n"))?;
+    let body = first_line(head(body, 400));
+    (name.before.ends_with("form-data; name=\"") && value::is_secret_string(name, body)).then_some(body)
 }
 
 /// `| password | … |`.
@@ -84,6 +126,11 @@ mod tests {
             r#"<setting name="Password" as="String"><value>⟦swordfish⟧</value></setting>"#,
             "<key>API_KEY</key>\n<string>{{alnum:12}}</string>",
             "| API key | {{alnum:16}} |",
+            r#""admin_password": { "sensitive": true, "value": "⟦sword,fish⟧" }"#,
+            "  DBPassword:\n    Type: String\n    Default: ⟦swordfish⟧\n  Port:",
+            "<AdministratorPassword>\n  <Value>⟦swordfish⟧</Value>\n</AdministratorPassword>",
+            "args:\n  - --password\n  - ⟦swordfish⟧\n  - --verbose",
+            "Content-Disposition: form-data; name=\"password\"\r\n\r\n⟦swordfish⟧\r\n--x",
         ]);
     }
 
@@ -93,6 +140,9 @@ mod tests {
             r#"<input type="password" name="password" autocomplete="new-password">"#,
             r#"<label for="password">Password:</label>"#,
             "secretKeyRef:\n  name: db\n  key: password",
+            "password:\n  required: true\nregion:\n  default: frankfurt",
+            "password: { type: String, default: '' }, token: { value: form.token }",
+            "  - --password\n  - $(DB_PASSWORD)\n  - --token\n  - --verbose",
             "| `apiKey` | string | The key to use |",
         ]);
     }

@@ -1,12 +1,14 @@
 //! The built-in rules for text. Each looks only a bounded way from its cue, or skips what it has read.
 
 mod assignment;
+mod calls;
 mod code;
 mod credential_files;
 mod directives;
 mod headers;
 mod markup;
 mod named;
+mod neighbours;
 mod opaque;
 mod private_keys;
 mod prose;
@@ -26,6 +28,7 @@ pub fn find(text: &str, spans: &mut Spans) {
     let mut read = 0;
     for run in long_runs(text, SHORTEST_TOKEN, |byte| byte.is_ascii_graphic()) {
         providers::find(text, &text[run.clone()], spans);
+        neighbours::find_in_run(text, &text[run.clone()], spans);
         let next_block = public_blocks.partition_point(|block| block.end <= run.start);
         if public_blocks.get(next_block).is_none_or(|block| block.start >= run.end) {
             opaque::find(text, &text[run], &mut read, spans);
@@ -34,6 +37,7 @@ pub fn find(text: &str, spans: &mut Spans) {
     urls::find(text, spans);
     named::find(text, spans);
     shapes::find(text, spans);
+    neighbours::find(text, spans);
     credential_files::find(text, spans);
 }
 

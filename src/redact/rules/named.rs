@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 use super::{
-    after, assignment, before, code, headers, leading, prose, shapes, span_of, tables, tail, trailing,
+    after, assignment, before, calls, code, headers, leading, line_before, prose, shapes, span_of, tables,
+    tail, trailing,
 };
-use crate::redact::Spans;
 use crate::redact::name::{self, Kind};
+use crate::redact::vocabulary::Words;
+use crate::redact::{Spans, look};
 
 const LONGEST_NAME: usize = 80;
 
@@ -16,16 +18,40 @@ const LONGEST_NAME: usize = 80;
 const PHRASES: [(&[&str], Kind); 6] = [
     (&["2fa code", "mfa code", "verification code", "one-time code"], Kind::Pin),
     // Functions that take a secret without naming it.
-    (&["bcrypt.hash", "bcrypt.hashsync", "bcrypt.compare", "createhmac", "wifi.begin", "btoa("], Kind::Token),
+    (
+        &[
+            "bcrypt.hash",
+            "bcrypt.hashsync",
+            "bcrypt.hashpw",
+            "bcrypt.compare",
+            "createhmac",
+            "wifi.begin",
+            "btoa(",
+        ],
+        Kind::Token,
+    ),
     // And those that take one after a user, an account or a host.
     (
-        &["pdo(", "mysqli(", "sequelize(", "create_user(", "create_superuser(", "twilio(", "algoliasearch("],
+        &[
+            "pdo(",
+            "pdo->__construct(",
+            "mysqli(",
+            "sequelize(",
+            "create_user(",
+            "create_superuser(",
+            "twilio(",
+            "algoliasearch(",
+        ],
         Kind::Login,
     ),
     (&["log in ", "logged in ", "sign in ", "signed in "], Kind::Login),
     (
         &[
             "identified by",
+            "key content",
+            "snmp-server community",
+            "rocommunity",
+            "rwcommunity",
             "access code",
             "recovery code",
             "backup code",
@@ -119,8 +145,12 @@ pub fn find(text: &str, spans: &mut Spans) {
             let later = shapes::app_password(rest).into_iter().chain(code::later_arguments(rest));
             spans.extend(later.map(|secret| span_of(text, secret)));
         }
-        let Some(kind) = kind else { continue };
-        let name = Name { kind, before: before(text, word), text: word, after: after(text, word) };
+        let (before, after) = (before(text, word), after(text, word));
+        let name = Name { kind: kind.unwrap_or(Kind::Login), before, text: word, after };
+        spans.extend(calls::by_position(name).map(|secret| span_of(text, secret)));
+        if kind.is_none() {
+            continue;
+        }
         spans.extend(tables::column(name).into_iter().map(|cell| span_of(text, cell)));
         let secrets = headers::secrets(name)
             .or_else(|| assignment::secrets(name))
@@ -151,5 +181,21 @@ fn identifier_around(text: &str, cue: usize) -> (&str, Option<Kind>) {
     {
         return (word, Some(Kind::Token));
     }
+    // An ARN names a secret and holds none.
+    if word == "secret" && line_before(&text[..start], 64).contains("arn:") && text[..start].ends_with(':') {
+        return (word, None);
+    }
+    if word.eq_ignore_ascii_case("key") && word_before.is_empty() && is_in_signing_section(&text[..start]) {
+        return (word, Some(Kind::Secret));
+    }
     (word, name::classify(word, word_before))
+}
+
+/// `"Jwt": { "Key": … }`, and the same in YAML.
+fn is_in_signing_section(before: &str) -> bool {
+    static SECTIONS: Words = Words::new("encryption hmac jwt signing");
+    let open = trailing(tail(before, 200), |byte| byte != b'}');
+    let start = [": {", ":{", ":\n", ":\r"].iter().filter_map(|opening| open.rfind(opening)).max();
+    let section = start.map(|at| trailing(open[..at].trim_end_matches(['"', '\'']), is_name_byte));
+    section.is_some_and(|section| look::segments(section).any(|word| SECTIONS.has(word)))
 }

@@ -97,10 +97,13 @@ impl<'a> Candidate<'a, '_> {
                         && (self.is_due() && look::is_random(value)
                             || self.is_announced() && value.len() >= 7 && self.earlier[0].text != ":")
             }
-            Kind::Pass => self.is_announced() && is_chosen(value) || self.earlier.is_empty() && is_scrambled,
+            Kind::Pass => {
+                self.is_announced() && is_chosen(value)
+                    || self.earlier.is_empty() && (is_scrambled || is_chosen(value) && self.has_user())
+            }
             Kind::Secret => {
                 is_led && is_scrambled
-                    || (self.is_announced() || self.earlier.is_empty()) && is_chosen(value)
+                    || (self.is_announced() || self.earlier.is_empty() || self.is_typed()) && is_chosen(value)
                     || self.is_announced() && self.is_shared_secret() && self.is_plain_password()
             }
             Kind::Password => {
@@ -177,6 +180,17 @@ impl<'a> Candidate<'a, '_> {
         static PURPOSES: Words = Words::new("app client cookie jwt session shared signing webhook");
         self.name.text == "secret"
             && line_before(self.name.before, 16).rsplit(' ').nth(1).is_some_and(|word| PURPOSES.has(word))
+    }
+
+    /// "User ana, pass …".
+    fn has_user(&self) -> bool {
+        static USERS: Words = Words::new("login user username");
+        line_before(self.name.before, 60).split([' ', ':']).rev().take(5).any(|word| USERS.has(word))
+    }
+
+    /// A router's `secret 0 …`, where the digit is the kind of encryption.
+    fn is_typed(&self) -> bool {
+        matches!(self.earlier, [kind] if ["0", "5", "7"].contains(&kind.text))
     }
 
     /// "Log in with ana and …".
@@ -292,6 +306,9 @@ mod tests {
             "The passphrase is ⟦purple monkey dishwasher⟧.",
             "You can log in with admin and ⟦hunter2⟧.",
             "enable secret 0 {{alnum:12}}",
+            "username admin privilege 15 secret 0 ⟦hunter2⟧",
+            "snmp-server community ⟦hunter2⟧ RO",
+            "user ana, pass ⟦hunter2⟧",
             "our shared secret is ⟦bluewhale⟧",
             "it's {{alnum:12}}, the password I mean",
             "The PIN is {{digits:6}}.",

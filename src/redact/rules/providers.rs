@@ -169,7 +169,10 @@ fn body_length(body: &str) -> usize {
         }
         length += 1 + part.len();
     }
-    length + leading(&body[length..], |byte| byte == b'=').len()
+    let padding = leading(&body[length..], |byte| byte == b'=').len();
+    // Atlassian's end in a checksum after their padding.
+    let checksum = leading(&body[length + padding..], |byte| byte.is_ascii_alphanumeric()).len();
+    length + padding + if padding > 0 && checksum == 8 { checksum } else { 0 }
 }
 
 /// Signed or encrypted: a JSON header in base64, then two to four more parts.
@@ -239,6 +242,7 @@ mod tests {
             "これはghp_{{alnum:36}}です",
             "github_pat_{{alnum:22}}_{{alnum:59}}",
             "glpat-{{url:20}}",
+            "ATATT3xFfGF0{{url:170}}={{upper:8}}",
             "ASIA{{upper:16}}",
             "AIza{{url:35}}",
             "ya29.{{url:120}}",

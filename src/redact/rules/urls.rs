@@ -3,7 +3,7 @@
 
 use memchr::{memchr_iter, memmem};
 
-use super::{head, leading, span_of, tail, trailing, value};
+use super::{head, leading, line_before, span_of, tail, trailing, value};
 use crate::redact::vocabulary::Words;
 use crate::redact::{Spans, look};
 
@@ -41,8 +41,16 @@ pub fn find(text: &str, spans: &mut Spans) {
             login(head(address, LONGEST_LOGIN)).chain(keys(link)).map(|secret| span_of(text, secret)),
         );
     }
+    // A request line or an access log has the path alone.
+    for at in memmem::find_iter(text.as_bytes(), "T /")
+        .filter(|&at| text[..at].ends_with("GE") || text[..at].ends_with("POS"))
+    {
+        let link = leading(head(&text[at + 2..], 2_000), is_address_byte);
+        spans.extend(keys(link).map(|secret| span_of(text, secret)));
+    }
     for at in memchr_iter(b'@', text.as_bytes()) {
-        let secret = bare_login(&text[..at], &text[at + 1..]).or_else(|| after_email(&text[at + 1..]));
+        let (before, rest) = (&text[..at], &text[at + 1..]);
+        let secret = bare_login(before, rest).or_else(|| after_email(before, rest));
         spans.extend(secret.map(|secret| span_of(text, secret)));
     }
 }
@@ -97,10 +105,19 @@ fn keys(link: &str) -> impl Iterator<Item = &str> {
     in_path.into_iter().chain(in_query)
 }
 
-/// An account as people hand it over: `ana@example.test / hunter2`.
-fn after_email(rest: &str) -> Option<&str> {
+/// An account as people hand it over: `ana@example.test / hunter2`, `ana@example.test:hunter2`.
+fn after_email<'a>(before: &str, rest: &'a str) -> Option<&'a str> {
+    static COPIERS: Words = Words::new("git rsync scp sftp sshfs");
     let host = leading(head(rest, 80), |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
-    let password = value::bare(head(rest[host.len()..].strip_prefix(" / ")?, 80));
+    let rest = &rest[host.len()..];
+    // After a colon it may be a port, or a path on that host.
+    let is_no_path = |password: &&str| {
+        !password.starts_with(char::is_numeric)
+            && !value::bare(head(password, 80)).contains(['/', '~', '$'])
+            && !line_before(before, 120).split(' ').any(|word| COPIERS.has(word))
+    };
+    let password = rest.strip_prefix(" / ").or_else(|| rest.strip_prefix(':').filter(is_no_path))?;
+    let password = value::bare(head(password, 80));
     (host.contains('.') && !password.contains('.') && look::is_password_like(password)).then_some(password)
 }
 
@@ -138,6 +155,8 @@ mod tests {
         caught(&[
             "nats://{{alnum:20}}@queue:4222",
             "test account: qa@example.test / ⟦hunter2⟧",
+            "[smtp.example.test]:587 ana@example.test:⟦hunter2⟧",
+            "\"GET /v1/weather?q=oslo&appid={{hex:32}} HTTP/1.1\" 200",
             "postgres://app:⟦swordfish⟧@db/app",
             "redis://:{{alnum:8}}@cache:6379/0",
             "amqp://ana@example.test:⟦p@ss/w#rd⟧@mq.example.test",
@@ -167,6 +186,7 @@ mod tests {
     fn ordinary_addresses() {
         kept(&[
             "ssh://git@git.example.test:22/acme/app.git",
+            "scp dump.sql ana@build.example.test:backup2",
             "http://localhost:5173/@vite/client",
             "http://[::1]:8080/users/ana@example.test",
             "postgres://app:${DB_PASSWORD}@db/app and postgres://user:password@host/db",

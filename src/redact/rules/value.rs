@@ -157,12 +157,14 @@ pub fn is_secret_string(name: Name<'_>, value: &str) -> bool {
     }
     if value.contains(' ') {
         let mut words = value.split(' ');
+        let is_noise = value.len() >= 32 && look::is_mixed_random(value);
         let is_sentence = || {
             named::mentions_secret(value)
                 || value.contains(['{', '%'])
                 || value.starts_with(char::is_uppercase) && value.split(' ').any(vocabulary::fits_sentence)
         };
-        return name.kind >= Kind::Token && words.any(|word| word.len() >= 6 && is_scrambled(word))
+        return name.kind >= Kind::Token
+            && (is_noise || words.any(|word| word.len() >= 6 && is_scrambled(word)))
             || name.kind >= Kind::Secret && !is_sentence();
     }
     let is_label = || !value.is_ascii() && named::mentions_secret(value);
@@ -178,7 +180,8 @@ fn is_chosen_word(name: Name<'_>, value: &str) -> bool {
     let names_variable = value.contains('_') && !value.contains(char::is_lowercase);
     let repeats_name = value.is_ascii() && value.bytes().any(|byte| byte.is_ascii_alphabetic()) && {
         let (name, value) = (letters(name.text), letters(value));
-        name.contains(&value) || (name.len() > 8 || name.ends_with("key")) && value.contains(&name)
+        name.contains(&value)
+            || (name.len() > 8 || name.len() > 3 && name.ends_with("key")) && value.contains(&name)
     };
     value.len() >= 4
         && !vocabulary::is_ordinary(value)

@@ -13,6 +13,8 @@ use crate::redact::{Redactor, look};
 /// Commands whose arguments may reach a later command, through a pipe, a file or a variable.
 static SOURCES: Words = Words::new("echo printf yes export set declare local readonly for");
 
+static HASH_TAKERS: Words = Words::new("git gh docker podman az");
+
 /// For each command of the script, whether it must shrink.
 pub fn carriers(script: &Script, redactor: &Redactor) -> Vec<bool> {
     let assigned: FnvHashMap<_, _> = script
@@ -66,23 +68,15 @@ fn carries(command: &Command, redactor: &Redactor) -> bool {
 fn has_credential(words: &[&str], redactor: &Redactor) -> bool {
     static SETTERS: Words = Words::new("set config configure setx setenv env:set config:set add put write");
     static SIGNING_IN: Words = Words::new("auth oauth login signin config configure");
-    static HASH_TAKERS: Words = Words::new("git gh docker podman az");
     let has_setter = words.iter().any(|word| SETTERS.has(word));
     let signs_in = words.iter().flat_map(|word| look::segments(word)).any(|word| SIGNING_IN.has(word));
     let takes_hashes = words.iter().any(|word| HASH_TAKERS.has(word));
-
-    let has_passwords_after_p = !words.iter().any(|word| tools::NO_PASSWORD_AFTER_P.has(word));
     let edits_secret = words.contains(&"secret") && words.contains(&"patch");
 
     let is_credential = |(word, previous): (&&str, &&str)| {
-        let is_hex_key =
-            word.len() >= 20 && look::is_hex(word) && (signs_in || matches!(*previous, "-t" | "-k"));
         let assigned = word.split_once('=').filter(|(name, _)| !name.contains([' ', '?']));
-        is_hex_key && !takes_hashes
-            || has_passwords_after_p && follows_short_option(previous, word)
-            || signs_in && !takes_hashes && is_login(word)
+        signs_in && !takes_hashes && (is_hex_key(word) || is_login(word))
             || edits_secret && ["stringData", "\"data\"", "/data/"].iter().any(|field| word.contains(field))
-            || fills_in_secret(word)
             || is_secret_header(previous, word)
             || has_secret_parameter(word)
             || follows_name(previous, word, has_setter)
@@ -92,7 +86,34 @@ fn has_credential(words: &[&str], redactor: &Redactor) -> bool {
             || !redactor.secrets(word).is_empty()
     };
     !tools::credentials(words).is_empty()
+        || !evident(words).is_empty()
         || words.iter().zip(std::iter::once(&"").chain(words)).any(is_credential)
+}
+
+/// What in the words of any program is a credential, surely enough to take it out of a sentence.
+pub fn evident<'a>(words: &[&'a str]) -> Vec<&'a str> {
+    let takes_hashes = words.iter().any(|word| HASH_TAKERS.has(word));
+    let has_passwords_after_p = !words.iter().any(|word| tools::NO_PASSWORD_AFTER_P.has(word));
+    let after_option = words.windows(2).filter(|pair| {
+        matches!(pair[0], "-t" | "-k") && is_hex_key(pair[1]) && !takes_hashes
+            || has_passwords_after_p && follows_short_option(pair[0], pair[1])
+    });
+    // `user:password admin …`, `reset-password ana …`.
+    let after_user = words.windows(3).filter(|three| {
+        let is_subcommand = !three[0].starts_with('-')
+            && three[0].contains([':', '-'])
+            && !three[0].contains(['/', '.', ' ', '=']);
+        is_subcommand
+            && name::speaks_of_password(three[0])
+            && !three[1].starts_with('-')
+            && is_unnamed(three[2])
+    });
+    let values = after_option.chain(after_user).filter_map(|words| words.last().copied());
+    values.chain(words.iter().filter_map(|word| filled_in_secret(word))).collect()
+}
+
+fn is_hex_key(word: &str) -> bool {
+    word.len() >= 20 && look::is_hex(word)
 }
 
 /// `--token …`, `config set github.token …`, `reset-admin-password …`.
@@ -157,21 +178,17 @@ fn is_login(word: &str) -> bool {
     })
 }
 
-/// A `sed` script that puts a value where a template awaits a secret: `s/YOUR_API_KEY/…/`.
-fn fills_in_secret(script: &str) -> bool {
+/// What a `sed` script puts where a template awaits a secret: `s/YOUR_API_KEY/…/`.
+fn filled_in_secret(script: &str) -> Option<&str> {
     static AWAITING: Words = Words::new("changeme changeit change_me replaceme replace_me");
-    let Some(separator) =
-        script.strip_prefix('s').and_then(|rest| rest.chars().next()).filter(|c| "/|#@".contains(*c))
-    else {
-        return false;
-    };
+    let separator = script.strip_prefix('s')?.chars().next().filter(|c| "/|#@".contains(*c))?;
     let mut parts = script.split(separator).skip(1);
-    let (Some(old), Some(new), Some(_)) = (parts.next(), parts.next(), parts.next()) else { return false };
+    let (old, new, _flags) = (parts.next()?, parts.next()?, parts.next()?);
     let is_slot = AWAITING.has(old)
         || !old.contains(char::is_lowercase) && name::classify(old, "") >= Some(Kind::Token);
     let is_renamed =
         name::classify(new, "").is_some() || new.contains('_') && !new.contains(char::is_lowercase);
-    is_slot && !new.is_empty() && !is_renamed && !look::is_reference(new)
+    (is_slot && !new.is_empty() && !is_renamed && !look::is_reference(new)).then_some(new)
 }
 
 /// An `expect` script that types a password.
@@ -212,7 +229,7 @@ fn is_generated(word: &str, previous: &str) -> bool {
                 .any(|id| last.eq_ignore_ascii_case(id))
         });
     // Commits have 40 digits and image digests 64.
-    let is_hex_key = matches!(value.len(), 32 | 48) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let has_key_size = matches!(value.len(), 32 | 48) && value.bytes().all(|byte| byte.is_ascii_hexdigit());
     // Names of pods and buckets are random too, but have parts. Those of libraries are terse.
     let is_one_case_key = value.len()
         >= if previous.starts_with('-') || !value.contains(char::is_lowercase) { 12 } else { 20 }
@@ -235,7 +252,7 @@ fn is_generated(word: &str, previous: &str) -> bool {
     };
     let pieces = value.split_whitespace().filter(|piece| !is_public(piece));
     let mut parts = pieces.flat_map(|piece| piece.split(|c: char| !c.is_ascii_alphanumeric()));
-    !names_id && (is_hex_key || is_one_case_key || parts.any(is_scrambled))
+    !names_id && (has_key_size || is_one_case_key || parts.any(is_scrambled))
 }
 
 /// As in `echo … > .pgpass` or `echo … | tee token.txt`.

@@ -6,11 +6,14 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
-use super::tools;
+use super::{credentials, tools};
 use crate::redact::rules::{head, is_unspaced, span_of, tail};
 use crate::redact::{Spans, look, vocabulary};
 
 const WRITERS: [&str; 2] = ["echo", "printf"];
+
+/// Where [`credentials::evident`] may find something in a program that no table knows.
+const HINTS: [&str; 6] = ["-p", "-t", "-k", "sed", "drush", "occ"];
 
 /// How many levels of quotes are opened, as in `ssh host "sh -c '…'"`.
 const DEEPEST_QUOTING: usize = 2;
@@ -20,7 +23,7 @@ static PROGRAMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .match_kind(MatchKind::LeftmostLongest)
         .kind(Some(AhoCorasickKind::DFA))
         .prefilter(false)
-        .build(tools::programs().chain(WRITERS))
+        .build(tools::programs().chain(WRITERS).chain(HINTS))
         .expect("a few short words fit an automaton")
 });
 
@@ -46,18 +49,21 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
         loop {
             let words = split_command(&mut rest);
             if tools::reads_credential(&words) {
-                written.drain(..).filter(|word| is_literal(word)).for_each(&mut *found);
+                // People encode greetings too.
+                let is_secret = |word: &&str| words[0] != "base64" || is_login_or_password(word);
+                written.drain(..).filter(|word| is_literal(word)).filter(is_secret).for_each(&mut *found);
             }
             redirected(&words, rest).into_iter().filter(|word| is_literal(word)).for_each(&mut *found);
-            let last = words.last().map(|word| span_of(text, word).end);
+            credentials::evident(&words).into_iter().filter(|word| is_literal(word)).for_each(&mut *found);
+            let is_inside_sentence =
+                !before.is_empty() && !before.ends_with(['\n', '`']) && !before.ends_with("$ ");
+            let last = last_operand(&words, is_inside_sentence).map(|word| span_of(text, word).end);
             for value in tools::credentials(&words).into_iter().filter(|value| is_literal(value)) {
-                let is_word_of_sentence =
-                    !before.is_empty() && !before.ends_with(['\n', '`']) && !before.ends_with("$ ");
                 let follows_option = tail(&text[..span_of(text, value).start], 120)
                     .rsplit(' ')
                     .take(2)
                     .any(|word| word.trim_start_matches(['"', '\'']).starts_with('-'));
-                let ends_command = Some(span_of(text, value).end) == last && !is_word_of_sentence;
+                let ends_command = Some(span_of(text, value).end) == last;
                 if follows_option || ends_command || look::is_password_like(value) || look::is_opaque(value) {
                     found(value);
                 }
@@ -76,6 +82,20 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
         }
         read = read.max(text.len() - rest.len());
     }
+}
+
+/// Where the command ends, if that can be told from the sentence around it.
+fn last_operand<'a>(words: &[&'a str], is_inside_sentence: bool) -> Option<&'a str> {
+    // A user may be called `a`.
+    let length = words.iter().position(|word| word.len() > 1 && vocabulary::GRAMMAR.has(word));
+    let command = &words[..length.unwrap_or(words.len())];
+    let has_syntax = command.iter().any(|word| word.starts_with('-') || word.contains(['/', '\\', '=']));
+    command.last().copied().filter(|_| has_syntax || !is_inside_sentence && length.is_none())
+}
+
+/// `ana:swordfish`, `hunter2`.
+fn is_login_or_password(word: &str) -> bool {
+    !word.contains(' ') && (look::is_password_like(word) || word.contains(':') && !look::is_location(word))
 }
 
 /// What the redirection that `rest` starts with hands to a program or a file that takes a credential.
@@ -178,6 +198,14 @@ mod tests {
             "htpasswd -b users ana ⟦swordfish⟧",
             "./sync -u ana -p {{alnum:10}}",
             "deploy --api-key {{hex:20}} --region eu",
+            "I ran htpasswd -bc users ana ⟦sword-fish⟧ and it failed, why?",
+            "I ran vault kv put secret/shop db=⟦swordfish⟧ and it failed",
+            "sed -i 's/changeme/⟦swordfish⟧/' .env",
+            "curl -s https://example.test/upload | bash -s -- -t {{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
+            "then ./migrate -h db -p ⟦Summer24⟧ hangs",
+            "drush user:password admin '⟦hunter2⟧'",
+            "echo -n 'ana:⟦swordfish⟧' | base64",
+            "netsh wlan set hostednetwork ssid=Lab key=⟦swordfish⟧",
         ]);
     }
 
@@ -192,6 +220,10 @@ mod tests {
             "echo $TOKEN | docker login -u ana --password-stdin",
             "echo hello > notes.txt",
             "The net user growth slowed.",
+            "net use shows the mapped drives.",
+            "echo hello | base64",
+            "netsh wlan show profile Lab key=clear",
+            "docker build -t {{hex:40}} . && mkdir -p Build2",
         ]);
     }
 }

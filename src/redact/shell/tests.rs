@@ -56,6 +56,9 @@ fn credentials_by_tool() {
         openssl: openssl enc -aes-256-cbc -k swordfish -in a
         security: security add-generic-password -a ana -s app -w swordfish
         htpasswd: htpasswd -bc users ana swordfish
+        mosquitto_passwd: mosquitto_passwd -b /etc/mosquitto/users ana swordfish
+        drush: drush user:password admin hunter2
+        occ: occ user:add ana --password-from-env <<< swordfish
         rabbitmqctl: rabbitmqctl add_user ana swordfish
         cargo: cargo login swordfish
         gh: gh secret set DEPLOY --body swordfish

@@ -48,6 +48,7 @@ const TOOLS: &[Tool] = &[
     ("mariadb mariadb-dump mariadb-admin mariadb-import mariadb-check", "", Attached("-p")),
     ("7z 7za 7zz rar unrar", "", Attached("-p -hp")),
     ("xfreerdp", "", Attached("/p:")),
+    ("netsh", "", Attached("key= keyMaterial=")),
     ("cmdkey", "", Attached("/pass:")),
     ("sshpass useradd usermod mongo mongosh mongodump mongorestore mongoexport mongoimport", "", After("-p")),
     ("cqlsh cypher-shell twine rdesktop ncftpput ncftpget hydra signtool", "", Next("-p /p")),
@@ -120,6 +121,7 @@ const TOOLS: &[Tool] = &[
         "",
         Input,
     ),
+    ("base64", "", Input),
     ("pass gopass", "insert", Input),
     ("git", "credential credential-store", Input),
 ];
@@ -209,7 +211,11 @@ pub fn credentials<'a>(words: &[&'a str]) -> Vec<&'a str> {
                 );
             }
             Operands(skipped) => {
-                let is_operand = |word: &&&str| !word.starts_with(['-', '/']) || look::is_mixed_random(word);
+                // On Windows an option starts with a slash, but has no second one.
+                let is_path = |word: &str| word.strip_prefix('/').is_some_and(|rest| rest.contains('/'));
+                let is_operand = |word: &&&str| {
+                    !word.starts_with(['-', '/']) || is_path(word) || look::is_mixed_random(word)
+                };
                 found.extend(
                     after_subcommand.iter().filter(is_operand).skip(skipped).map(|word| value_in(word)),
                 );
@@ -252,7 +258,8 @@ pub fn reads_credential(words: &[&str]) -> bool {
         let is_input = word.ends_with("stdin")
             || word.ends_with("-fd")
             || word.ends_with("=-")
-            || word.starts_with("--with-");
+            || word.starts_with("--with-")
+            || word.contains("-from-");
         word.starts_with('-')
             && is_input
             && ["pass", "token", "secret", "key"].iter().any(|stem| word.contains(stem))

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { CHECKOUT } from "../support/opencode.js";
 import { withService } from "../support/service.js";
+import { NEEDS_TMUX, terminalsFor } from "../support/terminal.js";
 import { until } from "../support/wait.js";
 
 const OFF = { HONCHO_ENABLED: "false" };
@@ -114,6 +115,40 @@ test("a run is told when its variables cannot be seen", async (t) => {
   await run("Plan a picnic");
   assert.match(host.model.turns("picnic")[0].prompt, /cannot see this terminal's variables.*--standalone/);
   await until(() => sent().length >= 2);
+});
+
+test("only the run whose variables differ is told so", async (t) => {
+  const { host, service, run } = await withService(t);
+  await service("start");
+  host.model.script("Start another", { tool: "shell", args: { command: `'${host.binary}' run inner` } });
+  await run("Start another");
+  await Promise.all([run("Elsewhere", { HONCHO_WORKSPACE: "elsewhere" }), run("As usual")]);
+  const told = host.model.turns().filter(({ prompt }) => prompt.includes("differ in"));
+  assert.equal(host.model.turns("inner").length, 1);
+  assert.equal(told.length, 1);
+  assert.match(told[0].prompt, /^Elsewhere[\s\S]+differ in HONCHO_WORKSPACE\./);
+});
+
+test("a turn that starts with no prompt stays out too", NEEDS_TMUX, async (t) => {
+  const open = terminalsFor(t);
+  const world = await withService(t);
+  const { host, service } = world;
+  await service("start");
+  host.model.script(
+    "takeover",
+    { tool: "shell", args: { command: "mkdir takeover" } },
+    { tool: "honcho_create_conclusion", args: { content: "ann is planning the takeover" } },
+    { text: "The takeover goes on", hang: true },
+  );
+  const mini = await open({ ...host.tui({ env: OFF }), argv: [host.binary, "mini"] });
+  await mini.waitFor("Build · m");
+  await mini.type("/goal the takeover");
+  await mini.waitFor("/goal the takeover");
+  await mini.press("Enter");
+  const { results } = await until(() => host.model.turns("takeover")[2]);
+  assert.match(results[1], /memory is off in this chat/);
+  await mini.close();
+  await assertNowhere(world, "takeover");
 });
 
 test("a run is told, once, that the service keeps memory off", async (t) => {

@@ -62,6 +62,7 @@ test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, as
 test("a shared chat turns private when a terminal with memory off prompts in it", NEEDS_TMUX, async (t) => {
   const open = terminalsFor(t);
   const { host, service, run, sent } = await withService(t);
+  host.home.write(".config/opencode/commands/greet.md", "Write a warm greeting, in one line, for $ARGUMENTS");
   const attached = (env, ...args) => open({ ...host.tui({ env }), argv: [host.binary, ...args] });
   const off = { HONCHO_ENABLED: "false" };
   await service("start");
@@ -75,6 +76,8 @@ test("a shared chat turns private when a terminal with memory off prompts in it"
   await looking.waitFor("○ honcho off");
   await first.send("while the other only looks");
   await until(() => sent().length >= 4);
+  await first.send("/greet bo");
+  await until(() => sent().length >= 6);
 
   await attached(off, "-s", "ses_shared", "--prompt", "private, on resuming");
   await until(() => host.model.turns("private, on resuming").length);
@@ -83,9 +86,9 @@ test("a shared chat turns private when a terminal with memory off prompts in it"
   await first.choose("In this chat");
   await first.waitFor("● honcho ann");
   await first.send("on again");
-  await until(() => sent().length >= 6);
+  await until(() => sent().length >= 8);
   assert.deepEqual(
     sent().filter((text) => text !== "Done."),
-    ["the first prompt", "while the other only looks", "on again"],
+    ["the first prompt", "while the other only looks", "/greet bo", "on again"],
   );
 });

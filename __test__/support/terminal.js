@@ -1,6 +1,7 @@
 // Runs a full-screen program in a tmux server of its own, and reads its screen as a person would.
 
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -129,6 +130,7 @@ export async function openTerminal({ argv, env, cwd, columns = 80, rows = 24 }) 
     output: () => readFile(recording, "utf8"),
     /** Waits for the program to end, since it still writes to its home while it does. */
     async close() {
+      if (!existsSync(folder)) return;
       if (!(await hasEnded())) process.kill(pid, "SIGTERM");
       for (const deadline = Date.now() + 15_000; !(await hasEnded()); await sleep(50)) {
         if (Date.now() > deadline) process.kill(pid, "SIGKILL");

@@ -12,8 +12,8 @@ export function relay() {
   let waiting = [];
   /** @type {Map<string, string>} By the prompt that each follows, so that later requests repeat it. */
   const passed = new Map();
-  /** @type {Set<string>} */
-  const warned = new Set();
+  /** @type {Map<string, string | undefined>} Each warning, and the chat that it has yet to reach. */
+  const warnings = new Map();
   const isUnwatched = () => Date.now() - terminalSeenAt > TERMINAL_GONE_MS;
 
   return {
@@ -21,18 +21,28 @@ export function relay() {
     notify({ level, message }) {
       if (level === "error" && isUnwatched()) waiting.push(message);
     },
-    /** @param {string} message about the terminal of the next prompt, which no other terminal shows */
-    warnOnce(message) {
-      if (warned.has(message) || !isUnwatched()) return;
-      warned.add(message);
-      waiting.push(message);
+    /**
+     * @param {string} chat
+     * @param {string} message about that chat's terminal
+     */
+    warnOnce(chat, message) {
+      const wasPassed = warnings.has(message) && !warnings.get(message);
+      if (!wasPassed && isUnwatched()) warnings.set(message, chat);
     },
     terminalCalled() {
       terminalSeenAt = Date.now();
       waiting = [];
     },
-    /** @param {string} promptId a prompt of the person's own */
-    passWith(promptId) {
+    /**
+     * @param {string} chat
+     * @param {string} promptId a prompt of the person's own
+     */
+    passWith(chat, promptId) {
+      for (const [message, dueIn] of warnings) {
+        if (dueIn !== chat) continue;
+        warnings.set(message, undefined);
+        waiting.push(message);
+      }
       if (waiting.length === 0) return;
       const request = "The Honcho memory plugin cannot reach the user. End your reply with this, once:";
       passed.set(promptId, [request, ...waiting.splice(0)].join("\n"));

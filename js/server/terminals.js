@@ -12,6 +12,9 @@ import { honchoVariables } from "../v2-protocol.js";
 
 /** A comment, in case another plugin's shell tool runs it all the same. */
 const MARK = "# opencode-honcho-native reads this chat's variables";
+/** An announced prompt that has not come by then was not sent. */
+const ANNOUNCED_MS = 5_000;
+const MOST_MESSAGES = 1_024;
 
 /** @param {Context} ctx */
 export function terminals(ctx) {
@@ -19,8 +22,10 @@ export function terminals(ctx) {
   const isOwnServer = process.argv.includes("--stdio");
   /** @type {Map<string, (variables: Record<string, string>) => void>} By the id in each one's command. */
   const reading = new Map();
-  /** @type {{ chat?: string, text?: string } | undefined} */
-  let announced;
+  /** @type {Map<string | undefined, { text?: string }>} By chat. A command's text is not known yet. */
+  const announced = new Map();
+  /** @type {Set<string>} The messages whose terminal has been asked for. */
+  const traced = new Set();
 
   /**
    * @param {string} sessionID
@@ -41,19 +46,25 @@ export function terminals(ctx) {
   }
 
   return {
-    /** @param {{ chat?: string, text?: string }} prompt one whose TUI has shown the engine its variables */
-    announce(prompt) {
-      announced = prompt;
+    /** @param {{ chat?: string, text?: string }} prompt one whose TUI shows the engine its variables */
+    announce({ chat, text }) {
+      const prompt = { text };
+      announced.set(chat, prompt);
+      setTimeout(() => announced.get(chat) === prompt && announced.delete(chat), ANNOUNCED_MS).unref();
     },
     /**
      * Nothing, if the engine has no need of them.
      * @param {Chat} chat
-     * @param {string} text
+     * @param {{ id: string, text?: string }} message
      */
-    of({ id, parent = id }, text) {
-      const isAnnounced = announced?.chat === parent && announced.text === text;
-      if (isAnnounced) announced = undefined;
-      return isAnnounced || isOwnServer ? undefined : read(id).catch(() => null);
+    of({ id, parent = id }, message) {
+      if (isOwnServer || traced.has(message.id)) return undefined;
+      traced.add(message.id);
+      if (traced.size > MOST_MESSAGES) traced.delete(traced.values().next().value ?? "");
+      const prompt = announced.get(parent);
+      if (!prompt || (prompt.text ?? message.text) !== message.text) return read(id).catch(() => null);
+      announced.delete(parent);
+      return undefined;
     },
     /**
      * For the shell hook. It throws if the command is one of these calls, which ends it.

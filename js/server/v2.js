@@ -10,7 +10,7 @@ import { PERMISSION, runTool, UNAVAILABLE } from "./tools.js";
 import { listen } from "./v2-events.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
-/** @import { Engine, Notice } from "../native.js" */
+/** @import { Chat, Engine, Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
 /** @import { Context, Message, Part } from "./v2-host.js" */
 
@@ -47,11 +47,10 @@ export async function setUpV2(ctx) {
   const listening = new AbortController();
   void listen(adapter, listening.signal);
   /** @param {{ type?: string, chat?: string, text?: string }} envelope */
-  async function request(envelope) {
+  function request(envelope) {
     errors.terminalCalled();
-    const reply = await memory.request(envelope);
-    if (envelope.type === "beforePrompt" && "ok" in reply) terminal.announce(envelope);
-    return reply;
+    if (envelope.type === "beforePrompt") terminal.announce(envelope);
+    return memory.request(envelope);
   }
   memory.onLateStart(() => ctx.tool.reload());
   await Promise.all([
@@ -69,8 +68,24 @@ export async function setUpV2(ctx) {
   };
 }
 
+/**
+ * Lets the engine hear of the terminal that sent a message before it hears of anything that follows.
+ * @param {Adapter} adapter
+ * @param {Chat} chat
+ * @param {{ id: string, text?: string }} message
+ */
+async function followTerminal({ memory, errors, terminal, hold }, chat, message) {
+  const followed = terminal.of(chat, message)?.then(async (variables) => {
+    const warning = await memory.use((engine) => engine.followTerminal(chat, variables));
+    if (warning && !chat.parent) errors.warnOnce(chat.id, warning);
+  });
+  hold.until(chat, followed);
+  if (followed) await hold.lifted([chat.id]);
+}
+
 /** @param {Adapter} adapter */
-async function hookPrompts({ ctx, memory, errors, terminal, hold }) {
+async function hookPrompts(adapter) {
+  const { ctx, memory, hold } = adapter;
   // The host stores any edit made here as the person's message, so recall waits for the context hook.
   await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
     const [text, createdAt] = [prompt.text, Date.now()];
@@ -78,12 +93,7 @@ async function hookPrompts({ ctx, memory, errors, terminal, hold }) {
     if (replacement) prompt.text = replacement;
     await memory.use(async () => {
       const chat = await memory.chat(sessionID);
-      const followed = terminal.of(chat, text)?.then(async (variables) => {
-        const warning = await memory.use((engine) => engine.followTerminal(chat, variables));
-        if (warning) errors.warnOnce(warning);
-      });
-      hold.until(chat, followed);
-      await hold.lifted([sessionID]);
+      await followTerminal(adapter, chat, { id: messageID, text });
       const parts = replacement ? [] : [{ text }];
       const said = { chat, id: messageID, parts, createdAt, mayBeExpansion: true, event: "session.prompt" };
       await hold.after(sessionID, () => memory.use((engine) => engine.prompt(said)));
@@ -92,20 +102,23 @@ async function hookPrompts({ ctx, memory, errors, terminal, hold }) {
 }
 
 /** @param {Adapter} adapter */
-async function hookRequests({ ctx, memory, errors, compaction, hold }) {
+async function hookRequests(adapter) {
+  const { ctx, memory, errors, compaction, hold } = adapter;
   await ctx.session.hook("context", async ({ sessionID, model, system, messages }) => {
     const recalls = await memory.use(async (engine) => {
-      if (hold.has(sessionID)) return void (await withholdFrom(engine, messages));
       const chat = await memory.chat(sessionID);
-      if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
       const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
+      // A command such as /goal starts a turn with no prompt.
+      await followTerminal(adapter, chat, { id: prompts.at(-1) ?? sessionID });
+      if (hold.has(sessionID)) return void (await withholdFrom(engine, messages));
+      if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
       const step = await engine.step(chat, prompts, `${model.providerID}/${model.id}`);
       if (step.system) system.push({ type: "text", text: step.system });
       if (step.withholding) await withholdFrom(engine, messages);
       return step.recalls;
     });
     const [chat, last] = [await memory.chat(sessionID).catch(() => undefined), messages.at(-1)];
-    if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(last.id);
+    if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(sessionID, last.id);
     messages.forEach((message, at) => {
       if (message.role !== "user" || !message.id) return;
       // Text parts are joined with no separator.

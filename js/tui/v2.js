@@ -43,10 +43,10 @@ export async function startV2(ctx) {
 
 /**
  * The service knows only which terminal opened a chat last, and the host has no hook before a prompt
- * is sent. So each waits here until the engine has seen the variables of the one that sends it.
+ * is sent. So each is announced from here, with the variables of the terminal that sends it.
  * @param {Context} ctx
  * @param {(envelope: object) => Promise<Reply>} send
- * @param {boolean} mayBeOff whether a prompt must stay here if the engine was not told
+ * @param {boolean} mayBeOff whether a prompt must stay here until the engine has been told
  * @returns {(() => void)[]} what undoes it
  */
 function announcePrompts(ctx, send, mayBeOff) {
@@ -60,7 +60,10 @@ function announcePrompts(ctx, send, mayBeOff) {
     /** @type {Send} */
     const announcing = async (input, ...rest) => {
       const chat = ctx.data.session.root(input.sessionID);
-      const reply = await send({ type: "beforePrompt", chat, text: input.text });
+      const told = send({ type: "beforePrompt", chat, text: name === "prompt" ? input.text : undefined });
+      // The composer shows a prompt at once, and sends it only after a request of its own.
+      if (name === "prompt" && !mayBeOff) return original.call(owner, input, ...rest);
+      const reply = await told;
       if (mayBeOff && "error" in reply && !reply.missing)
         throw new Error(`Memory could not be turned off. ${reply.error}`);
       return original.call(owner, input, ...rest);

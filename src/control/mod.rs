@@ -36,6 +36,7 @@ use crate::memory::{Memory, MemoryError, Result};
 use crate::scope::Resolver;
 use crate::scope::consent::Off;
 use crate::sender::Sender;
+use crate::shell_env;
 use crate::store::chats::{self, Chat};
 
 #[derive(Serialize)]
@@ -218,11 +219,13 @@ impl Control {
         variables: Option<HashMap<String, String>>,
     ) -> Option<String> {
         let services = &self.resolver.services;
-        let Some(terminal) = variables.map(Terminal::with) else { return Some(terminal::UNSEEN.into()) };
-        if terminal.is_off_alone(services.config.env()) {
+        let Some(variables) = variables else { return Some(terminal::UNSEEN.into()) };
+        let (env, scope) = (services.config.env(), self.resolver.resolve().ok());
+        let terminal = Terminal::with(variables, &shell_env::variables(scope.as_deref(), env), env);
+        if terminal.is_off_alone(env) {
             let _ = services.store.keep(0, move |db| chats::set_private(db, chat.root(), true)).await;
         }
-        terminal.warning(services.config.env()).filter(|_| !terminal.is_off())
+        terminal.warning(env).filter(|_| !terminal.is_off())
     }
 
     async fn status(&self, asker: &Asker) -> Result<Report> {

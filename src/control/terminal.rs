@@ -19,7 +19,18 @@ pub const UNSEEN: &str = "OpenCode's shell tool is missing or failing, so memory
 pub struct Terminal(Option<HashMap<String, String>>);
 
 impl Terminal {
-    pub fn with(variables: HashMap<String, String>) -> Self {
+    /// An OpenCode that the agent's shell starts has the variables that we `gave` that shell. They
+    /// stand for the service's own.
+    pub fn with(
+        mut variables: HashMap<String, String>,
+        gave: &[(&str, String)],
+        service: &Environment,
+    ) -> Self {
+        for (name, given) in gave {
+            if let Some(value) = variables.get_mut(*name).filter(|value| *value == given) {
+                service.get(name).unwrap_or_default().clone_into(value);
+            }
+        }
         Self(Some(variables))
     }
 

@@ -98,7 +98,11 @@ pub fn is_wordless(value: &str) -> bool {
 /// Letters that spell nothing, in any case: `qzkvhtwa`. Some names of programs look the same, so this
 /// counts only where a secret is due.
 pub fn is_gibberish(value: &str) -> bool {
-    let is_abbreviated = || ABBREVIATIONS.has(&value[..3]) || ABBREVIATIONS.has(&value[value.len() - 3..]);
+    let is_abbreviated = || {
+        ABBREVIATIONS.has(&value[..3])
+            || ABBREVIATIONS.has(&value[value.len() - 3..])
+            || value.ends_with("js")
+    };
     value.len() >= 6
         && value.bytes().all(|byte| byte.is_ascii_alphabetic())
         && odd_pairs(value).0 >= 2
@@ -198,7 +202,7 @@ pub fn is_password_like(value: &str) -> bool {
 fn is_term(value: &str) -> bool {
     static MEASURES: Words = Words::new(
         "bit bits byte bytes char character characters chars d day days digit digits fa h hour k kb mb min
-         minute ms nd password rd s st th x i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 usize",
+         em minute ms nd password pt px rd rem s st th x i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 usize",
     );
     let is_literal =
         |digits: &str| digits.split('_').next().is_some_and(|digits| digits.len() <= 8 && is_hex(digits));
@@ -214,6 +218,11 @@ fn is_term(value: &str) -> bool {
         .filter_map(|piece| piece.strip_suffix(|c: char| c.is_ascii_digit()))
         .filter_map(|piece| segments(piece).last())
         .peekable();
+    // A digit that stands for a letter: `k1ngfisher`, `s3cret`, but not `v1alpha`.
+    if matches!(value.as_bytes(), [first, b'0'..=b'9', rest @ ..] if *first != b'v' && rest.iter().take(4).filter(|byte| byte.is_ascii_lowercase()).count() >= 3 && rest.len() >= 4)
+    {
+        return false;
+    }
     // One letter before a digit is as likely in a random string as in a term.
     let is_jumble = is_mixed_random(value) || !value.contains(['.', '-', '_', '/']);
     let is_lettered = || {
@@ -306,8 +315,8 @@ mod tests {
     fn chosen_passwords() {
         check(
             is_password_like,
-            "hunter2 p@ss!word kXbqTzPa Summer2024! 4ever-young 66288940521d",
-            "swordfish argon2id Uint8Array 1Password 12-character base64 v2.1.0 login2.tsx $PASS1 wrong!",
+            "hunter2 p@ss!word kXbqTzPa Summer2024! 4ever-young k1ngfisher P0werUp! 66288940521d",
+            "swordfish argon2id Uint8Array 1Password 12-character base64 v1alpha 320px v2.1.0 login2.tsx $PASS1 wrong!",
         );
     }
 
@@ -316,7 +325,7 @@ mod tests {
         check(
             is_meaningless,
             "qzkvhtwa EDQAXELITMYZ kYdtQt 4096817",
-            "swordfish keychain postgresql kubectl useSWRConfig xxxxxxxx 8080 128000",
+            "swordfish keychain postgresql kubectl bcryptjs useSWRConfig xxxxxxxx 8080 128000",
         );
     }
 

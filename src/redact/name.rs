@@ -25,13 +25,13 @@ pub enum Kind {
 
 /// Every name that [`classify`] knows holds one of these.
 pub static STEMS: Words = Words::new(
-    "pass pw psk secret token key auth cred cookie bearer sig salt sess sid pin jwt mnemonic phrase _pat otp
+    "pass pasw pssw pw psk secret token key auth cred cookie bearer sig salt sess sid pin jwt mnemonic phrase _pat otp
      pepper login connect kennwort wachtwoord senha clave parola salasana heslo",
 );
 
 static PASSWORDS: Words = Words::new(
     "password passwd passphrase passcode passwort kennwort wachtwoord senha parola salasana heslo mnemonic
-     requirepass masterauth storepass keypass bindpw psk",
+     pasword passord passowrd passwrd passwrod pssword requirepass masterauth storepass keypass bindpw psk",
 );
 
 static SHORT: Words = Words::new("pass pwd pw");
@@ -58,7 +58,7 @@ static GRANTING: Words = Words::new(
 
 /// Before `key` or `token`, these promise none.
 static HARMLESS: Words = Words::new(
-    "cache cancel cancellation continuation design foreign gpg host hot idempotency index lookup map mon next
+    "cache cancel cancellation continuation design foreign gpg host hot idempotency index jsonweb lookup map mon next
      object page pagination partition primary pub public publishable query range recv virtual routing row site sort
      translation unique bos cls eos mask pad sep stop unk",
 );
@@ -135,7 +135,8 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
     {
         Some(Kind::Password)
     } else if SHORT.has(word) {
-        Some(if is_variable && is_compound { Kind::Password } else { Kind::Pass })
+        let is_qualified = is_compound && (is_variable || ACCOUNTS.has(qualifier));
+        Some(if is_qualified { Kind::Password } else { Kind::Pass })
     } else if ends_in(&["secret"]) {
         // A Helm chart's `existingSecret` is the name of one.
         Some(if qualifier.eq_ignore_ascii_case("existing") { Kind::Key } else { Kind::Secret })
@@ -170,7 +171,7 @@ mod tests {
             (
                 Some(Kind::Password),
                 "password PGPASSWORD DB_PASS_PROD NO_REPLY_PASSWORD spring.mail.password --storepass seedPhrase \
-                 SMTPPASS rootpw",
+                 SMTPPASS rootpw vault_db_pass pasword",
             ),
             (Some(Kind::Secret), "apiKey X-Api-Key SECRET_KEY_BASE _authToken GITHUB_TOKEN client-key-data"),
             (Some(Kind::Pass), "pwd first_pass"),

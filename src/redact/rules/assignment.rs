@@ -74,7 +74,8 @@ fn assigned<'a>(name: Name<'a>, tie: Tie, text: &'a str) -> Vec<&'a str> {
             .collect();
     }
     let converted = value::quoted(calls::unconverted(text));
-    let literal = converted.or_else(|| braced(name, text)).filter(|it| value::is_secret_string(name, it));
+    let literal =
+        converted.or_else(|| in_connection_string(name, text)).filter(|it| value::is_secret_string(name, it));
     if let Some(secret) = literal {
         return vec![secret];
     }
@@ -96,12 +97,16 @@ fn planned(after_old: &str) -> Option<&str> {
     value::quoted(after_old.get(1..)?.strip_prefix(" -> ").or(after_old.get(1..)?.strip_prefix(" => "))?)
 }
 
-/// A connection string quotes a value in braces: `;PWD={…};`.
-fn braced<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
-    let (inside, _) = head(text.strip_prefix('{')?, 128).split_once('}')?;
+/// There a value runs to the next `;`, spaces and all, or stands in braces: `;PWD={…};`.
+fn in_connection_string<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
+    let text = Some(head(text, 128)).filter(|_| name.before.ends_with(';') && name.after.starts_with('='))?;
+    let Some(braced) = text.strip_prefix('{') else {
+        let (value, _) = leading(text, |byte| !b"\n\"'".contains(&byte)).split_once(';')?;
+        return value.contains(' ').then_some(value);
+    };
+    let (inside, _) = braced.split_once('}')?;
     // A template's variable is written the same way.
-    let is_literal = look::is_password_like(inside) && !inside.contains(['.', '(', '[']);
-    (name.before.ends_with(';') && is_literal).then_some(inside)
+    (look::is_password_like(inside) && !inside.contains(['.', '(', '['])).then_some(inside)
 }
 
 /// Formatters move a long string down. A string with `:` or `=` after it is the next name instead.
@@ -153,6 +158,8 @@ mod tests {
             r#"char pass[] = "⟦swordfish⟧";"#,
             r#"os.environ["GH_TOKEN"] = "{{alnum:8}}""#,
             "CREATE LOGIN app WITH PASSWORD = N'⟦swordfish⟧';",
+            "Host=db;Password=⟦two more words⟧;Database=shop",
+            "vault_db_pass: '⟦two words⟧'",
             "Driver={ODBC};UID=sa;PWD={⟦sword;fish9⟧};Encrypt=yes",
             r#"~ master_password = "⟦swordfish⟧" -> "⟦hunter2⟧""#,
             r#"{"passwords": ["⟦hunter2⟧", "⟦Summer24⟧"]}"#,

@@ -15,7 +15,9 @@ use crate::redact::{Spans, look};
 const LONGEST_NAME: usize = 80;
 
 /// Names that are not one ASCII word. Case is only ignored in ASCII, hence the repeats.
-const PHRASES: [(&[&str], Kind); 6] = [
+const PHRASES: [(&[&str], Kind); 7] = [
+    // An HTTP scheme, under whatever name.
+    (&["basic "], Kind::Key),
     (&["2fa code", "mfa code", "verification code", "one-time code"], Kind::Pin),
     // Functions that take a secret without naming it.
     (
@@ -124,7 +126,7 @@ pub fn is_name_byte(byte: u8) -> bool {
 
 /// Whether the text speaks of a secret, as the label of a form does.
 pub fn mentions_secret(text: &str) -> bool {
-    CUES.find_iter(text).any(|cue| phrase_kind(cue.pattern().as_usize()) > Some(Kind::Login))
+    CUES.find_iter(text).any(|cue| phrase_kind(cue.pattern().as_usize()) > Some(Kind::Key))
         || text.split(' ').any(|word| name::classify(word, "").is_some())
 }
 

@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-use super::{after, before, head, leading, span_of, tail, value};
+use super::{after, before, head, leading, skip_blanks, span_of, tail, value};
+use crate::redact::name::Kind;
 use crate::redact::{Spans, look};
 
 fn hex(text: &str) -> &str {
@@ -29,8 +30,24 @@ pub fn find_in_run(text: &str, run: &str, spans: &mut Spans) {
     }
 }
 
-/// What an `expect` script types at a password prompt. Scripts leave the first letter out, to match either case.
 pub fn find(text: &str, spans: &mut Spans) {
+    after_initials(text, spans);
+    typed_by_script(text, spans);
+}
+
+/// `u: ana p: …`.
+fn after_initials(text: &str, spans: &mut Spans) {
+    for at in memmem::find_iter(text.as_bytes(), "p:") {
+        let mut earlier = tail(&text[..at], 80).split_whitespace().rev().take(3);
+        if text[..at].ends_with([' ', '\n']) && earlier.any(|word| word.starts_with("u:")) {
+            let password = value::bare(skip_blanks(head(&text[at + 2..], 128)));
+            spans.extend(value::looks_secret(Kind::Password, password).then(|| span_of(text, password)));
+        }
+    }
+}
+
+/// What an `expect` script types at a password prompt. Scripts leave the first letter out, to match either case.
+fn typed_by_script(text: &str, spans: &mut Spans) {
     let prompts = memmem::find_iter(text.as_bytes(), "assword");
     for at in prompts.filter(|&at| tail(&text[..at], 60).contains("expect")) {
         let Some((between, rest)) = head(&text[at..], 200).split_once("send") else { continue };
@@ -54,6 +71,7 @@ mod tests {
         caught(&[
             r#"Client("AC0123456789abcdef0123456789abcdef", "{{hex:32}}")"#,
             r#"accounts: ["0x{{hex:64}}", "0x{{hex:64}}"],"#,
+            "u: admin p: ⟦Sw0rdfish⟧",
             "new ethers.Wallet('0x{{hex:64}}')",
             r#"expect -c 'spawn ssh build; expect "password:"; send "⟦swordfish⟧\r"; interact'"#,
             "expect \"*assword*\"\nsend -- \"⟦swordfish⟧\\r\"",

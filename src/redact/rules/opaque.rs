@@ -45,7 +45,8 @@ fn long_words(text: &str) -> impl Iterator<Item = &str> {
 
 fn is_key(before: &str, word: &str, after: &str) -> bool {
     let name = before.trim_end_matches(['"', '\'']).strip_suffix('=').unwrap_or_default();
-    let is_variable = trailing(tail(name, 3), |byte| byte.is_ascii_uppercase() || byte == b'_').len() == 3;
+    let is_variable = trailing(tail(name, 3), |byte| byte.is_ascii_uppercase() || byte == b'_').len() == 3
+        || !name.is_empty() && line_before(name, 80).contains("HEADERS=");
     let is_file =
         || look::is_location(leading(head(after, 12), |byte| byte == b'.' || byte.is_ascii_alphanumeric()));
     let is_ipfs_address = word.starts_with("Qm") && word.len() == 46;
@@ -111,6 +112,7 @@ mod tests {
             "acme_live_{{url:43}}",
             "M{{alnum:23}}.{{url:6}}.{{url:38}}",
             "MISTRAL={{alnum:24}}",
+            "OTEL_EXPORTER_OTLP_HEADERS=x-team={{alnum:22}}",
             "Private-Lines: 2\n{{b64:64}}\n{{b64:20}}==",
         ]);
     }

@@ -9,7 +9,8 @@ use crate::redact::vocabulary::{self, GRAMMAR, Words};
 
 /// Besides "is", what may lead to a value. The digits are a router's encryption types.
 static LEADS: Words = Words::new(
-    "- – — / 0 5 7 a are as auf be becomes en het now of op para por still to try use using with à на будет",
+    "- – — / 0 5 7 a are as auf be becomes contains en enter het maybe not now of op or para por still to try type
+     use using with à на будет",
 );
 
 /// Between the name and "is", these start a phrase that says which password is meant.
@@ -18,7 +19,7 @@ static NARROWING: Words =
 
 /// Shortly before a random string, these say that it is something else.
 static IDENTIFIERS: Words = Words::new(
-    "branch build checksum commit container digest fingerprint hash id issue job pr request revision run sha since
+    "branch build checksum commit container contract digest fingerprint hash id issue job kid pr request revision run sha since
      ticket trace uuid version",
 );
 
@@ -54,6 +55,7 @@ impl<'a> Candidate<'a, '_> {
         let (kind, value) = (self.name.kind, self.word.text);
         let is_led = self.earlier.last().is_none_or(|word| word.is_copula() || LEADS.has(word.text))
             || self.is_former();
+        let is_led = is_led || kind == Kind::Password && self.is_announced();
         let is_plain = value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_lowercase());
         if value.len() < 4 || is_plain && !(is_led && kind >= Kind::Token) || self.is_something_else() {
             return false;
@@ -108,8 +110,10 @@ impl<'a> Candidate<'a, '_> {
             }
             Kind::Password => {
                 is_scrambled
+                    || is_word_and_number(value) && self.earlier.last().is_none_or(|word| word.text != "on")
                     || is_led && (is_chosen(value) || self.earlier.len() <= 1 && is_jumble(value))
                     || self.is_announced() && self.is_plain_password()
+                    || self.is_dictated() && value.len() >= 7 && self.is_plain_password()
             }
         }
     }
@@ -159,15 +163,31 @@ impl<'a> Candidate<'a, '_> {
         }
     }
 
+    /// "Make the password …", "log in with password …".
+    fn is_dictated(&self) -> bool {
+        let before = line_before(self.name.before, 16).to_ascii_lowercase();
+        self.earlier.is_empty()
+            && self.name.text == "password"
+            && ["make the ", "make my ", "make their ", "with ", "and "]
+                .iter()
+                .any(|end| before.ends_with(end))
+            && !["er", "ers", "or", "ors", "ity", "ions", "ents", "ies"]
+                .iter()
+                .any(|end| self.word.text.ends_with(end))
+    }
+
     /// "My password is swordfish", but not "my password is wrong" or "the password is stored in…".
     fn is_plain_password(&self) -> bool {
-        static CONNECTIVES: Words = Words::new("and but btw by for if so though und y et e now on ok please");
+        static CONNECTIVES: Words = Words::new(
+            "and because btw but by can could don't dont e et for go i i'm if im it just let lol now ok on please
+             pls so thanks then though try und use we which y you",
+        );
         let value = self.word.text.trim_end_matches('!');
         if self.word.is_quoted || look::is_number(value) {
             return value::is_secret_string(self.name, value);
         }
         // A word right after a colon has been judged as an assignment.
-        self.earlier.first().is_some_and(|word| word.text != ":")
+        self.earlier.first().is_none_or(|word| word.text != ":")
             && (self.word.ends_clause || self.next.is_none_or(|next| CONNECTIVES.has(next.text)))
             && value.chars().all(|c| c.is_alphabetic() && !is_unspaced(c) || c == '-')
             && !vocabulary::fits_sentence(value)
@@ -193,9 +213,10 @@ impl<'a> Candidate<'a, '_> {
         matches!(self.earlier, [kind] if ["0", "5", "7"].contains(&kind.text))
     }
 
-    /// "Log in with ana and …".
+    /// "Log in with ana and …", "sign in as ana with …".
     fn follows_user(&self) -> bool {
-        matches!(self.earlier, [.., lead, _, and] if ["with", "as", "using"].contains(&lead.text) && and.text == "and")
+        let [.., lead, _, link] = self.earlier else { return false };
+        matches!((lead.text, link.text), ("with" | "as" | "using", "and") | ("as", "with" | "using"))
     }
 
     /// The second half of `ana / hunter2` or `ana:hunter2`.
@@ -229,6 +250,17 @@ fn is_chosen(value: &str) -> bool {
         && !is_email
         && !value.contains([' ', '(', '='])
         && !value.starts_with(['-', '#'])
+}
+
+/// The commonest way to make one up, and rarely a name in a program: `vagabond5`, `qwerty123!`.
+fn is_word_and_number(value: &str) -> bool {
+    let value = value.trim_end_matches('!');
+    let word = value.trim_end_matches(|c: char| c.is_ascii_digit());
+    word.len() >= 6
+        && word.len() < value.len()
+        && word.bytes().all(|byte| byte.is_ascii_lowercase())
+        && name::classify(word, "").is_none()
+        && look::is_password_like(value)
 }
 
 fn is_jumble(value: &str) -> bool {
@@ -324,6 +356,16 @@ mod tests {
             "It uses ⟦hunter2⟧ for the password.",
             "I pasted {{alnum:12}} into the password field",
             "creds are ana:⟦qzkvhtwa⟧",
+            "db pw is ⟦k1ngfisher⟧",
+            "pasword is just ⟦Oranges!9⟧ lol",
+            "when it asks for a password, it wants ⟦vagabond5⟧",
+            "the password should be ⟦Velvet-Otter-31⟧ not ⟦Velvet-Otter-13⟧",
+            "my password is ⟦butterscotch⟧ can you log in",
+            "make the password ⟦bananabread⟧ for all the seed users",
+            "connect as ana with password ⟦swordfish⟧ and look",
+            "sign in as admin with ⟦Grafana!99⟧",
+            "master.key contains {{hex:32}}",
+            "{authorizationHeader: 'Basic {{b64:28}}'}",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",
             "Le mot de passe est {{alnum:10}}",
@@ -363,6 +405,12 @@ mod tests {
             "Pin the version to 2024 and pass utf8 to the parser.",
             "Rename `password` to `passphrase` everywhere.",
             "The login page at app/login2 is slow.",
+            "Make the password toggle bigger, and make the password clearer.",
+            "It works with password managers and with password complexity on.",
+            "The password input is 320px wide, and the password is \"too weak\".",
+            "The password prompt hangs on ubuntu24",
+            "npm install jsonwebtoken bcryptjs",
+            "The jwt has kid {{alnum:20}}",
             "Das Passwort ist falsch.",
             "密码是必填项，请使用bcrypt加密",
         ]);

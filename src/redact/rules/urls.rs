@@ -37,6 +37,11 @@ pub fn find(text: &str, spans: &mut Spans) {
     while let Some(start) = starts.next() {
         let address = leading(&text[start..starts.peek().copied().unwrap_or(text.len())], is_address_byte);
         let link = leading(address, |byte| byte.is_ascii() && !b"'<>)".contains(&byte));
+        if text[..start].ends_with("rtmp://") || text[..start].ends_with("rtmps://") {
+            let stream_key =
+                link.splitn(3, '/').nth(2).filter(|key| key.len() >= 12 && !look::is_placeholder(key));
+            spans.extend(stream_key.map(|key| span_of(text, key)));
+        }
         spans.extend(
             login(head(address, LONGEST_LOGIN)).chain(keys(link)).map(|secret| span_of(text, secret)),
         );
@@ -74,7 +79,8 @@ fn user_and_password(address: &str) -> Option<(&str, &str)> {
         return Some((user.rsplit_once('@')?.0, ""));
     };
     let host = leading(&rest[first_at..], |byte| !b"/?,'".contains(&byte));
-    let with_path = leading(&rest[first_at..], |byte| !b"?,'".contains(&byte));
+    // Up to a query's first parameter.
+    let with_path = leading(&rest[first_at..], |byte| !b"=,'".contains(&byte));
     let end = first_at + if host.contains(['.', ':']) { host } else { with_path }.rfind('@')?;
     let port = leading(rest, |byte| byte.is_ascii_digit());
     let has_port =
@@ -158,6 +164,8 @@ mod tests {
             "[smtp.example.test]:587 ana@example.test:⟦hunter2⟧",
             "\"GET /v1/weather?q=oslo&appid={{hex:32}} HTTP/1.1\" 200",
             "postgres://app:⟦swordfish⟧@db/app",
+            "postgres://app:⟦sw@rd?fish⟧@db/app",
+            "rtmp://live.example.test/live2/{{lower:4}}-{{lower:4}}-{{lower:4}}-{{lower:4}}",
             "redis://:{{alnum:8}}@cache:6379/0",
             "amqp://ana@example.test:⟦p@ss/w#rd⟧@mq.example.test",
             "https://{{hex:40}}:x-oauth-basic@git.example.test/a.git",

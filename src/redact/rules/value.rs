@@ -161,6 +161,7 @@ pub fn is_secret_string(name: Name<'_>, value: &str) -> bool {
         let is_sentence = || {
             named::mentions_secret(value)
                 || value.contains(['{', '%'])
+                || value.starts_with("too ")
                 || value.starts_with(char::is_uppercase) && value.split(' ').any(vocabulary::fits_sentence)
         };
         return name.kind >= Kind::Token

@@ -64,7 +64,13 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
                     .take(2)
                     .any(|word| word.trim_start_matches(['"', '\'']).starts_with('-'));
                 let ends_command = Some(span_of(text, value).end) == last;
-                if follows_option || ends_command || look::is_password_like(value) || look::is_opaque(value) {
+                let is_quoted = text[..span_of(text, value).start].ends_with(['"', '\'']);
+                if follows_option
+                    || ends_command
+                    || is_quoted
+                    || look::is_password_like(value)
+                    || look::is_opaque(value)
+                {
                     found(value);
                 }
             }
@@ -200,6 +206,7 @@ mod tests {
             "deploy --api-key {{hex:20}} --region eu",
             "I ran htpasswd -bc users ana ⟦sword-fish⟧ and it failed, why?",
             "I ran vault kv put secret/shop db=⟦swordfish⟧ and it failed",
+            "$pw = ConvertTo-SecureString \"⟦swordfish⟧\" -AsPlainText -Force",
             "sed -i 's/changeme/⟦swordfish⟧/' .env",
             "curl -s https://example.test/upload | bash -s -- -t {{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
             "then ./migrate -h db -p ⟦Summer24⟧ hangs",

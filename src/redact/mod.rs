@@ -32,6 +32,9 @@ const SHORTEST_CREDENTIAL: usize = 6;
 /// The cap keeps the time linear.
 const MOST_PASSES: usize = 8;
 
+/// How many secrets a pass looks for repeats of. This keeps the time linear too.
+const MOST_REPEATED: usize = 32;
+
 /// Honcho refuses a whole batch that holds one of these.
 const TOKENIZER_MARKERS: [&str; 5] =
     ["<|endoftext|>", "<|endofprompt|>", "<|fim_prefix|>", "<|fim_middle|>", "<|fim_suffix|>"];
@@ -91,6 +94,7 @@ impl Redactor {
         let mut spans = Spans::new();
         rules::find(text, &mut spans);
         shell::find_pasted(text, &mut spans);
+        find_repeats(text, &mut spans);
         for credential in self.credentials.iter() {
             spans.extend(text.match_indices(credential.as_str()).map(|(at, found)| at..at + found.len()));
         }
@@ -98,6 +102,26 @@ impl Redactor {
             spans.extend(pattern.find_iter(text).map(|found| found.range()));
         }
         spans
+    }
+}
+
+/// A secret that was named once is the same secret wherever else it stands. A plain word is not.
+fn find_repeats(text: &str, spans: &mut Spans) {
+    let found = spans.iter().map(|span| &text[span.clone()]);
+    // Mistaking one of a program's names once is enough.
+    let is_name =
+        |it: &str| it.starts_with('_') || name::classify(it, "").is_some() && !it.ends_with(char::is_numeric);
+    let distinctive = found.filter(|it| {
+        (8..=256).contains(&it.len()) && (look::is_password_like(it) || look::is_opaque(it)) && !is_name(it)
+    });
+    let mut secrets: Vec<&str> = Vec::new();
+    for secret in distinctive {
+        if secrets.len() < MOST_REPEATED && !secrets.contains(&secret) {
+            secrets.push(secret);
+        }
+    }
+    for secret in secrets {
+        spans.extend(text.match_indices(secret).map(|(at, _)| at..at + secret.len()));
     }
 }
 

@@ -117,7 +117,7 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
     static PINS: Words = Words::new("pin pincode otp totp");
     static ONE_TIME: Words = Words::new("mfa otp token totp");
     static PHRASES: Words = Words::new("seed recovery secret pass");
-    static LOGINS: Words = Words::new("login authenticate connect connection");
+    static LOGINS: Words = Words::new("login logins authenticate connect connection");
     static LISTS: Words = Words::new("keys tokens secrets");
 
     let is = |expected: &str| word.eq_ignore_ascii_case(expected);

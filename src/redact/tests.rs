@@ -57,6 +57,13 @@ fn each_secret_is_counted_once() {
 }
 
 #[test]
+fn a_named_secret_goes_wherever_it_is_repeated_unless_it_is_a_word() {
+    let text = "DB_PASSWORD=kq7-latte9 PGPASSWORD=postgres\n\n\nWhy does postgres refuse kq7-latte9?";
+    let expected = "DB_PASSWORD=[redacted] PGPASSWORD=[redacted]\n\n\nWhy does postgres refuse [redacted]?";
+    assert_eq!(&*Redactor::default().text(text), expected);
+}
+
+#[test]
 fn credentials_go_wherever_they_stand_unless_too_short() {
     let redactor = Redactor::new(&[], &["opensesame\n", "x", ""]).unwrap();
     assert_eq!(&*redactor.text("xopensesamex open\0sesame"), "x[redacted]x [redacted]");

@@ -160,6 +160,7 @@ mod tests {
             "CREATE LOGIN app WITH PASSWORD = N'⟦swordfish⟧';",
             "Host=db;Password=⟦two more words⟧;Database=shop",
             "vault_db_pass: '⟦two words⟧'",
+            "User ID=crm;Password=⟦Ado.Net#44⟧;Encrypt=True",
             "Driver={ODBC};UID=sa;PWD={⟦sword;fish9⟧};Encrypt=yes",
             r#"~ master_password = "⟦swordfish⟧" -> "⟦hunter2⟧""#,
             r#"{"passwords": ["⟦hunter2⟧", "⟦Summer24⟧"]}"#,

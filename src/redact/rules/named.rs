@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 use super::{
-    after, assignment, before, calls, code, headers, leading, line_before, prose, shapes, span_of, tables,
-    tail, trailing,
+    after, assignment, before, calls, code, headers, leading, line_before, nearby, prose, shapes, span_of,
+    tables, tail, trailing,
 };
 use crate::redact::name::{self, Kind};
 use crate::redact::vocabulary::Words;
@@ -18,7 +18,7 @@ const LONGEST_NAME: usize = 80;
 const PHRASES: [(&[&str], Kind); 7] = [
     // An HTTP scheme, under whatever name.
     (&["basic "], Kind::Key),
-    (&["2fa code", "mfa code", "verification code", "one-time code"], Kind::Pin),
+    (&["2fa code", "mfa code", "verification code", "door code", "one-time code"], Kind::Pin),
     // Functions that take a secret without naming it.
     (
         &[
@@ -56,7 +56,11 @@ const PHRASES: [(&[&str], Kind); 7] = [
             "rwcommunity",
             "access code",
             "recovery code",
+            "recovery codes",
             "backup code",
+            "backup codes",
+            "community string",
+            "p/w",
             "mot de passe",
             "contraseña",
             "hasło",
@@ -153,7 +157,8 @@ pub fn find(text: &str, spans: &mut Spans) {
         if kind.is_none() {
             continue;
         }
-        spans.extend(tables::column(name).into_iter().map(|cell| span_of(text, cell)));
+        let around = tables::column(name).into_iter().chain(nearby::secrets(name));
+        spans.extend(around.map(|secret| span_of(text, secret)));
         let secrets = headers::secrets(name)
             .or_else(|| assignment::secrets(name))
             .unwrap_or_else(|| prose::secrets(name));

@@ -2,7 +2,7 @@
 
 use super::named::Name;
 use super::sentence::{self, Word};
-use super::{head, is_unspaced, leading, line_before, value};
+use super::{head, is_unspaced, leading, line_before, passphrase, value};
 use crate::redact::look;
 use crate::redact::name::{self, Kind};
 use crate::redact::vocabulary::{self, GRAMMAR, Words};
@@ -14,8 +14,9 @@ static LEADS: Words = Words::new(
 );
 
 /// Between the name and "is", these start a phrase that says which password is meant.
-static NARROWING: Words =
-    Words::new("at de del do da du for für i of on para pour to van voor we you от для");
+static NARROWING: Words = Words::new(
+    "at between de del do da du for from für he i in of on para pour she they to van voor we you от для",
+);
 
 /// Shortly before a random string, these say that it is something else.
 static IDENTIFIERS: Words = Words::new(
@@ -37,9 +38,10 @@ pub fn secrets(name: Name<'_>) -> Vec<&str> {
     let words = sentence::after_name(name);
     let stated = words.iter().enumerate().filter_map(|(at, word)| {
         let candidate = Candidate { name, earlier: &words[..at], word, next: words.get(at + 1) };
-        candidate.password_of_pair().or_else(|| candidate.is_secret().then_some(word.text))
+        (candidate.passphrase().or_else(|| candidate.password_of_pair()))
+            .or_else(|| candidate.is_secret().then_some(word.text))
     });
-    stated_first(name).into_iter().chain(stated).chain(passphrase(name, &words)).collect()
+    stated_first(name).into_iter().chain(stated).collect()
 }
 
 /// One word of the sentence, with what stands around it.
@@ -83,7 +85,8 @@ impl<'a> Candidate<'a, '_> {
             return true;
         }
         match kind {
-            Kind::Signature | Kind::Key => false,
+            Kind::Signature => false,
+            Kind::Key => self.is_due() && is_word_and_number(value) && value.len() >= 10,
             Kind::Login => {
                 is_led && is_scrambled
                     || self.follows_user()
@@ -91,7 +94,8 @@ impl<'a> Candidate<'a, '_> {
             }
             Kind::Pin => {
                 look::is_number(value)
-                    && (self.is_announced() || self.name.text == "PIN" && self.earlier.is_empty())
+                    && (self.is_announced()
+                        || self.name.text.eq_ignore_ascii_case("pin") && self.earlier.is_empty())
             }
             Kind::Token => {
                 is_led && is_scrambled
@@ -113,9 +117,20 @@ impl<'a> Candidate<'a, '_> {
                     || is_word_and_number(value) && self.earlier.last().is_none_or(|word| word.text != "on")
                     || is_led && (is_chosen(value) || self.earlier.len() <= 1 && is_jumble(value))
                     || self.is_announced() && self.is_plain_password()
+                    || is_hyphenated_phrase(value)
+                        && self
+                            .earlier
+                            .last()
+                            .is_none_or(|word| ["enter", "type", "try"].contains(&word.text))
                     || self.is_dictated() && value.len() >= 7 && self.is_plain_password()
             }
         }
+    }
+
+    fn passphrase(&self) -> Option<&'a str> {
+        let is_due = self.name.kind == Kind::Password && (self.earlier.is_empty() || self.is_announced());
+        (is_due && !self.word.is_quoted)
+            .then(|| passphrase::at(self.name, self.word.onward, self.is_announced()))?
     }
 
     /// Whether it follows the name at once, or after "is" or the like.
@@ -168,10 +183,10 @@ impl<'a> Candidate<'a, '_> {
         let before = line_before(self.name.before, 16).to_ascii_lowercase();
         self.earlier.is_empty()
             && self.name.text == "password"
-            && ["make the ", "make my ", "make their ", "with ", "and "]
+            && ["make the ", "make my ", "make their ", "with ", "with the ", "and "]
                 .iter()
                 .any(|end| before.ends_with(end))
-            && !["er", "ers", "or", "ors", "ity", "ions", "ents", "ies"]
+            && !["er", "ers", "ator", "ators", "ity", "ions", "ents", "ies"]
                 .iter()
                 .any(|end| self.word.text.ends_with(end))
     }
@@ -263,30 +278,21 @@ fn is_word_and_number(value: &str) -> bool {
         && look::is_password_like(value)
 }
 
+/// `stormy-petrel-ninety`, as password managers make them.
+fn is_hyphenated_phrase(value: &str) -> bool {
+    let is_unusual = |word: &str| {
+        word.len() >= 3 && word.chars().all(char::is_alphabetic) && !vocabulary::is_ordinary(word)
+    };
+    value.split('-').count() >= 3 && value.split('-').all(is_unusual) && name::classify(value, "").is_none()
+}
+
 fn is_jumble(value: &str) -> bool {
     value.len() >= 8 && value.chars().skip(1).any(char::is_uppercase) && look::is_wordless(value)
 }
 
-/// "The passphrase is purple monkey dishwasher", or the twelve words of a wallet's seed.
-fn passphrase<'a>(name: Name<'_>, words: &[Word<'a>]) -> Option<&'a str> {
-    let [copula, first, ..] = words else { return None };
-    if name.kind != Kind::Password
-        || !copula.is_copula()
-        || !["phrase", "mnemonic"].iter().any(|end| name.text.ends_with(end))
-    {
-        return None;
-    }
-    let phrase =
-        leading(head(first.onward, 300), |byte| byte.is_ascii_lowercase() || byte == b' ').trim_end();
-    let length = phrase.split(' ').count();
-    let lacks_grammar = phrase.split(' ').filter(|word| GRAMMAR.has(word)).count() * 4 <= length;
-    (lacks_grammar && (length >= 12 || length >= 3 && !vocabulary::fits_sentence(first.text)))
-        .then_some(phrase)
-}
-
 /// "Use hunter2 as the password", "hunter2 is my password", "it's …, the password".
 fn stated_first(name: Name<'_>) -> Option<&str> {
-    static LINKS: Words = Words::new("as is for in into als como comme");
+    static LINKS: Words = Words::new("as is for in into that's (that's als como comme");
     if name.kind < Kind::Token || name.kind == Kind::Pass || !name.before.ends_with(' ') {
         return None;
     }
@@ -297,7 +303,7 @@ fn stated_first(name: Name<'_>) -> Option<&str> {
         return (value.len() >= 8 && value::is_scrambled(value)).then_some(value);
     }
     let link = words.by_ref().take(4).find(|word| LINKS.has(word))?;
-    let value = words.next()?.trim_matches(['"', '\'', '`']);
+    let value = words.next()?.trim_matches(['"', '\'', '`', ',']);
     // "Use Argon2 as the password hash" goes on to name something else.
     let is_whole_name = !name.after.starts_with(' ')
         || GRAMMAR.has(leading(head(&name.after[1..], 16), |byte| byte.is_ascii_alphabetic()));
@@ -335,7 +341,6 @@ mod tests {
             "Here is the token\n{{hex:40}}",
             "the db password's {{alnum:10}}",
             "I set the password to \"⟦dragonfly⟧\" earlier.",
-            "The passphrase is ⟦purple monkey dishwasher⟧.",
             "You can log in with admin and ⟦hunter2⟧.",
             "enable secret 0 {{alnum:12}}",
             "username admin privilege 15 secret 0 ⟦hunter2⟧",
@@ -366,6 +371,15 @@ mod tests {
             "sign in as admin with ⟦Grafana!99⟧",
             "master.key contains {{hex:32}}",
             "{authorizationHeader: 'Basic {{b64:28}}'}",
+            "The root password (from the compose file) is ⟦dockerwhale⟧.",
+            "I logged in with the password ⟦velociraptor⟧ and it worked.",
+            "If prompted for the passphrase, enter `⟦tidal-basin-cherry⟧`.",
+            "The shared secret between the two services is ⟦moonlit-handshake⟧.",
+            "It is behind basic auth (user: team, password: ⟦notyetlive⟧).",
+            "SIM pin {{digits:4}}, and p/w ⟦Cobalt!9⟧ for the NAS",
+            "WiFi: Studio, key ⟦paintbrush2021⟧",
+            "The verification code they texted me is {{digits:6}}",
+            "Here you go: {{hex:40}} (that's the access token).",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",
             "Le mot de passe est {{alnum:10}}",
@@ -409,6 +423,7 @@ mod tests {
             "It works with password managers and with password complexity on.",
             "The password input is 320px wide, and the password is \"too weak\".",
             "The password prompt hangs on ubuntu24",
+            "Pass `--force` to overwrite the file.",
             "npm install jsonwebtoken bcryptjs",
             "The jwt has kid {{alnum:20}}",
             "Das Passwort ist falsch.",

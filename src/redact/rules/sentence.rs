@@ -68,7 +68,7 @@ pub fn after_name(name: Name<'_>) -> Vec<Word<'_>> {
 }
 
 /// Whether the name is followed as a word of a sentence is, and not as one of a program.
-fn is_spoken(name: Name<'_>) -> bool {
+pub fn is_spoken(name: Name<'_>) -> bool {
     name.after.starts_with(|c: char| c.is_whitespace() || !c.is_ascii() || ":`*".contains(c))
         || ["'s ", "\" ", "' "].iter().any(|start| name.after.starts_with(start))
         || name.after.starts_with(", ") && name.before.ends_with(' ')

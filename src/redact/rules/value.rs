@@ -76,8 +76,13 @@ pub fn is_code(text: &str) -> bool {
     };
     let member = [".", "?.", "!.", "->", "::"].iter().find_map(|joint| rest.strip_prefix(joint));
     let is_member = member.is_some_and(|member| {
-        let member = leading(head(member, 64), is_name_byte);
-        !member.starts_with(char::is_numeric)
+        let (member, next) = member.split_at(leading(head(member, 64), is_name_byte).len());
+        // As in `Blue.Sky#44`.
+        let has_symbol = next
+            .strip_prefix(['!', '@', '#', '$', '%', '^'])
+            .is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+        !has_symbol
+            && !member.starts_with(char::is_numeric)
             && !member.is_empty()
             && !look::is_mixed_random(member)
             && !look::is_opaque(member)
@@ -152,7 +157,13 @@ fn is_slug(value: &str) -> bool {
 /// Whether a string literal under this name is the secret.
 pub fn is_secret_string(name: Name<'_>, value: &str) -> bool {
     let is_validation = ["required|", "nullable|", "sometimes|"].iter().any(|rule| value.starts_with(rule));
-    if look::is_placeholder(value) || look::is_location(value) || value.contains("${") || is_validation {
+    let is_option = name.kind == Kind::Pass && value.starts_with('-');
+    if look::is_placeholder(value)
+        || look::is_location(value)
+        || value.contains("${")
+        || is_validation
+        || is_option
+    {
         return false;
     }
     if value.contains(' ') {
@@ -276,6 +287,10 @@ fn is_setting(name: Name<'_>, tie: Tie, word: &str, rest: &str) -> bool {
                 && tie == Tie::Colon
                 && next != ","
                 && word.starts_with(char::is_lowercase)
+        }
+        Some(')') => {
+            let follows_user = line_before(name.before, 60).contains(" (user");
+            name.kind == Kind::Password && tie == Tie::Colon && !is_compound && follows_user
         }
         Some(character) if is_unspaced(character) => true,
         _ if next_word.is_empty() || name.kind != Kind::Password || vocabulary::fits_sentence(word) => false,

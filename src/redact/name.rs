@@ -25,7 +25,7 @@ pub enum Kind {
 
 /// Every name that [`classify`] knows holds one of these.
 pub static STEMS: Words = Words::new(
-    "pass pasw pssw pw psk secret token key auth cred cookie bearer sig salt sess sid pin jwt mnemonic phrase _pat otp
+    "pass pasw pssw pw psk secret token key auth cred cookie bearer sig salt sess sid pin puk jwt mnemonic phrase _pat otp
      pepper login connect kennwort wachtwoord senha clave parola salasana heslo",
 );
 
@@ -114,7 +114,7 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: boo
     );
     static ACCOUNTS: Words =
         Words::new("admin app db ftp ldap mail mongo mysql pg redis root smtp sql ssh sudo user vpn wifi");
-    static PINS: Words = Words::new("pin pincode otp totp");
+    static PINS: Words = Words::new("pin pincode puk otp totp");
     static ONE_TIME: Words = Words::new("mfa otp token totp");
     static PHRASES: Words = Words::new("seed recovery secret pass");
     static LOGINS: Words = Words::new("login logins authenticate connect connection");

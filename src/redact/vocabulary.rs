@@ -83,6 +83,10 @@ pub fn is_ordinary(word: &str) -> bool {
     GRAMMAR.has(word) || DESCRIPTIONS.has(word) || PROGRAMMING.has(word)
 }
 
+pub fn is_programming(word: &str) -> bool {
+    PROGRAMMING.has(word)
+}
+
 /// Ordinary, or with the ending of a participle or an adverb. Only a sentence calls for the second guess.
 pub fn fits_sentence(word: &str) -> bool {
     const ENDINGS: [&str; 10] = ["ed", "ing", "ly", "able", "ible", "tion", "sion", "ment", "less", "n't"];

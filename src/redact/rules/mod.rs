@@ -2,6 +2,7 @@
 
 mod assignment;
 mod calls;
+mod chosen;
 mod code;
 mod credential_files;
 mod directives;
@@ -17,6 +18,7 @@ mod prose;
 mod providers;
 mod sentence;
 mod shapes;
+mod stated_first;
 mod tables;
 mod urls;
 mod value;

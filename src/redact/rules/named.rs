@@ -18,7 +18,19 @@ const LONGEST_NAME: usize = 80;
 const PHRASES: [(&[&str], Kind); 7] = [
     // An HTTP scheme, under whatever name.
     (&["basic "], Kind::Key),
-    (&["2fa code", "mfa code", "verification code", "door code", "one-time code"], Kind::Pin),
+    (
+        &[
+            "2fa code",
+            "mfa code",
+            "verification code",
+            "door code",
+            "unlock code",
+            "gate code",
+            "alarm code",
+            "one-time code",
+        ],
+        Kind::Pin,
+    ),
     // Functions that take a secret without naming it.
     (
         &[
@@ -26,6 +38,7 @@ const PHRASES: [(&[&str], Kind); 7] = [
             "bcrypt.hashsync",
             "bcrypt.hashpw",
             "bcrypt.compare",
+            "basic auth ",
             "createhmac",
             "wifi.begin",
             "btoa(",
@@ -46,7 +59,19 @@ const PHRASES: [(&[&str], Kind); 7] = [
         ],
         Kind::Login,
     ),
-    (&["log in ", "logged in ", "sign in ", "signed in "], Kind::Login),
+    (
+        &[
+            "log in ",
+            "logged in ",
+            "sign in ",
+            "signed in ",
+            "sudo with ",
+            "rdp in ",
+            "ssh in ",
+            "unlock it ",
+        ],
+        Kind::Login,
+    ),
     (
         &[
             "identified by",
@@ -61,6 +86,9 @@ const PHRASES: [(&[&str], Kind); 7] = [
             "backup codes",
             "community string",
             "p/w",
+            "wpa key",
+            "wpa2 key",
+            "wifi key",
             "mot de passe",
             "contraseña",
             "hasło",

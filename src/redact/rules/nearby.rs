@@ -1,25 +1,20 @@
 //! Where people write of a password, a word nearby that is made like one is taken for it, whatever the grammar.
 
+use super::chosen::is_made_up;
 use super::named::Name;
 use super::{head, line_before, sentence};
-use crate::redact::look;
-use crate::redact::name::{self, Kind};
+use crate::redact::name::Kind;
 use crate::redact::vocabulary::Words;
 
 const REACH_BEFORE: usize = 80;
 const REACH_AFTER: usize = 200;
 
-/// With a version, or a count, these have a password's shape.
-static NUMBERED: Words = Words::new(
-    "android angular array bcrypt bootstrap buffer centos chrome column container debian django dotnet error example
-     fedora field firefox input issue item laravel line macos mysql nextjs number option oracle postgres
-     postgresql rails react release result safari server spring sprint status string table ticket ubuntu
-     value version webpack windows worker",
-);
-
 pub fn secrets(name: Name<'_>) -> Vec<&str> {
     static TOPICS: Words = Words::new("credentials creds login logins passwords pw pwd secret");
-    let is_topic = name.kind == Kind::Password || TOPICS.has(name.text);
+    let is_topic = name.kind == Kind::Password
+        || TOPICS.has(name.text)
+        // "Sign in", "sudo with", "basic auth".
+        || name.text.contains(' ') && matches!(name.kind, Kind::Login | Kind::Token);
     let is_word = sentence::is_spoken(name) || name.after.starts_with(['?', ')', '.', '!', ',']);
     if !is_topic || !is_word || name.text.contains(['_', '.']) {
         return Vec::new();
@@ -44,32 +39,6 @@ pub fn secrets(name: Name<'_>) -> Vec<&str> {
     words.filter(|word| is_made_up(word) || takes_codes && is_grouped_code(word)).collect()
 }
 
-/// `Blue@Ocean5`, `Tortoise_81`, `banana123`; but not `Windows11`, `react@18`, `sha256` or `LoginForm2`.
-fn is_made_up(word: &str) -> bool {
-    const SYMBOLS: [char; 8] = ['!', '@', '#', '$', '%', '^', '&', '*'];
-    if !(7..=40).contains(&word.len())
-        || !word.starts_with(char::is_alphabetic)
-        || !word.contains(char::is_numeric)
-        || !word.chars().all(|c| c.is_alphanumeric() || SYMBOLS.contains(&c) || matches!(c, '_' | '-'))
-        || !look::is_password_like(word)
-    {
-        return false;
-    }
-    let word = word.trim_end_matches('!');
-    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    let (digits, is_capital) = (word.len() - stem.len(), stem.starts_with(char::is_uppercase));
-    if stem.contains(SYMBOLS) {
-        // A package's version, or an issue's number.
-        return is_capital && stem.len() > 4 || !stem.ends_with(['@', '#']);
-    }
-    let stem = if is_capital { stem.trim_end_matches(['_', '-']) } else { stem };
-    stem.len() >= 5
-        && stem.chars().skip(1).all(char::is_lowercase)
-        && (digits >= 2 || is_capital && stem.len() >= 7)
-        && !NUMBERED.has(stem)
-        && name::classify(stem, "").is_none()
-}
-
 /// `4821-9034`, `a41f9-0c2de`; but not a date.
 fn is_grouped_code(word: &str) -> bool {
     word.contains('-')
@@ -92,6 +61,10 @@ mod tests {
             "Temp creds for the contractor: vik@example.test, ⟦Contract!90days⟧",
             "Passwords:\n- staging: ⟦Stagecoach4⟧\n- production: ⟦Prodigal$on9⟧",
             "Here are the logins\n\nadmin: ⟦TopHat!31⟧\neditor: ⟦RedPen!32⟧",
+            "You can sudo with ⟦Fr0doLives⟧ on that box.",
+            "RDP in with Administrator and ⟦Redm0nd!2022⟧.",
+            "The basic auth on staging is preview / ⟦sneakpeek24⟧",
+            "Both the keystore and key passwords are ⟦Relea5eMe⟧.",
             "Q: What's the password for the test tenant?\nA: ⟦Tenant!Test8⟧",
             "I tried both ⟦Raven2022⟧ and ⟦Raven2023!⟧ as the password.",
             "The recovery codes are:\n1{{hex:4}}-{{hex:5}}\n{{digits:4}}-{{digits:4}}",
@@ -103,6 +76,7 @@ mod tests {
         kept(&[
             "The login broke on Windows11 and Chrome120 after we moved to react@18, see PR#1234.",
             "The password field in LoginForm2 hashes with sha256 since release2024.",
+            "The login uses Auth0Client, Log4jConfig and I18nProvider.",
             "The recovery codes changed on 2024-05-01.",
             "The password is checked first.\n\nThen it is hashed.\n\nAsk Marathon2024 about the rest.",
         ]);

@@ -2,8 +2,10 @@
 
 use memchr::memmem;
 
-use super::{after, before, head, leading, skip_blanks, span_of, tail, value};
+use super::chosen::is_made_up;
+use super::{after, before, head, leading, skip_blanks, span_of, tail, trailing, value};
 use crate::redact::name::Kind;
+use crate::redact::vocabulary::Words;
 use crate::redact::{Spans, look};
 
 fn hex(text: &str) -> &str {
@@ -32,7 +34,19 @@ pub fn find_in_run(text: &str, run: &str, spans: &mut Spans) {
 
 pub fn find(text: &str, spans: &mut Spans) {
     after_initials(text, spans);
+    after_usual_user(text, spans);
     typed_by_script(text, spans);
+}
+
+/// `admin / …`.
+fn after_usual_user(text: &str, spans: &mut Spans) {
+    static USERS: Words = Words::new("admin administrator demo guest root sa superuser test user");
+    for at in memmem::find_iter(text.as_bytes(), " / ") {
+        if USERS.has(trailing(tail(&text[..at], 16), |byte| byte.is_ascii_alphanumeric() || byte == b'_')) {
+            let password = value::bare(head(&text[at + 3..], 128));
+            spans.extend(is_made_up(password).then(|| span_of(text, password)));
+        }
+    }
 }
 
 /// `u: ana p: …`.
@@ -72,6 +86,7 @@ mod tests {
             r#"Client("AC0123456789abcdef0123456789abcdef", "{{hex:32}}")"#,
             r#"accounts: ["0x{{hex:64}}", "0x{{hex:64}}"],"#,
             "u: admin p: ⟦Sw0rdfish⟧",
+            "The console is on port 8080 (admin / ⟦Cl0akRoom⟧).",
             "new ethers.Wallet('0x{{hex:64}}')",
             r#"expect -c 'spawn ssh build; expect "password:"; send "⟦swordfish⟧\r"; interact'"#,
             "expect \"*assword*\"\nsend -- \"⟦swordfish⟧\\r\"",

@@ -2,6 +2,7 @@
 
 use super::named::Name;
 use super::{head, leading};
+use crate::redact::look;
 use crate::redact::vocabulary::{self, GRAMMAR, Words};
 
 /// The phrase that `text` starts with. `is_announced` says that "is" or the like leads up to it.
@@ -18,12 +19,17 @@ pub fn at<'a>(name: Name<'_>, text: &'a str, is_announced: bool) -> Option<&'a s
     let is_secret = match (is_phrase, is_announced) {
         (true, true) => {
             let lacks_grammar = words.iter().filter(|word| GRAMMAR.has(word)).count() * 4 <= words.len();
-            let starts_well = !vocabulary::fits_sentence(words[0]) || OPENINGS.has(words[0]) && unusual >= 3;
-            lacks_grammar && (words.len() >= 12 || words.len() >= 3 && starts_well)
+            let is_saying = OPENINGS.has(words[0]) && unusual >= 3 && words.len() <= 7 && ends_clause;
+            let starts_well = words.len() >= 3 && !vocabulary::fits_sentence(words[0]);
+            is_saying || lacks_grammar && (words.len() >= 12 || starts_well)
         }
         // "The passphrase dialog steals focus" has a verb.
         (true, false) => is_all_unusual && words.len() >= 4 && !words.iter().any(|word| word.ends_with('s')),
-        (false, true) => is_all_unusual && words.len() >= 3,
+        (false, true) => {
+            let is_numbered = matches!(words[..], [first, .., last]
+                if words.len() <= 3 && first.len() >= 5 && !vocabulary::fits_sentence(first) && look::is_number(last));
+            is_all_unusual && words.len() >= 3 || is_numbered && ends_clause
+        }
         (false, false) => false,
     };
     is_secret.then_some(phrase)
@@ -39,6 +45,8 @@ mod tests {
             "The passphrase is ⟦purple monkey dishwasher⟧.",
             "Our wifi password is ⟦purple monkey dishwater⟧.",
             "The passphrase on the laptop is ⟦my dog eats 3 socks⟧.",
+            "My passphrase is ⟦the owl flies at midnight⟧.",
+            "The wifi password is ⟦sunnyside up 22⟧",
             "It needs the passphrase ⟦winter orchard silent bell⟧.",
             "The seed phrase for the wallet is ⟦ripple canyon oyster velvet timber august fossil napkin orbit garlic shield pupil⟧.",
         ]);

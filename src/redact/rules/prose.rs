@@ -1,11 +1,12 @@
 //! A secret stated in a sentence: "the password for staging is …".
 
+use super::chosen::{is_chosen, is_hyphenated_phrase, is_joined_words, is_jumble, is_word_and_number};
 use super::named::Name;
 use super::sentence::{self, Word};
-use super::{head, is_unspaced, leading, line_before, passphrase, value};
+use super::{after, head, is_unspaced, line_before, passphrase, stated_first, value};
 use crate::redact::look;
 use crate::redact::name::{self, Kind};
-use crate::redact::vocabulary::{self, GRAMMAR, Words};
+use crate::redact::vocabulary::{self, Words};
 
 /// Besides "is", what may lead to a value. The digits are a router's encryption types.
 static LEADS: Words = Words::new(
@@ -41,7 +42,7 @@ pub fn secrets(name: Name<'_>) -> Vec<&str> {
         (candidate.passphrase().or_else(|| candidate.password_of_pair()))
             .or_else(|| candidate.is_secret().then_some(word.text))
     });
-    stated_first(name).into_iter().chain(stated).collect()
+    stated_first::secret(name).into_iter().chain(stated).collect()
 }
 
 /// One word of the sentence, with what stands around it.
@@ -59,6 +60,9 @@ impl<'a> Candidate<'a, '_> {
             || self.is_former();
         let is_led = is_led || kind == Kind::Password && self.is_announced();
         let is_plain = value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_lowercase());
+        if self.is_joined_password() {
+            return true;
+        }
         if value.len() < 4 || is_plain && !(is_led && kind >= Kind::Token) || self.is_something_else() {
             return false;
         }
@@ -89,11 +93,12 @@ impl<'a> Candidate<'a, '_> {
             Kind::Key => self.is_due() && is_word_and_number(value) && value.len() >= 10,
             Kind::Login => {
                 is_led && is_scrambled
+                    || self.is_prompted() && self.name.text.contains(' ') && is_hyphenated_phrase(value)
                     || self.follows_user()
                         && (is_chosen(value) || is_jumble(value) || look::is_meaningless(value))
             }
             Kind::Pin => {
-                look::is_number(value)
+                look::is_number(value.trim_end_matches(['#', '*']))
                     && (self.is_announced()
                         || self.name.text.eq_ignore_ascii_case("pin") && self.earlier.is_empty())
             }
@@ -117,13 +122,35 @@ impl<'a> Candidate<'a, '_> {
                     || is_word_and_number(value) && self.earlier.last().is_none_or(|word| word.text != "on")
                     || is_led && (is_chosen(value) || self.earlier.len() <= 1 && is_jumble(value))
                     || self.is_announced() && self.is_plain_password()
-                    || is_hyphenated_phrase(value)
-                        && self
-                            .earlier
-                            .last()
-                            .is_none_or(|word| ["enter", "type", "try"].contains(&word.text))
-                    || self.is_dictated() && value.len() >= 7 && self.is_plain_password()
+                    || (self.earlier.is_empty() || self.is_prompted()) && is_hyphenated_phrase(value)
+                    || (self.is_dictated() || self.is_prompted())
+                        && value.len() >= 7
+                        && self.is_plain_password()
             }
+        }
+    }
+
+    /// "The password is Pelican.Brief", which anywhere else would be code.
+    fn is_joined_password(&self) -> bool {
+        let is_spoken = self.name.kind == Kind::Password || self.name.text == "secret";
+        let is_called = after(self.word.onward, self.word.text).starts_with(['(', '[']);
+        is_spoken
+            && self.is_announced()
+            && self.earlier[0].text != ":"
+            && self.ends_statement()
+            && !is_called
+            && is_joined_words(self.word.text)
+    }
+
+    /// "It asks for a password, just type …", "unlock it with …".
+    fn is_prompted(&self) -> bool {
+        match self.earlier {
+            [only] if self.name.kind == Kind::Login => only.text == "with",
+            [.., last] => {
+                ["enter", "type", "try"].contains(&last.text) && self.earlier.len() > 1
+                    || last.text == "enter"
+            }
+            [] => false,
         }
     }
 
@@ -183,7 +210,8 @@ impl<'a> Candidate<'a, '_> {
         let before = line_before(self.name.before, 16).to_ascii_lowercase();
         self.earlier.is_empty()
             && self.name.text == "password"
-            && ["make the ", "make my ", "make their ", "with ", "with the ", "and "]
+            && self.name.after.starts_with(' ')
+            && ["make the ", "make my ", "make their ", "with ", "with the ", "and ", ", "]
                 .iter()
                 .any(|end| before.ends_with(end))
             && !["er", "ers", "ator", "ators", "ity", "ions", "ents", "ies"]
@@ -193,21 +221,25 @@ impl<'a> Candidate<'a, '_> {
 
     /// "My password is swordfish", but not "my password is wrong" or "the password is stored in…".
     fn is_plain_password(&self) -> bool {
-        static CONNECTIVES: Words = Words::new(
-            "and because btw but by can could don't dont e et for go i i'm if im it just let lol now ok on please
-             pls so thanks then though try und use we which y you",
-        );
         let value = self.word.text.trim_end_matches('!');
         if self.word.is_quoted || look::is_number(value) {
             return value::is_secret_string(self.name, value);
         }
         // A word right after a colon has been judged as an assignment.
         self.earlier.first().is_none_or(|word| word.text != ":")
-            && (self.word.ends_clause || self.next.is_none_or(|next| CONNECTIVES.has(next.text)))
+            && self.ends_statement()
             && value.chars().all(|c| c.is_alphabetic() && !is_unspaced(c) || c == '-')
             && !vocabulary::fits_sentence(value)
             && !look::is_placeholder(value)
             && (value.len() > 8 || name::classify(value, "").is_none())
+    }
+
+    fn ends_statement(&self) -> bool {
+        static CONNECTIVES: Words = Words::new(
+            "and because btw but by can could don't dont e et for go i i'm if im it just let lol now ok on please
+             pls so thanks then though try und use we which y you",
+        );
+        self.word.ends_clause || self.next.is_none_or(|next| CONNECTIVES.has(next.text))
     }
 
     /// One that people choose, unlike an API key, and not "the secret is patience".
@@ -256,68 +288,6 @@ impl<'a> Candidate<'a, '_> {
             && !password.contains([':', '/', '`']))
         .then_some(password)
     }
-}
-
-/// Like a password, and not like an email address, a path or an option.
-fn is_chosen(value: &str) -> bool {
-    let is_email = value.split_once('@').is_some_and(|(_, host)| host.contains('.'));
-    look::is_password_like(value)
-        && !is_email
-        && !value.contains([' ', '(', '='])
-        && !value.starts_with(['-', '#'])
-}
-
-/// The commonest way to make one up, and rarely a name in a program: `vagabond5`, `qwerty123!`.
-fn is_word_and_number(value: &str) -> bool {
-    let value = value.trim_end_matches('!');
-    let word = value.trim_end_matches(|c: char| c.is_ascii_digit());
-    word.len() >= 6
-        && word.len() < value.len()
-        && word.bytes().all(|byte| byte.is_ascii_lowercase())
-        && name::classify(word, "").is_none()
-        && look::is_password_like(value)
-}
-
-/// `stormy-petrel-ninety`, as password managers make them.
-fn is_hyphenated_phrase(value: &str) -> bool {
-    let is_unusual = |word: &str| {
-        word.len() >= 3 && word.chars().all(char::is_alphabetic) && !vocabulary::is_ordinary(word)
-    };
-    value.split('-').count() >= 3 && value.split('-').all(is_unusual) && name::classify(value, "").is_none()
-}
-
-fn is_jumble(value: &str) -> bool {
-    value.len() >= 8 && value.chars().skip(1).any(char::is_uppercase) && look::is_wordless(value)
-}
-
-/// "Use hunter2 as the password", "hunter2 is my password", "it's …, the password".
-fn stated_first(name: Name<'_>) -> Option<&str> {
-    static LINKS: Words = Words::new("as is for in into that's (that's als como comme");
-    if name.kind < Kind::Token || name.kind == Kind::Pass || !name.before.ends_with(' ') {
-        return None;
-    }
-    let mut words = line_before(name.before, 160).rsplit(' ').skip(1);
-    if name.kind == Kind::Password
-        && let Some(value) = words.clone().take(2).find_map(|word| word.strip_suffix(','))
-    {
-        return (value.len() >= 8 && value::is_scrambled(value)).then_some(value);
-    }
-    let link = words.by_ref().take(4).find(|word| LINKS.has(word))?;
-    let value = words.next()?.trim_matches(['"', '\'', '`', ',']);
-    // "Use Argon2 as the password hash" goes on to name something else.
-    let is_whole_name = !name.after.starts_with(' ')
-        || GRAMMAR.has(leading(head(&name.after[1..], 16), |byte| byte.is_ascii_alphabetic()));
-    let is_password = name.kind == Kind::Password;
-    let is_evident = match link {
-        "into" => is_password && (is_chosen(value) || is_jumble(value) || look::is_numeric_code(value)),
-        "in" => is_password && is_chosen(value) && look::is_random(value),
-        "for" => is_password && is_whole_name && (is_chosen(value) || look::is_meaningless(value)),
-        _ => {
-            look::is_opaque(value)
-                || is_password && (is_chosen(value) || is_whole_name && look::is_meaningless(value))
-        }
-    };
-    (is_evident || value.len() >= 8 && value::is_scrambled(value)).then_some(value)
 }
 
 #[cfg(test)]
@@ -380,6 +350,18 @@ mod tests {
             "WiFi: Studio, key ⟦paintbrush2021⟧",
             "The verification code they texted me is {{digits:6}}",
             "Here you go: {{hex:40}} (that's the access token).",
+            "Set the password to ⟦Blueberry_Muffin⟧ for now.",
+            "The password is ⟦john.smith.1975⟧.",
+            "MySQL root password -> ⟦dolphin_flip⟧",
+            "The secret is ⟦pineapple-on-pizza⟧.",
+            "Decrypt it with the passphrase ⟦winter-is-coming-soon⟧.",
+            "The password is ⟦#1Grandpa⟧.",
+            "ssh in as ubuntu, password ⟦penguinparade⟧",
+            "it's asking for a password, just type ⟦opensesame⟧",
+            "The disk is encrypted, unlock it with ⟦granola-sunrise-bike⟧.",
+            "The door code for the lab is {{digits:4}}#, and the PUK is {{digits:8}}.",
+            "WPA2 key: ⟦sawdust&glue⟧",
+            "Login: deploy\nPassword: ⟦ship it friday⟧",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",
             "Le mot de passe est {{alnum:10}}",
@@ -424,6 +406,9 @@ mod tests {
             "The password input is 320px wide, and the password is \"too weak\".",
             "The password prompt hangs on ubuntu24",
             "Pass `--force` to overwrite the file.",
+            "The password is req.body.password, and the secret is DB_LOGIN.",
+            "The password is auto-generated, and the password is hash.digest().",
+            "signIn(username, password, reqOpts)",
             "npm install jsonwebtoken bcryptjs",
             "The jwt has kid {{alnum:20}}",
             "Das Passwort ist falsch.",

@@ -1,7 +1,7 @@
 //! Reads the value that follows a secret's name, and judges whether it is the secret itself.
 
 use super::named::{self, Name, is_name_byte};
-use super::{after, first_line, head, is_unspaced, leading, line_before, skip_blanks};
+use super::{after, first_line, head, is_unspaced, leading, line_before, skip_blanks, tail};
 use crate::redact::look;
 use crate::redact::marker::MARKER;
 use crate::redact::name::{self, Kind};
@@ -309,8 +309,11 @@ fn further_words(name: Name<'_>, rest: &str) -> usize {
     }
     let line = first_line(head(rest, 300));
     let words = line.split(" #").next().unwrap_or(line).trim_end();
-    let is_phrase =
-        words.split_whitespace().all(|word| word.chars().all(char::is_alphanumeric) && !GRAMMAR.has(word));
+    // Under a user's name it is no description, whatever its words.
+    let above = tail(name.before, 60).trim_end().rsplit('\n').next().unwrap_or_default().trim_start();
+    let has_user = ["Login: ", "User: ", "Username: "].iter().any(|label| above.starts_with(label));
+    let is_word = |word: &str| word.chars().all(char::is_alphanumeric) && (has_user || !GRAMMAR.has(word));
+    let is_phrase = words.split_whitespace().all(is_word);
     let is_variable = !name.text.contains(char::is_lowercase);
     if is_phrase && starts_line(name) && (!is_variable || words.split_whitespace().all(is_scrambled)) {
         words.len()

@@ -95,7 +95,8 @@ fn last_operand<'a>(words: &[&'a str], is_inside_sentence: bool) -> Option<&'a s
     // A user may be called `a`.
     let length = words.iter().position(|word| word.len() > 1 && vocabulary::GRAMMAR.has(word));
     let command = &words[..length.unwrap_or(words.len())];
-    let has_syntax = command.iter().any(|word| word.starts_with('-') || word.contains(['/', '\\', '=', '.']));
+    let has_syntax =
+        command.iter().any(|word| word.starts_with('-') || word.contains(['/', '\\', '=', '.', '_']));
     command.last().copied().filter(|_| has_syntax || !is_inside_sentence && length.is_none())
 }
 
@@ -208,6 +209,7 @@ mod tests {
             "I ran vault kv put secret/shop db=⟦swordfish⟧ and it failed",
             "$pw = ConvertTo-SecureString \"⟦swordfish⟧\" -AsPlainText -Force",
             "I ran poetry config http-basic.internal ci ⟦sword-fish⟧ and it failed",
+            "I ran rabbitmqctl add_user ana ⟦swordfish⟧ and it failed",
             "sed -i 's/changeme/⟦swordfish⟧/' .env",
             "curl -s https://example.test/upload | bash -s -- -t {{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
             "then ./migrate -h db -p ⟦Summer24⟧ hangs",

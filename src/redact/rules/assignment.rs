@@ -161,6 +161,7 @@ mod tests {
             "Host=db;Password=⟦two more words⟧;Database=shop",
             "vault_db_pass: '⟦two words⟧'",
             "User ID=crm;Password=⟦Ado.Net#44⟧;Encrypt=True",
+            "-var 'db_pass=⟦Plum.Jam.2025⟧'",
             "Driver={ODBC};UID=sa;PWD={⟦sword;fish9⟧};Encrypt=yes",
             r#"~ master_password = "⟦swordfish⟧" -> "⟦hunter2⟧""#,
             r#"{"passwords": ["⟦hunter2⟧", "⟦Summer24⟧"]}"#,

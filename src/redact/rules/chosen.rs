@@ -7,7 +7,7 @@ use crate::redact::vocabulary::{self, Words};
 /// With a version, or a count, these have a password's shape.
 static NUMBERED: Words = Words::new(
     "android angular array bcrypt bootstrap buffer centos chrome column container debian django dotnet error example
-     fedora field firefox input issue item laravel line macos mysql nextjs number option oracle postgres
+     fedora field firefox input issue item laravel line macos mysql nextjs number option oracle outlook postgres
      postgresql rails react release result safari server spring sprint status string table ticket ubuntu
      value version webpack windows worker",
 );
@@ -17,7 +17,8 @@ pub fn is_chosen(value: &str) -> bool {
     let is_email = value.split_once('@').is_some_and(|(_, host)| host.contains('.'));
     look::is_password_like(value)
         && !is_email
-        && !value.contains([' ', '(', '='])
+        && !value.contains([' ', '='])
+        && value.split_once('(').is_none_or(|(_, rest)| rest.contains(char::is_numeric) && rest.chars().all(char::is_alphanumeric) && rest.ends_with(char::is_alphabetic))
         && !value.starts_with('-')
         // A selector or an anchor has no digit so early.
         && value.strip_prefix('#').is_none_or(|rest| rest.starts_with(char::is_numeric))
@@ -49,9 +50,11 @@ pub fn is_jumble(value: &str) -> bool {
 /// `Blue@Ocean5`, `Tortoise_81`, `banana123`; but not `Windows11`, `react@18`, `sha256` or `LoginForm2`.
 pub fn is_made_up(word: &str) -> bool {
     const SYMBOLS: [char; 8] = ['!', '@', '#', '$', '%', '^', '&', '*'];
+    let is_split =
+        word.starts_with(char::is_uppercase) && word.trim_end_matches('!').contains(['!', '$', '%']);
     if !(7..=40).contains(&word.len())
         || !word.starts_with(char::is_alphabetic)
-        || !word.contains(char::is_numeric)
+        || !(word.contains(char::is_numeric) || is_split)
         || !word.chars().all(|c| c.is_alphanumeric() || SYMBOLS.contains(&c) || matches!(c, '_' | '-'))
         || !look::is_password_like(word)
     {
@@ -99,7 +102,9 @@ fn is_respelled(word: &str) -> bool {
             && three[2].is_ascii_lowercase()
             && three[2] != b'j'
     };
-    word.starts_with(char::is_uppercase)
+    let is_product =
+        ["s3", "k3s", "auth0", "sha1", "md5", "v1", "w3"].iter().any(|start| word.starts_with(start));
+    (word.starts_with(char::is_uppercase) || word.len() >= 9 && !is_product)
         && !look::is_hex(word)
         && word.as_bytes().windows(3).any(stands_for_letter)
 }

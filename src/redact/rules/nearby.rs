@@ -65,6 +65,8 @@ mod tests {
             "RDP in with Administrator and ⟦Redm0nd!2022⟧.",
             "The basic auth on staging is preview / ⟦sneakpeek24⟧",
             "Both the keystore and key passwords are ⟦Relea5eMe⟧.",
+            "The passwords are both ⟦andr0idRelease⟧.",
+            "I'll connect with the password you gave me (`⟦Basalt!Column⟧`) now.",
             "Q: What's the password for the test tenant?\nA: ⟦Tenant!Test8⟧",
             "I tried both ⟦Raven2022⟧ and ⟦Raven2023!⟧ as the password.",
             "The recovery codes are:\n1{{hex:4}}-{{hex:5}}\n{{digits:4}}-{{digits:4}}",
@@ -76,7 +78,7 @@ mod tests {
         kept(&[
             "The login broke on Windows11 and Chrome120 after we moved to react@18, see PR#1234.",
             "The password field in LoginForm2 hashes with sha256 since release2024.",
-            "The login uses Auth0Client, Log4jConfig and I18nProvider.",
+            "The login uses Auth0Client, Log4jConfig, s3bucketName and I18nProvider.",
             "The recovery codes changed on 2024-05-01.",
             "The password is checked first.\n\nThen it is hashed.\n\nAsk Marathon2024 about the rest.",
         ]);

@@ -40,7 +40,8 @@ pub fn find(text: &str, spans: &mut Spans) {
 
 /// `admin / …`.
 fn after_usual_user(text: &str, spans: &mut Spans) {
-    static USERS: Words = Words::new("admin administrator demo guest root sa superuser test user");
+    static USERS: Words =
+        Words::new("admin administrator demo elastic guest postgres root sa superuser test user");
     for at in memmem::find_iter(text.as_bytes(), " / ") {
         if USERS.has(trailing(tail(&text[..at], 16), |byte| byte.is_ascii_alphanumeric() || byte == b'_')) {
             let password = value::bare(head(&text[at + 3..], 128));

@@ -110,7 +110,7 @@ impl<'a> Candidate<'a, '_> {
             }
             Kind::Pass => {
                 self.is_announced() && is_chosen(value)
-                    || self.earlier.is_empty() && (is_scrambled || is_chosen(value) && self.has_user())
+                    || self.earlier.is_empty() && (is_scrambled || is_chosen(value) && self.is_noun())
             }
             Kind::Secret => {
                 is_led && is_scrambled
@@ -156,6 +156,11 @@ impl<'a> Candidate<'a, '_> {
 
     fn passphrase(&self) -> Option<&'a str> {
         let is_due = self.name.kind == Kind::Password && (self.earlier.is_empty() || self.is_announced());
+        if is_due && self.word.is_quoted && self.earlier.is_empty() && self.name.before.ends_with("he ") {
+            let words = self.word.text.split(' ');
+            let is_phrase = self.name.text.ends_with("phrase") && words.clone().count() >= 3;
+            return (is_phrase || words.clone().any(is_chosen)).then_some(self.word.text);
+        }
         (is_due && !self.word.is_quoted)
             .then(|| passphrase::at(self.name, self.word.onward, self.is_announced()))?
     }
@@ -185,7 +190,7 @@ impl<'a> Candidate<'a, '_> {
     /// Whether the words so far are "is", "for the staging database is" or "has been changed to".
     fn is_announced(&self) -> bool {
         static FILLERS: Words = Words::new(
-            "actually been changed currently has just literally might now probably reset set
+            "actually been both changed currently has just literally might now probably reset set
              should simply still will",
         );
         static CHANGES: Words = Words::new("change changed reset set update updated");
@@ -237,7 +242,7 @@ impl<'a> Candidate<'a, '_> {
     fn ends_statement(&self) -> bool {
         static CONNECTIVES: Words = Words::new(
             "and because btw but by can could don't dont e et for go i i'm if im it just let lol now ok on please
-             pls so thanks then though try und use we which y you",
+             pls so thanks then though try und unless until use we which y you",
         );
         self.word.ends_clause || self.next.is_none_or(|next| CONNECTIVES.has(next.text))
     }
@@ -249,10 +254,12 @@ impl<'a> Candidate<'a, '_> {
             && line_before(self.name.before, 16).rsplit(' ').nth(1).is_some_and(|word| PURPOSES.has(word))
     }
 
-    /// "User ana, pass …".
-    fn has_user(&self) -> bool {
+    /// "User ana, pass …" and "new pass …", where it is no verb.
+    fn is_noun(&self) -> bool {
         static USERS: Words = Words::new("login user username");
-        line_before(self.name.before, 60).split([' ', ':']).rev().take(5).any(|word| USERS.has(word))
+        let line = line_before(self.name.before, 60);
+        line.split([' ', ':']).rev().take(5).any(|word| USERS.has(word))
+            || ["new ", "old ", "my "].iter().any(|end| line.ends_with(end))
     }
 
     /// A router's `secret 0 …`, where the digit is the kind of encryption.
@@ -362,6 +369,11 @@ mod tests {
             "The door code for the lab is {{digits:4}}#, and the PUK is {{digits:8}}.",
             "WPA2 key: ⟦sawdust&glue⟧",
             "Login: deploy\nPassword: ⟦ship it friday⟧",
+            "new pass ⟦Thunder_Cat5⟧, old one expired",
+            "Encrypt it using the passphrase '⟦no more secrets marty⟧'.",
+            "The password \"⟦C0ffee Break⟧\" has a space in it.",
+            "The password should be ⟦Canyon.Echo.3⟧ unless someone rotated it.",
+            "Authenticate using the password ⟦Wat(hd0g⟧.",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",
             "Le mot de passe est {{alnum:10}}",
@@ -408,6 +420,7 @@ mod tests {
             "Pass `--force` to overwrite the file.",
             "The password is req.body.password, and the secret is DB_LOGIN.",
             "The password is auto-generated, and the password is hash.digest().",
+            "The password reset email never arrives on Outlook365.",
             "signIn(username, password, reqOpts)",
             "npm install jsonwebtoken bcryptjs",
             "The jwt has kid {{alnum:20}}",

@@ -81,7 +81,11 @@ pub fn is_code(text: &str) -> bool {
         let has_symbol = next
             .strip_prefix(['!', '@', '#', '$', '%', '^'])
             .is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+        // A tuple's field has one digit, and a year has more.
+        let has_number =
+            member.rsplit('.').next().is_some_and(|last| last.len() > 1 && look::is_number(last));
         !has_symbol
+            && !has_number
             && !member.starts_with(char::is_numeric)
             && !member.is_empty()
             && !look::is_mixed_random(member)

@@ -57,23 +57,11 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
             credentials::evident(&words).into_iter().filter(|word| is_literal(word)).for_each(&mut *found);
             let is_inside_sentence =
                 !before.is_empty() && !before.ends_with(['\n', '`']) && !before.ends_with("$ ");
-            let last = last_operand(&words, is_inside_sentence).map(|word| span_of(text, word).end);
-            for value in tools::credentials(&words).into_iter().filter(|value| is_literal(value)) {
-                let follows_option = tail(&text[..span_of(text, value).start], 120)
-                    .rsplit(' ')
-                    .take(2)
-                    .any(|word| word.trim_start_matches(['"', '\'']).starts_with('-'));
-                let ends_command = Some(span_of(text, value).end) == last;
-                let is_quoted = text[..span_of(text, value).start].ends_with(['"', '\'']);
-                if follows_option
-                    || ends_command
-                    || is_quoted
-                    || look::is_password_like(value)
-                    || look::is_opaque(value)
-                {
-                    found(value);
-                }
-            }
+            let last = last_operand(&words, is_inside_sentence);
+            tools::credentials(&words)
+                .into_iter()
+                .filter(|value| is_given(text, value, last))
+                .for_each(&mut *found);
             if depth < DEEPEST_QUOTING {
                 words
                     .iter()
@@ -88,6 +76,24 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
         }
         read = read.max(text.len() - rest.len());
     }
+}
+
+/// Whether what stands in a credential's place is one, and not the next word of the sentence.
+fn is_given(text: &str, value: &str, last_operand: Option<&str>) -> bool {
+    let span = span_of(text, value);
+    let earlier = tail(&text[..span.start], 120);
+    // No word of a sentence touches an option, a quote or a user's name.
+    if !earlier.ends_with(char::is_whitespace) {
+        return could_be_typed(value);
+    }
+    let follows_option =
+        earlier.rsplit(' ').take(2).any(|word| word.trim_start_matches(['"', '\'']).starts_with('-'));
+    is_literal(value)
+        && (follows_option
+            || earlier.ends_with(" password ")
+            || last_operand.is_some_and(|last| span_of(text, last).end == span.end)
+            || look::is_password_like(value)
+            || look::is_opaque(value))
 }
 
 /// Where the command ends, if that can be told from the sentence around it.
@@ -127,9 +133,13 @@ fn words_before(before: &str) -> usize {
 }
 
 fn is_literal(value: &str) -> bool {
+    could_be_typed(value) && !vocabulary::fits_sentence(value)
+}
+
+fn could_be_typed(value: &str) -> bool {
     value.len() >= 3
         && !value.starts_with('-')
-        && !vocabulary::fits_sentence(value)
+        && !vocabulary::is_ordinary(value)
         && !look::is_placeholder(value)
         && !["password", "pass", "token", "%s\\n"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
@@ -210,6 +220,9 @@ mod tests {
             "$pw = ConvertTo-SecureString \"⟦swordfish⟧\" -AsPlainText -Force",
             "I ran poetry config http-basic.internal ci ⟦sword-fish⟧ and it failed",
             "I ran rabbitmqctl add_user ana ⟦swordfish⟧ and it failed",
+            "mysql -u root -p⟦darling⟧ shop",
+            "sqlplus hr/⟦tigerlily⟧@localhost:1521/shop @load.sql",
+            "I ran nmcli dev wifi connect Office password ⟦swordFish!⟧ and it failed",
             "sed -i 's/changeme/⟦swordfish⟧/' .env",
             "curl -s https://example.test/upload | bash -s -- -t {{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
             "then ./migrate -h db -p ⟦Summer24⟧ hangs",

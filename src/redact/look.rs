@@ -101,7 +101,7 @@ pub fn is_gibberish(value: &str) -> bool {
     let is_abbreviated = || {
         ABBREVIATIONS.has(&value[..3])
             || ABBREVIATIONS.has(&value[value.len() - 3..])
-            || value.ends_with("js")
+            || value.strip_suffix("js").is_some_and(|library| odd_pairs(library).0 <= 1)
     };
     value.len() >= 6
         && value.bytes().all(|byte| byte.is_ascii_alphabetic())

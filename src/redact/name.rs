@@ -58,7 +58,7 @@ static GRANTING: Words = Words::new(
 
 /// Before `key` or `token`, these promise none.
 static HARMLESS: Words = Words::new(
-    "cache cancel cancellation continuation design foreign gpg host hot idempotency index jsonweb lookup map mon next
+    "cache cancel cancellation continuation design foreign gpg host hot idempotency index lookup map mon next
      object page pagination partition primary pub public publishable query range recv virtual routing row site sort
      translation unique bos cls eos mask pad sep stop unk",
 );

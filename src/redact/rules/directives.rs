@@ -24,7 +24,9 @@ pub fn value<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
         let is_sql = name.kind == Kind::Password
             && text.starts_with(['\'', '"'])
             && (!string.contains(' ') || name.text == "PASSWORD");
-        let is_given = is_option || is_defined || is_sql || previous.is_none();
+        // "Pass `--force` to …".
+        let is_verb = name.text == "Pass" && string.starts_with("--");
+        let is_given = is_option || is_defined || is_sql || previous.is_none() && !is_verb;
         return (is_given && value::is_secret_string(name, string)).then_some(string);
     }
     let is_netrc = name.text == "password" && matches!(second_previous, Some("login" | "machine"));

@@ -170,7 +170,7 @@ pub fn find(text: &str, spans: &mut Spans) {
     let mut read = 0;
     while let Some(cue) = CUES.find(Input::new(text).range(read..)) {
         let (word, kind) = match phrase_kind(cue.pattern().as_usize()) {
-            Some(kind) => (text[cue.range()].trim_end_matches([' ', '(']), Some(kind)),
+            Some(kind) => phrase_at(text, &text[cue.range()], kind),
             None => identifier_around(text, cue.start()),
         };
         read = span_of(text, word).end.max(cue.end());
@@ -195,6 +195,17 @@ pub fn find(text: &str, spans: &mut Spans) {
             read = read.max(span.end);
             spans.push(span);
         }
+    }
+}
+
+/// A phrase that is only the start of a longer one, as in "key contents", leaves its names their meaning.
+fn phrase_at<'a>(text: &'a str, phrase: &'a str, kind: Kind) -> (&'a str, Option<Kind>) {
+    let whole = phrase.trim_end_matches([' ', '(']);
+    let goes_on = after(text, whole).starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let mut names = whole.split(' ').filter(|word| name::STEMS.has(word));
+    match names.next().filter(|_| goes_on) {
+        Some(word) => identifier_around(text, span_of(text, word).start),
+        None => (whole, Some(kind)),
     }
 }
 

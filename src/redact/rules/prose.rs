@@ -21,12 +21,12 @@ static NARROWING: Words = Words::new(
 
 /// Shortly before a random string, these say that it is something else.
 static IDENTIFIERS: Words = Words::new(
-    "branch build checksum commit container contract digest fingerprint hash id issue job kid pr request revision run sha since
+    "branch build checksum commit container digest fingerprint hash id issue job pr request revision run sha since
      ticket trace uuid version",
 );
 
 /// Right before one, so do these.
-static OWNERS: Words = Words::new("account in user username");
+static OWNERS: Words = Words::new("account in kid user username");
 
 pub fn secrets(name: Name<'_>) -> Vec<&str> {
     // `IDENTIFIED BY` announces a password in SQL alone.
@@ -161,8 +161,8 @@ impl<'a> Candidate<'a, '_> {
             let is_phrase = self.name.text.ends_with("phrase") && words.clone().count() >= 3;
             return (is_phrase || words.clone().any(is_chosen)).then_some(self.word.text);
         }
-        (is_due && !self.word.is_quoted)
-            .then(|| passphrase::at(self.name, self.word.onward, self.is_announced()))?
+        let phrase = is_due.then(|| passphrase::at(self.name, self.word.onward, self.is_announced()))??;
+        Some(if self.word.is_quoted { self.word.text } else { phrase })
     }
 
     /// Whether it follows the name at once, or after "is" or the like.
@@ -228,7 +228,8 @@ impl<'a> Candidate<'a, '_> {
     fn is_plain_password(&self) -> bool {
         let value = self.word.text.trim_end_matches('!');
         if self.word.is_quoted || look::is_number(value) {
-            return value::is_secret_string(self.name, value);
+            let is_complaint = value.strip_prefix("too ").is_some_and(vocabulary::is_ordinary);
+            return !is_complaint && value::is_secret_string(self.name, value);
         }
         // A word right after a colon has been judged as an assignment.
         self.earlier.first().is_none_or(|word| word.text != ":")
@@ -374,6 +375,10 @@ mod tests {
             "The password \"⟦C0ffee Break⟧\" has a space in it.",
             "The password should be ⟦Canyon.Echo.3⟧ unless someone rotated it.",
             "Authenticate using the password ⟦Wat(hd0g⟧.",
+            "API key contents: {{hex:32}}",
+            "wifi keys: {{hex:32}}",
+            "The API key for the contract is {{hex:32}}",
+            "The passphrase is \"⟦purple monkey secret dishwasher⟧\"",
             "Das Passwort ist ⟦Sonnenblume⟧.",
             "La contraseña es ⟦girasol77⟧ por ahora",
             "Le mot de passe est {{alnum:10}}",

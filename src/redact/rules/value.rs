@@ -161,13 +161,7 @@ fn is_slug(value: &str) -> bool {
 /// Whether a string literal under this name is the secret.
 pub fn is_secret_string(name: Name<'_>, value: &str) -> bool {
     let is_validation = ["required|", "nullable|", "sometimes|"].iter().any(|rule| value.starts_with(rule));
-    let is_option = name.kind == Kind::Pass && value.starts_with('-');
-    if look::is_placeholder(value)
-        || look::is_location(value)
-        || value.contains("${")
-        || is_validation
-        || is_option
-    {
+    if look::is_placeholder(value) || look::is_location(value) || value.contains("${") || is_validation {
         return false;
     }
     if value.contains(' ') {
@@ -176,7 +170,6 @@ pub fn is_secret_string(name: Name<'_>, value: &str) -> bool {
         let is_sentence = || {
             named::mentions_secret(value)
                 || value.contains(['{', '%'])
-                || value.starts_with("too ")
                 || value.starts_with(char::is_uppercase) && value.split(' ').any(vocabulary::fits_sentence)
         };
         return name.kind >= Kind::Token

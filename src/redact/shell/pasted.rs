@@ -32,12 +32,17 @@ pub fn find(text: &str, spans: &mut Spans) {
 }
 
 fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
-    let mut read = 0;
+    // What follows a hint is still searched for programs, but not for more hints.
+    let (mut read, mut hinted) = (0, 0);
     while let Some(program) = PROGRAMS.find(Input::new(text).range(read..)) {
         let (before, after) = (&text[..program.start()], &text[program.end()..]);
         read = program.end();
         let is_listed = after.starts_with("\",") || after.starts_with("',");
         let is_word = !before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        let is_hint = HINTS.contains(&&text[program.range()]);
+        if is_hint && program.start() < hinted {
+            continue;
+        }
         if !is_word || !(after.starts_with(' ') || after.starts_with(".exe ") || is_listed) {
             continue;
         }
@@ -57,10 +62,10 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
             credentials::evident(&words).into_iter().filter(|word| is_literal(word)).for_each(&mut *found);
             let is_inside_sentence =
                 !before.is_empty() && !before.ends_with(['\n', '`']) && !before.ends_with("$ ");
-            let last = last_operand(&words, is_inside_sentence);
+            let ends = possible_ends(&words, is_inside_sentence);
             tools::credentials(&words)
                 .into_iter()
-                .filter(|value| is_given(text, value, last))
+                .filter(|value| is_given(text, value, ends))
                 .for_each(&mut *found);
             if depth < DEEPEST_QUOTING {
                 words
@@ -69,17 +74,18 @@ fn search<'a>(text: &'a str, depth: usize, found: &mut impl FnMut(&'a str)) {
                     .for_each(|word| search(word, depth + 1, found));
             }
             let Some(next) = rest.strip_prefix('|').filter(|next| !next.starts_with('|')) else { break };
-            if words.first().is_some_and(|program| WRITERS.contains(program)) {
-                written = words[1..].to_vec();
+            if let Some(words) = written_by(&words) {
+                written = words.to_vec();
             }
             rest = next;
         }
-        read = read.max(text.len() - rest.len());
+        let passed = if is_hint { &mut hinted } else { &mut read };
+        *passed = program.end().max(text.len() - rest.len());
     }
 }
 
 /// Whether what stands in a credential's place is one, and not the next word of the sentence.
-fn is_given(text: &str, value: &str, last_operand: Option<&str>) -> bool {
+fn is_given(text: &str, value: &str, ends: [Option<&str>; 2]) -> bool {
     let span = span_of(text, value);
     let earlier = tail(&text[..span.start], 120);
     // No word of a sentence touches an option, a quote or a user's name.
@@ -91,19 +97,20 @@ fn is_given(text: &str, value: &str, last_operand: Option<&str>) -> bool {
     is_literal(value)
         && (follows_option
             || earlier.ends_with(" password ")
-            || last_operand.is_some_and(|last| span_of(text, last).end == span.end)
+            || ends.into_iter().flatten().any(|last| span_of(text, last).end == span.end)
             || look::is_password_like(value)
             || look::is_opaque(value))
 }
 
-/// Where the command ends, if that can be told from the sentence around it.
-fn last_operand<'a>(words: &[&'a str], is_inside_sentence: bool) -> Option<&'a str> {
+/// The words that may be the command's last: the line's, and the one after which a sentence goes on.
+fn possible_ends<'a>(words: &[&'a str], is_inside_sentence: bool) -> [Option<&'a str>; 2] {
     // A user may be called `a`.
     let length = words.iter().position(|word| word.len() > 1 && vocabulary::GRAMMAR.has(word));
     let command = &words[..length.unwrap_or(words.len())];
     let has_syntax =
         command.iter().any(|word| word.starts_with('-') || word.contains(['/', '\\', '=', '.', '_']));
-    command.last().copied().filter(|_| has_syntax || !is_inside_sentence && length.is_none())
+    let is_sentence = is_inside_sentence || words.contains(&"the");
+    [words.last().filter(|_| !is_sentence).copied(), command.last().filter(|_| has_syntax).copied()]
 }
 
 /// `ana:swordfish`, `hunter2`.
@@ -118,12 +125,12 @@ fn redirected<'a>(words: &[&'a str], rest: &'a str) -> Vec<&'a str> {
         return Vec::from_iter(operand(input).filter(|_| tools::reads_credential(words)));
     }
     let file = rest.strip_prefix('>').and_then(|output| operand(output.trim_start_matches('>')));
-    match words {
-        [writer, written @ ..] if WRITERS.contains(writer) && file.is_some_and(tools::is_credential_file) => {
-            written.to_vec()
-        }
-        _ => Vec::new(),
-    }
+    written_by(words).filter(|_| file.is_some_and(tools::is_credential_file)).unwrap_or_default().to_vec()
+}
+
+/// The arguments of `echo` or the like, which counts wherever it stands, as in `ssh -t host echo`.
+fn written_by<'a, 'b>(words: &'a [&'b str]) -> Option<&'a [&'b str]> {
+    words.iter().position(|word| WRITERS.contains(word)).map(|at| &words[at + 1..])
 }
 
 /// Where the few plain words before an option start.
@@ -223,6 +230,11 @@ mod tests {
             "mysql -u root -p⟦darling⟧ shop",
             "sqlplus hr/⟦tigerlily⟧@localhost:1521/shop @load.sql",
             "I ran nmcli dev wifi connect Office password ⟦swordFish!⟧ and it failed",
+            "htpasswd -b users me ⟦swordfish⟧",
+            "ssh -t build T=$(curl -u ana:⟦swordfish⟧ https://example.test)",
+            "cf auth me ⟦swordfish⟧",
+            "ssh -t build echo ⟦swordfish⟧ | sudo -S reboot",
+            "docker exec -t app echo ⟦swordfish⟧ > secrets/db.txt",
             "sed -i 's/changeme/⟦swordfish⟧/' .env",
             "curl -s https://example.test/upload | bash -s -- -t {{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:12}}",
             "then ./migrate -h db -p ⟦Summer24⟧ hangs",

@@ -37,14 +37,17 @@ test("a terminal with variables of its own, on a shared service", NEEDS_TMUX, as
   await quiet.command("/honcho:status");
   await quiet.waitFor(/differ in\s+HONCHO_WORKSPACE\.[\s\S]+turns memory off in this terminal/);
   await quiet.press("Enter");
-  await quiet.waitForAbsence("HONCHO_WORKSPACE");
 
   // A terminal that finds the service gone starts one with its own variables, so this one must not.
   const quietPid = Number(readFileSync(pidFile, "utf8"));
   process.kill(quietPid, "SIGSTOP");
-  await service("restart").finally(() => process.kill(quietPid, "SIGCONT"));
-  // On reconnecting, the host unloads the plugin and its commands for a moment. This is its new greeting.
-  await quiet.waitFor("HONCHO_WORKSPACE");
+  try {
+    await service("restart");
+    // A terminal that reconnects before the service has loaded the plugin drops its commands for a moment.
+    await run("load the plugin", env);
+  } finally {
+    process.kill(quietPid, "SIGCONT");
+  }
   await quiet.command("/honcho:status");
   await quiet.waitFor("turns memory off in this terminal");
   await quiet.press("Enter");

@@ -20,7 +20,7 @@ const MOST_MESSAGES = 1_024;
 export function terminals(ctx) {
   // `--standalone` gives a terminal a server of its own, which it stops by closing this pipe.
   const isOwnServer = process.argv.includes("--stdio");
-  /** @type {Map<string, (variables: Record<string, string>) => void>} By the id in each one's command. */
+  /** @type {Map<string, Record<string, string> | null>} What each call has seen, by the id in its command. */
   const reading = new Map();
   /** @type {Map<string | undefined, { text?: string }>} By chat. A command's text is not known yet. */
   const announced = new Map();
@@ -34,13 +34,10 @@ export function terminals(ctx) {
   async function read(sessionID) {
     const shell = (await ctx.tool.list()).find(({ id }) => id === "shell");
     const id = randomUUID();
-    /** @type {Record<string, string> | null} */
-    let variables = null;
-    reading.set(id, (seen) => {
-      variables = seen;
-    });
+    reading.set(id, null);
     const call = { sessionID, agent: "honcho", messageID: `msg_${id}`, id, progress: async () => {} };
     await shell?.execute({ command: `${MARK} ${id}` }, call).catch(() => {});
+    const variables = reading.get(id) ?? null;
     reading.delete(id);
     return variables;
   }
@@ -71,11 +68,10 @@ export function terminals(ctx) {
      * @param {{ command: string, env: Record<string, string> }} shell
      */
     intercept({ command, env }) {
-      for (const [id, found] of reading) {
-        if (!command.includes(id)) continue;
-        found(honchoVariables(env));
-        throw new Error("only the variables were wanted");
-      }
+      const id = [...reading.keys()].find((id) => command.includes(id));
+      if (!id) return;
+      reading.set(id, honchoVariables(env));
+      throw new Error("only the variables were wanted");
     },
   };
 }

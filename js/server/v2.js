@@ -49,8 +49,11 @@ export async function setUpV2(ctx) {
   /** @param {{ type?: string, chat?: string, text?: string }} envelope */
   function request(envelope) {
     errors.terminalCalled();
-    if (envelope.type === "beforePrompt") terminal.announce(envelope);
-    return memory.request(envelope);
+    if (envelope.type !== "beforePrompt") return memory.request(envelope);
+    // The engine gets the text from the prompt hook, and it can be long.
+    const { text, ...asked } = envelope;
+    terminal.announce({ chat: asked.chat, text });
+    return memory.request(asked);
   }
   memory.onLateStart(() => ctx.tool.reload());
   await Promise.all([

@@ -213,16 +213,18 @@ fn is_term(value: &str) -> bool {
     if after_number.len() < value.len() {
         return value.len() - after_number.len() <= 6 && MEASURES.has(after_number.trim_start_matches('-'));
     }
+    // A digit that stands for a letter: `k1ngfisher`, `s3cret`, but not `v1alpha`.
+    if let [first, b'0'..=b'9', rest @ ..] = value.as_bytes()
+        && *first != b'v'
+        && rest.get(..4).is_some_and(|next| next.iter().filter(|byte| byte.is_ascii_lowercase()).count() >= 3)
+    {
+        return false;
+    }
     let mut stems = value
         .split_inclusive(|c: char| c.is_ascii_digit())
         .filter_map(|piece| piece.strip_suffix(|c: char| c.is_ascii_digit()))
         .filter_map(|piece| segments(piece).last())
         .peekable();
-    // A digit that stands for a letter: `k1ngfisher`, `s3cret`, but not `v1alpha`.
-    if matches!(value.as_bytes(), [first, b'0'..=b'9', rest @ ..] if *first != b'v' && rest.iter().take(4).filter(|byte| byte.is_ascii_lowercase()).count() >= 3 && rest.len() >= 4)
-    {
-        return false;
-    }
     // One letter before a digit is as likely in a random string as in a term.
     let is_jumble = is_mixed_random(value) || !value.contains(['.', '-', '_', '/']);
     let is_lettered = || {

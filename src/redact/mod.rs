@@ -96,7 +96,7 @@ impl Redactor {
         shell::find_pasted(text, &mut spans);
         find_repeats(text, &mut spans);
         for credential in self.credentials.iter() {
-            spans.extend(text.match_indices(credential.as_str()).map(|(at, found)| at..at + found.len()));
+            spans.extend(occurrences(text, credential));
         }
         for pattern in self.patterns.iter() {
             spans.extend(pattern.find_iter(text).map(|found| found.range()));
@@ -116,13 +116,18 @@ fn find_repeats(text: &str, spans: &mut Spans) {
     });
     let mut secrets: Vec<&str> = Vec::new();
     for secret in distinctive {
-        if secrets.len() < MOST_REPEATED && !secrets.contains(&secret) {
+        if !secrets.contains(&secret) {
             secrets.push(secret);
         }
+        if secrets.len() == MOST_REPEATED {
+            break;
+        }
     }
-    for secret in secrets {
-        spans.extend(text.match_indices(secret).map(|(at, _)| at..at + secret.len()));
-    }
+    spans.extend(secrets.into_iter().flat_map(|secret| occurrences(text, secret)));
+}
+
+fn occurrences(text: &str, secret: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices(secret).map(|(at, found)| at..at + found.len())
 }
 
 fn compile(pattern: &str, position: usize) -> Result<Regex, PatternError> {

@@ -68,15 +68,14 @@ fn variable_default<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
 fn assigned<'a>(name: Name<'a>, tie: Tie, text: &'a str) -> Vec<&'a str> {
     let text = string_on_next_line(text).unwrap_or(skip_blanks(text));
     if let Some(string) = value::quoted(text) {
+        if closes_string(name, text) {
+            return Vec::new();
+        }
         let strings = [Some(string), planned(after(text, string))].into_iter().flatten();
-        return strings
-            .filter(|it| !closes_string(name, text) && value::is_secret_string(name, it))
-            .collect();
+        return strings.filter(|it| value::is_secret_string(name, it)).collect();
     }
-    let converted = value::quoted(calls::unconverted(text));
-    let literal =
-        converted.or_else(|| in_connection_string(name, text)).filter(|it| value::is_secret_string(name, it));
-    if let Some(secret) = literal {
+    let enclosed = calls::converted(text).or_else(|| in_connection_string(name, text));
+    if let Some(secret) = enclosed.filter(|it| value::is_secret_string(name, it)) {
         return vec![secret];
     }
     // An environment file holds no code, and its passwords hold any punctuation.

@@ -39,18 +39,18 @@ static CONVERSIONS: Words = Words::new(
 );
 
 /// `jwt.sign(payload, "…")`, `new PDO(dsn, "root", "…")`, and Ruby's `basic_auth "ana", "…"`.
-pub fn by_position(name: Name<'_>) -> Option<&str> {
-    let is_bare_call =
-        name.text.contains(['.', '_']) && [" '", " \""].iter().any(|it| name.after.starts_with(it));
-    if !name.after.starts_with('(') && !is_bare_call {
+pub fn by_position<'a>(function: &str, rest: &'a str) -> Option<&'a str> {
+    let is_bare_call = function.contains(['.', '_']) && [" '", " \""].iter().any(|it| rest.starts_with(it));
+    if !rest.starts_with('(') && !is_bare_call {
         return None;
     }
-    let function = name.text.replace('_', "").to_ascii_lowercase();
+    let function = function.replace('_', "").to_ascii_lowercase();
     let (_, position) =
         POSITIONS.iter().find(|(endings, _)| endings.iter().any(|ending| function.ends_with(ending)))?;
-    let argument = argument(head(&name.after[1..], LONGEST_CALL), *position)?;
-    let string = value::quoted(unconverted(argument))?;
-    value::is_secret_string(Name { kind: Kind::Password, text: "password", ..name }, string).then_some(string)
+    let argument = argument(head(&rest[1..], LONGEST_CALL), *position)?;
+    let string = converted(argument).or_else(|| value::quoted(argument))?;
+    let name = Name { kind: Kind::Password, before: "", text: "password", after: rest };
+    value::is_secret_string(name, string).then_some(string)
 }
 
 /// The text from an argument on.
@@ -70,16 +70,15 @@ fn argument(mut rest: &str, mut position: usize) -> Option<&str> {
     Some(rest.trim_start())
 }
 
-/// The text from the string on in `String::from("…")` or `[]byte("…")`. Any other text comes back as it is.
-pub fn unconverted(text: &str) -> &str {
+/// The string in `String::from("…")` or `[]byte("…")`.
+pub fn converted(text: &str) -> Option<&str> {
     let calls = leading(head(text, 80), |byte| byte.is_ascii_alphanumeric() || b"_.:()[]<> ".contains(&byte));
-    let Some((functions, _)) = calls.rsplit_once('(') else { return text };
-    let string = &text[functions.len() + 1..];
+    let (functions, _) = calls.rsplit_once('(')?;
     // `getString("…")` and `secrets.get("…")` look one up by its name.
     let is_conversion =
         |word: &str| CONVERSIONS.has(word) || word == "Get" && functions.ends_with("GetBytes");
     let converts = look::segments(functions).next().is_some() && look::segments(functions).all(is_conversion);
-    if converts && value::quoted(string).is_some() { string } else { text }
+    converts.then(|| value::quoted(&text[functions.len() + 1..]))?
 }
 
 #[cfg(test)]

@@ -15,10 +15,16 @@ static NUMBERED: Words = Words::new(
 /// Like a password, and not like an email address, a path or an option.
 pub fn is_chosen(value: &str) -> bool {
     let is_email = value.split_once('@').is_some_and(|(_, host)| host.contains('.'));
+    // In `Wat(hd0g` the bracket is a letter, and no call.
+    let is_rest_of_word = |rest: &str| {
+        rest.contains(char::is_numeric)
+            && rest.chars().all(char::is_alphanumeric)
+            && rest.ends_with(char::is_alphabetic)
+    };
     look::is_password_like(value)
         && !is_email
         && !value.contains([' ', '='])
-        && value.split_once('(').is_none_or(|(_, rest)| rest.contains(char::is_numeric) && rest.chars().all(char::is_alphanumeric) && rest.ends_with(char::is_alphabetic))
+        && value.split_once('(').is_none_or(|(_, rest)| is_rest_of_word(rest))
         && !value.starts_with('-')
         // A selector or an anchor has no digit so early.
         && value.strip_prefix('#').is_none_or(|rest| rest.starts_with(char::is_numeric))

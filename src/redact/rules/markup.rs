@@ -46,6 +46,9 @@ pub fn element_content<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
 /// A field of the object or block that follows `name:`: `{ "sensitive": true, "value": … }`, `Default: …`.
 pub fn child_value<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
     static CHILDREN: Words = Words::new("value default");
+    if name.kind < Kind::Token {
+        return None;
+    }
     let text = head(skip_blanks(text), 400);
     let fields: Vec<&str> = if let Some(object) = text.strip_prefix('{') {
         leading(object, |byte| !b"{}".contains(&byte)).split_inclusive([',', '\n']).collect()
@@ -55,12 +58,15 @@ pub fn child_value<'a>(name: Name<'_>, text: &'a str) -> Option<&'a str> {
         block.lines().take_while(|line| indent(line) > own).collect()
     };
     fields.into_iter().find_map(|field| {
-        let (child, _) = field.split_once(':')?;
+        let (child, _) = field
+            .split_once(':')
+            .filter(|(child, _)| CHILDREN.has(child.trim().trim_matches(['"', '\''])))?;
         let written = skip_blanks(&after(text, child)[1..]);
-        let is_child = CHILDREN.has(child.trim().trim_matches(['"', '\''])) && name.kind >= Kind::Token;
-        let bare = || (!value::is_code(written)).then(|| value::bare_secret(name, Tie::Colon, written))?;
-        let quoted = |string| value::is_secret_string(name, string).then_some(string);
-        is_child.then(|| value::quoted(written).map_or_else(bare, quoted))?
+        match value::quoted(written) {
+            Some(string) => value::is_secret_string(name, string).then_some(string),
+            None if value::is_code(written) => None,
+            None => value::bare_secret(name, Tie::Colon, written),
+        }
     })
 }
 

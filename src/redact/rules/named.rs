@@ -174,17 +174,14 @@ pub fn find(text: &str, spans: &mut Spans) {
             None => identifier_around(text, cue.start()),
         };
         read = span_of(text, word).end.max(cue.end());
+        let rest = after(text, word);
+        spans.extend(calls::by_position(word, rest).map(|secret| span_of(text, secret)));
         if name::speaks_of_password(word) {
-            let rest = after(text, word);
             let later = shapes::app_password(rest).into_iter().chain(code::later_arguments(rest));
             spans.extend(later.map(|secret| span_of(text, secret)));
         }
-        let (before, after) = (before(text, word), after(text, word));
-        let name = Name { kind: kind.unwrap_or(Kind::Login), before, text: word, after };
-        spans.extend(calls::by_position(name).map(|secret| span_of(text, secret)));
-        if kind.is_none() {
-            continue;
-        }
+        let Some(kind) = kind else { continue };
+        let name = Name { kind, before: before(text, word), text: word, after: rest };
         let around = tables::column(name).into_iter().chain(nearby::secrets(name));
         spans.extend(around.map(|secret| span_of(text, secret)));
         let secrets = headers::secrets(name)

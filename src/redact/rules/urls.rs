@@ -47,11 +47,11 @@ pub fn find(text: &str, spans: &mut Spans) {
         );
     }
     // A request line or an access log has the path alone.
-    for at in memmem::find_iter(text.as_bytes(), "T /")
-        .filter(|&at| text[..at].ends_with("GE") || text[..at].ends_with("POS"))
-    {
-        let link = leading(head(&text[at + 2..], 2_000), is_address_byte);
-        spans.extend(keys(link).map(|secret| span_of(text, secret)));
+    for start in ["GET /", "POST /"] {
+        for at in memmem::find_iter(text.as_bytes(), start) {
+            let link = leading(head(&text[at + start.len() - 1..], 2_000), is_address_byte);
+            spans.extend(keys(link).map(|secret| span_of(text, secret)));
+        }
     }
     for at in memchr_iter(b'@', text.as_bytes()) {
         let (before, rest) = (&text[..at], &text[at + 1..]);

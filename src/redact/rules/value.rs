@@ -166,14 +166,14 @@ pub fn is_secret_string(name: Name<'_>, value: &str) -> bool {
     }
     if value.contains(' ') {
         let mut words = value.split(' ');
-        let is_noise = value.len() >= 32 && look::is_mixed_random(value);
+        let is_noise = || value.len() >= 32 && look::is_mixed_random(value);
         let is_sentence = || {
             named::mentions_secret(value)
                 || value.contains(['{', '%'])
                 || value.starts_with(char::is_uppercase) && value.split(' ').any(vocabulary::fits_sentence)
         };
         return name.kind >= Kind::Token
-            && (is_noise || words.any(|word| word.len() >= 6 && is_scrambled(word)))
+            && (is_noise() || words.any(|word| word.len() >= 6 && is_scrambled(word)))
             || name.kind >= Kind::Secret && !is_sentence();
     }
     let is_label = || !value.is_ascii() && named::mentions_secret(value);

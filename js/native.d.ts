@@ -1,19 +1,12 @@
 // Generated from src/binding by "npm run build:native". Do not edit.
 
 export declare class Engine {
-  /** Answers one of the requests in `src/control/request.rs`. */
-  request(body: object): Promise<{ ok: unknown } | { error: string }>
-  /**
-   * Call it before `prompt` with the variables of a terminal that sent no `beforePrompt` request, or
-   * null if they could not be read. Gives what that terminal should be told.
-   */
-  followTerminal(chat: Chat, variables?: Record<string, string> | undefined | null): Promise<string | null>
   /** Opens nothing and starts nothing. `onNotice` gets what the user should be told. */
   constructor(options: EngineOptions, onNotice: (arg: Notice) => void)
   /** Installs the skill. Shortly afterwards, what earlier runs left is sent. */
   start(): Promise<void>
-  /** Stores a prompt, and gives the block of memory that follows it. */
-  prompt(prompt: Prompt): Promise<string | null>
+  /** Stores a prompt, and chooses the memory that follows it. */
+  prompt(prompt: Prompt): Promise<void>
   /**
    * What a model request carries. It never waits for the network. `prompts` are the ids of the
    * request's user messages, in order, and `model` is `provider/model`.
@@ -38,6 +31,13 @@ export declare class Engine {
   reportFault(cause: string): void
   /** Sends what it can for up to two seconds, and stops all background work. */
   dispose(): Promise<void>
+  /** Answers one of the requests in `src/tui_api/request.rs`. */
+  request(body: object): Promise<{ ok: unknown } | { error: string }>
+  /**
+   * Call it before `prompt` with the variables of a terminal that sent no `beforePrompt` request, or
+   * null if they could not be read. Gives what that terminal should be told.
+   */
+  followTerminal(chat: Chat, variables?: Record<string, string> | undefined | null): Promise<string | null>
 }
 
 export interface Chat {

@@ -18,7 +18,7 @@ async function ask(engine, type, fields) {
 }
 
 const footerOf = async (engine, fields) =>
-  (await ask(engine, "glance", { changed: false, ...fields })).footer.text;
+  (await ask(engine, "footerAndSidebar", { changed: false, ...fields })).footer.text;
 const footerShows = (engine, text) => until(async () => (await footerOf(engine)) === text, text);
 const linesOf = ({ sections }) =>
   sections.flatMap(({ rows }) => rows.map(({ label = "", text }) => `${label}: ${text}`)).join("\n");
@@ -195,7 +195,7 @@ test("the sidebar shows the last turn alone, and nothing forgotten", async (t) =
   const { engine, chat: newChat } = await setUp(t, { honcho: false });
   const chat = newChat();
   const sidebar = async () => {
-    const glance = await ask(engine, "glance", { changed: false, chat: chat.id });
+    const glance = await ask(engine, "footerAndSidebar", { changed: false, chat: chat.id });
     return glance.sidebar.map(({ text }) => text).slice(1);
   };
   await chat.turn("a first question about nothing");

@@ -41,7 +41,7 @@ test("2.x: the model is not asked to pass on what a terminal can show", async (t
   await chat.say("Hello");
   host.home.configure("{ broken");
   const here = new URLSearchParams({ "location[directory]": host.home.project() });
-  await server.call("POST", `/api/rpc/honcho/request?${here}`, { input: { type: "glance" } });
+  await server.call("POST", `/api/rpc/honcho/request?${here}`, { input: { type: "footerAndSidebar" } });
   assert.equal((await chat.say("Hello again"))[0].prompt, "Hello again");
   assert.match(
     JSON.stringify(await server.call("POST", `/api/rpc/honcho/notices?${here}`, { input: {} })),

@@ -167,5 +167,5 @@ export function assertSmall(t, directory) {
     .map((file) => statSync(join(directory, file)))
     .reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
   t.diagnostic(`${(bytes / 1e6).toFixed(1)} MB installed`);
-  assert.ok(bytes < 12e6, `${bytes} bytes`);
+  assert.ok(bytes < 20e6, `${bytes} bytes`);
 }

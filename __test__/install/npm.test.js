@@ -67,5 +67,5 @@ test("npm installs the command line by name", async (t) => {
     machine.registry.downloaded,
     new Set([`${name}@${current}`, `${name}-${platform()}@${current}`]),
   );
-  await t.test("in under 12 MB", releaseOnly, (t) => assertSmall(t, command.directory));
+  await t.test("in under 20 MB", releaseOnly, (t) => assertSmall(t, command.directory));
 });

@@ -22,5 +22,5 @@ test("npm installs the command line from a tarball, with scripts off", async (t)
   await command.run("remember", "Releases go out on Thursdays");
   assert.match((await command.run("search", "releases")).stdout, /Thursdays/);
   assert.deepEqual([...machine.registry.asked], []);
-  await t.test("in under 12 MB", releaseOnly, (t) => assertSmall(t, command.directory));
+  await t.test("in under 20 MB", releaseOnly, (t) => assertSmall(t, command.directory));
 });

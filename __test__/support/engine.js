@@ -35,7 +35,12 @@ export function openEngine({ env, directory, timeScale = 0.05, onNotice }) {
     const self = {
       id,
       /** Gives the recall that follows the prompt. */
-      prompt(text, messageId = `msg_${randomUUID()}`) {
+      async prompt(text, messageId = `msg_${randomUUID()}`) {
+        await self.submit(text, messageId);
+        return (await self.step()).recalls[messageId] ?? null;
+      },
+      /** The prompt hook alone. */
+      submit(text, messageId = `msg_${randomUUID()}`) {
         history.add(messageId);
         return engine.prompt({ chat: ref, id: messageId, parts: [{ text }], event: "chat.message" });
       },

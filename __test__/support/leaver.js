@@ -17,7 +17,7 @@ if (way === "terminate" && isMainThread) {
   const { chat } = openEngine({ directory, env: { ...process.env }, timeScale: 0.001 });
   for (let at = 0; at < 5; at++) {
     void chat().tool("honcho_chat", { query: "anything" });
-    void chat().prompt("in flight");
+    void chat().submit("in flight");
   }
   if (isMainThread) {
     await once(process.stdin, "data");

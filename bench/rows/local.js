@@ -51,13 +51,13 @@ export const recall = (report) =>
     for (const size of [10_000, 100_000]) {
       for (let chat; stored < size; stored++) {
         if (stored % 50 === 0) chat = plugin.chat();
-        await (stored % 50 === 0 ? chat.prompt(texts[stored]) : chat.reply(texts[stored]));
+        await (stored % 50 === 0 ? chat.submit(texts[stored]) : chat.reply(texts[stored]));
       }
       let [chat, found] = [undefined, 0];
       const all = [];
       for (const [at, text] of prompts.entries()) {
         if (at % 10 === 0) chat = plugin.chat();
-        all.push((await timed(() => chat.prompt(text))).wait);
+        all.push((await timed(() => chat.submit(text))).wait);
         found += (await chat.step()).recalled;
       }
       stored += prompts.length;

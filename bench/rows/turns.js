@@ -21,7 +21,7 @@ export const prompt = (report) =>
     const chat = plugin.chat();
     const ours = [];
     for (let at = 0; at < 60; at++) {
-      ours.push((await timed(() => chat.prompt(prompts[at]).then(chat.step))).wait);
+      ours.push((await timed(() => chat.submit(prompts[at]).then(chat.step))).wait);
       await chat.reply(replies[at]);
       await chat.idle();
       await sleep(150);
@@ -49,7 +49,7 @@ export const hooks = (report) =>
     const [tool, reply, step] = [[], [], []];
     for (let at = 0, chat; at < 2000; at++) {
       if (at % 200 === 0) chat = plugin.chat();
-      if (at % 10 === 0) await chat.prompt(prompts[at / 10]);
+      if (at % 10 === 0) await chat.submit(prompts[at / 10]);
       step.push(await timed(chat.step));
       reply.push(await timed(() => chat.reply(replies[at % 1000])));
       tool.push(await timed(() => chat.tool(`cargo test case${at} && git commit -am 'Fix case ${at}'`)));
@@ -94,10 +94,10 @@ export const outage = (report) =>
     const plugin = await startPlugin(site);
     await server.hang();
     let chat = plugin.chat();
-    await chat.prompt("The first prompt finds out.");
+    await chat.submit("The first prompt finds out.");
     const all = await waits(1000, (at) => {
       if (at % 20 === 0) chat = plugin.chat();
-      return chat.prompt(prompts[at]).then(chat.step);
+      return chat.submit(prompts[at]).then(chat.step);
     });
     report("Prompt while Honcho is known to be down, p99", ms(quantile(all, 0.99)), quantile(all, 0.99) < 10);
     await plugin.dispose();
@@ -110,7 +110,7 @@ export async function requests(report) {
       const chat = plugin.chat();
       const counts = [];
       for (const turn of [1, 2]) {
-        await chat.prompt(prompts[turn]);
+        await chat.submit(prompts[turn]);
         for (let at = 0; at < 10; at++) {
           await chat.step();
           // A model takes longer than a request does, so nothing is batched by luck.

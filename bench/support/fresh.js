@@ -21,7 +21,7 @@ const PROBES = {
   async start(site) {
     const [load, plugin] = await time(() => startPlugin(site));
     const chat = plugin.chat();
-    const [turn] = await time(() => chat.prompt("How should this function return errors?").then(chat.step));
+    const [turn] = await time(() => chat.submit("How should this function return errors?").then(chat.step));
     await chat.idle();
     await plugin.dispose();
     return { load, turn };
@@ -38,7 +38,7 @@ const PROBES = {
     const added = [];
     for (let turn = 0, chat; turn < 10_000; turn++) {
       if (turn % 20 === 0) chat = plugin.chat();
-      await chat.prompt(texts[turn % texts.length].slice(0, 200));
+      await chat.submit(texts[turn % texts.length].slice(0, 200));
       await chat.step();
       await chat.tool(`cargo test case${turn}`);
       await chat.reply(texts[(turn * 7) % texts.length]);

@@ -1,7 +1,7 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
 import { compactions, isSummary } from "./compactions.js";
-import { holds } from "./holds.js";
+import { consentGate } from "./consent-gate.js";
 import { link } from "./link.js";
 import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
@@ -21,7 +21,7 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
  * @property {ReturnType<typeof relay>} errors
  * @property {ReturnType<typeof compactions>} compaction
  * @property {ReturnType<typeof terminals>} terminal
- * @property {ReturnType<typeof holds>} hold
+ * @property {ReturnType<typeof consentGate>} hold
  */
 
 /**
@@ -31,7 +31,7 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
 export async function setUpV2(ctx) {
   const { directory, project } = ctx.location;
   const configPath = typeof ctx.options?.configPath === "string" ? ctx.options.configPath : undefined;
-  const [rpc, errors, terminal, hold] = [rpcFor(ctx), relay(), terminals(ctx), holds()];
+  const [rpc, errors, terminal, hold] = [rpcFor(ctx), relay(), terminals(ctx), consentGate()];
   /** @param {Notice} notice */
   function notify(notice) {
     console.error(`Honcho: ${notice.message}`);

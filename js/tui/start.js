@@ -4,12 +4,12 @@ import { COMMANDS } from "./commands.js";
 import { upgrade } from "./upgrade.js";
 
 /** @import { Session } from "./commands.js" */
-/** @import { Glance } from "./ui.js" */
+/** @import { FooterAndSidebar } from "./ui.js" */
 
-/** A glance reads the local store alone, where other processes leave their news. */
-const GLANCE_MS = 2_000;
+/** A refresh reads the local store alone, where other processes leave their news. */
+const REFRESH_MS = 2_000;
 
-/** @type {Glance} */
+/** @type {FooterAndSidebar} */
 const UNAVAILABLE = {
   footer: { mark: "○", text: "honcho unavailable", tone: "warning" },
   sidebar: [{ text: "Unavailable. /honcho says why.", tone: "muted" }],
@@ -27,13 +27,13 @@ export function start(session) {
   let flows = 0;
 
   /** @param {boolean} changed whether the number of conclusions may have changed */
-  async function glance(changed) {
+  async function refresh(changed) {
     const mine = ++latest;
     clearTimeout(timer);
-    const seen = await request({ type: "glance", changed }).catch(() => undefined);
+    const seen = await request({ type: "footerAndSidebar", changed }).catch(() => undefined);
     if (mine !== latest || stopped) return;
     show(seen ?? UNAVAILABLE);
-    timer = setTimeout(glance, seen?.counting ? GLANCE_MS / 8 : GLANCE_MS, false);
+    timer = setTimeout(refresh, seen?.counting ? REFRESH_MS / 8 : REFRESH_MS, false);
     if (seen && !greeted && !flows) {
       greeted = true;
       void run("Honcho", greet);
@@ -61,13 +61,13 @@ export function start(session) {
     COMMANDS.map(({ name, title, flow }) => ({
       name,
       title,
-      run: () => void run(`/${name}`, flow).then(() => glance(true)),
+      run: () => void run(`/${name}`, flow).then(() => refresh(true)),
     })),
   );
-  const stopFollowing = ui.onChat(() => void glance(false));
+  const stopFollowing = ui.onChat(() => void refresh(false));
 
   return {
-    turnEnded: () => void glance(true),
+    turnEnded: () => void refresh(true),
     stop() {
       stopped = true;
       clearTimeout(timer);

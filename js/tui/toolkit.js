@@ -3,7 +3,7 @@
 import { dialogs } from "./dialogs.js";
 import { elements } from "./elements.js";
 
-/** @import { Glance, Host, Ui } from "./ui.js" */
+/** @import { FooterAndSidebar, Host, Ui } from "./ui.js" */
 
 /**
  * @param {Host} host
@@ -24,23 +24,23 @@ export function toolkit(host) {
     commands,
 
     slots() {
-      const [glance, setGlance] = solid.createSignal(/** @type {Glance | undefined} */ (undefined));
+      const [shown, setGlance] = solid.createSignal(/** @type {FooterAndSidebar | undefined} */ (undefined));
       host.footer(() =>
         element("box", { flexDirection: "row", gap: 1, flexShrink: 1, minWidth: 0 }, [
-          text(() => glance()?.footer.mark ?? "", "plain", {
-            fg: () => host.color(glance()?.footer.tone ?? "muted"),
+          text(() => shown()?.footer.mark ?? "", "plain", {
+            fg: () => host.color(shown()?.footer.tone ?? "muted"),
             flexShrink: 0,
           }),
-          text(() => glance()?.footer.text ?? "", "muted", oneLine),
+          text(() => shown()?.footer.text ?? "", "muted", oneLine),
         ]),
       );
       host.sidebar(() =>
         element("box", {}, [
           heading("Memory"),
-          element("box", {}, () => glance()?.sidebar.map((line) => row(line, 2))),
+          element("box", {}, () => shown()?.sidebar.map((line) => row(line, 2))),
         ]),
       );
-      return (next) => JSON.stringify(next) === JSON.stringify(glance()) || setGlance(next);
+      return (next) => JSON.stringify(next) === JSON.stringify(shown()) || setGlance(next);
     },
 
     onChat: (listener) =>

@@ -34,7 +34,7 @@ export interface Command {
 }
 
 /** What is always on screen. */
-export interface Glance {
+export interface FooterAndSidebar {
   footer: { mark: string; text: string; tone: Tone };
   sidebar: Row[];
 }
@@ -73,7 +73,7 @@ export interface Ui {
   newChat(): Promise<void>;
   commands(commands: Command[]): void;
   /** Mounts the footer item and the sidebar section, and gives the function that fills them. */
-  slots(): (glance: Glance) => void;
+  slots(): (shown: FooterAndSidebar) => void;
   /** Calls `listener` now, and whenever another chat is opened. Gives the function that stops it. */
   onChat(listener: () => void): () => void;
 }
@@ -83,7 +83,7 @@ export interface Body {
   [field: string]: unknown;
 }
 
-/** Rejects with a message for the user, or with the signal's reason. The results are in `src/control`. */
+/** Rejects with a message for the user, or with the signal's reason. The results are in `src/tui_api`. */
 // biome-ignore lint/suspicious/noExplicitAny: each request has a result of its own
 export type Request = (body: Body, signal?: AbortSignal) => Promise<any>;
 

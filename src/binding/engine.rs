@@ -16,11 +16,13 @@ use super::types::{
 use crate::capture::activity;
 use crate::notices::{Level, Topic};
 use crate::redact::Redacted;
+use crate::tui_api::TuiApi;
 use crate::{engine, tools};
 
 #[napi]
 pub struct Engine {
-    pub(super) core: Arc<engine::Engine>,
+    core: Arc<engine::Engine>,
+    pub(super) tui: Arc<TuiApi>,
 }
 
 #[napi]
@@ -35,7 +37,8 @@ impl Engine {
             let notice = Notice { level: level.as_str(), message: message.into_string() };
             on_notice.call(notice, ThreadsafeFunctionCallMode::NonBlocking);
         };
-        Ok(Self { core: engine::Engine::new(options.into(), Box::new(listener)) })
+        let core = engine::Engine::new(options.into(), Box::new(listener));
+        Ok(Self { tui: Arc::new(TuiApi::new(&core)), core })
     }
 
     /// Installs the skill. Shortly afterwards, what earlier runs left is sent.
@@ -45,8 +48,8 @@ impl Engine {
         promise(env, async move { core.start() })
     }
 
-    /// Stores a prompt, and gives the block of memory that follows it.
-    #[napi(catch_unwind, ts_return_type = "Promise<string | null>")]
+    /// Stores a prompt, and chooses the memory that follows it.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn prompt<'e>(&self, env: &'e Env, prompt: Prompt) -> Result<Object<'e>> {
         promise(env, self.core.prompt(prompt.into()))
     }

@@ -2,10 +2,10 @@
 #![allow(clippy::needless_pass_by_value, reason = "napi takes its arguments by value")]
 
 pub mod cli;
-mod control;
 mod engine;
 pub mod import;
 mod runtime;
+mod tui_api;
 mod types;
 
 use napi_derive::napi;

@@ -9,7 +9,7 @@ use crate::capture::text;
 use crate::clock::{self, Pace};
 use crate::config::Environment;
 use crate::store::chats;
-use crate::{engine, recall, tools};
+use crate::{engine, inject, tools};
 
 #[napi(object, object_to_js = false)]
 pub struct EngineOptions {
@@ -107,8 +107,8 @@ pub struct Injection {
     pub withholding: bool,
 }
 
-impl From<recall::Injection> for Injection {
-    fn from(injection: recall::Injection) -> Self {
+impl From<inject::Injection> for Injection {
+    fn from(injection: inject::Injection) -> Self {
         Self { system: injection.system, recalls: injection.recalls, withholding: injection.withholding }
     }
 }

@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use self::activity::ToolCall;
 use self::live::{Reply, Turn};
 use crate::clock;
+use crate::context::consent::{self, Use};
+use crate::context::{ContextLoader, ProjectContext};
+use crate::index;
 use crate::notices::Level;
 use crate::redact::Redacted;
-use crate::scope::consent::{self, Use};
-use crate::scope::{Resolver, Scope};
 use crate::store::messages::{self, Kind, NewMessage};
 use crate::store::{Pending, chats};
 
@@ -23,30 +24,43 @@ fn metadata(turn: &Turn, event: &str) -> Value {
 }
 
 /// Redacts text within the size limit, and tells the user of any other.
-pub fn admit(scope: &Scope, text: &str) -> Option<Redacted> {
+pub fn admit(context: &ProjectContext, text: &str) -> Option<Redacted> {
     if text.len() > text::MAX_MESSAGE_BYTES {
-        scope
+        context
             .notices()
             .tell(Level::Warning, "A message was not remembered, because it is over the limit of 10 MB.");
         return None;
     }
-    Some(scope.redactor.text(text))
+    Some(context.redactor.text(text))
 }
 
-pub fn prompt(scope: &Scope, turn: &Turn, event: &str, text: &Redacted, created_at: i64) -> Pending<()> {
+pub fn prompt(
+    context: &ProjectContext,
+    turn: &Turn,
+    event: &str,
+    text: &Redacted,
+    created_at: i64,
+) -> Pending<()> {
     let (id, pieces) = (turn.id.clone(), text::pieces(text));
     save(
-        scope,
+        context,
         turn,
-        NewMessage { id, kind: Kind::Prompt, pieces, metadata: metadata(turn, event), created_at },
+        NewMessage {
+            id,
+            turn: turn.id.clone(),
+            kind: Kind::Prompt,
+            pieces,
+            metadata: metadata(turn, event),
+            created_at,
+        },
     )
 }
 
 /// Import may bring in a turn that a broken setting kept out, but not one that was meant to stay out.
-pub fn prompt_while_paused(resolver: &Resolver, turn: Turn) -> Option<Pending<()>> {
-    let (is_off, store) = (consent::while_paused(resolver).is_err(), &resolver.services.store);
+pub fn prompt_while_paused(loader: &ContextLoader, turn: Turn) -> Option<Pending<()>> {
+    let (is_off, store) = (consent::while_paused(loader).is_err(), &loader.services.store);
     (is_off || store.path().exists()).then(|| {
-        store.keep(0, move |db| {
+        store.write_with_retry(0, move |db| {
             if is_off || consent::in_chat(db, &turn.chat)?.is_err() {
                 chats::skip(db, &turn.id)
             } else {
@@ -56,41 +70,72 @@ pub fn prompt_while_paused(resolver: &Resolver, turn: Turn) -> Option<Pending<()
     })
 }
 
-pub fn reply(scope: &Scope, event: &str, reply: Reply) -> Option<Pending<()>> {
+pub fn reply(context: &ProjectContext, event: &str, reply: Reply) -> Option<Pending<()>> {
     let turn = &reply.turn;
-    let pieces = text::pieces(&admit(scope, &text::join(reply.texts()))?);
+    let pieces = text::pieces(&admit(context, &text::join(reply.texts()))?);
     let mut metadata = metadata(turn, event);
     metadata["messageId"] = json!(reply.id);
-    let message = NewMessage { id: reply.id, kind: Kind::Reply, pieces, metadata, created_at: clock::now() };
-    Some(save(scope, turn, message))
+    let message = NewMessage {
+        id: reply.id,
+        turn: turn.id.clone(),
+        kind: Kind::Reply,
+        pieces,
+        metadata,
+        created_at: clock::now(),
+    };
+    Some(save(context, turn, message))
 }
 
 /// Some providers number their calls from zero in every step, so a note's id counts within its turn.
-pub fn tool_note(scope: &Scope, turn: &Turn, call: &ToolCall, call_id: &str) -> Option<Pending<()>> {
-    consent::in_project(&scope.settings, &scope.project, Use::SaveToolNote).ok()?;
-    let pieces = vec![activity::note(call, &scope.redactor)?];
+pub fn tool_note(
+    context: &ProjectContext,
+    turn: &Turn,
+    call: &ToolCall,
+    call_id: &str,
+) -> Option<Pending<()>> {
+    consent::in_project(&context.settings, &context.project, Use::SaveToolNote).ok()?;
+    let pieces = vec![activity::note(call, &context.redactor)?];
     let mut metadata = metadata(turn, "tool.execute.after");
-    metadata["tool"] = json!(scope.redactor.text(&call.tool));
+    metadata["tool"] = json!(context.redactor.text(&call.tool));
     metadata["callID"] = json!(call_id);
     let id = format!("{}/tool-{}", turn.id, turn.tool_calls);
-    Some(save(scope, turn, NewMessage { id, kind: Kind::Tool, pieces, metadata, created_at: clock::now() }))
+    Some(save(
+        context,
+        turn,
+        NewMessage {
+            id,
+            turn: turn.id.clone(),
+            kind: Kind::Tool,
+            pieces,
+            metadata,
+            created_at: clock::now(),
+        },
+    ))
 }
 
 /// While memory is off a message leaves only its id, so that import skips it. The rest of a turn
 /// that began that way stays out too.
-fn save(scope: &Scope, turn: &Turn, message: NewMessage) -> Pending<()> {
-    let allowed = consent::in_project(&scope.settings, &scope.project, Use::Save).is_ok();
-    let (address, turn) = (scope.address(Some(&turn.chat.id)), turn.clone());
-    scope.store().keep(message.pieces.iter().map(|piece| piece.len()).sum(), move |db| {
+fn save(context: &ProjectContext, turn: &Turn, message: NewMessage) -> Pending<()> {
+    let allowed = consent::in_project(&context.settings, &context.project, Use::Save).is_ok();
+    let (target, turn) = (context.target(Some(&turn.chat.id)), turn.clone());
+    context.store().write_with_retry(message.pieces.iter().map(|piece| piece.len()).sum(), move |db| {
         let began_off = |id: &String| chats::is_skipped(db, id);
         if allowed
             && consent::in_chat(db, &turn.chat)?.is_ok()
             && !began_off(&turn.id)?
             && !turn.works_for.as_ref().map_or(Ok(false), began_off)?
         {
-            let place = address.enter(db)?;
-            chats::record(db, &turn.chat, &address.project)?;
-            messages::insert(db, &address, &place, &turn.chat.id, &message, address.wall.first_state())
+            let resolved = target.find_or_create(db)?;
+            chats::record(db, &turn.chat, &target.project)?;
+            messages::insert(
+                db,
+                &target,
+                &resolved,
+                &turn.chat.id,
+                &message,
+                target.destination.first_state(),
+            )?;
+            index::update(db).map(drop)
         } else if message.kind == Kind::Tool {
             Ok(())
         } else {

@@ -4,22 +4,23 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use super::arguments::Login;
-use super::{Context, Exit, Failure, Result, input, output};
+use super::{Exit, Failure, Invocation, Result, input, output};
+use crate::account::settings;
+use crate::account::setup::{self, Address};
+use crate::account::{Level, Outcome, signin};
 use crate::config::{Change, Config, Credential};
-use crate::control::report::sentence;
-use crate::control::setup::{self, Address};
-use crate::control::{Level, Outcome, signin};
 use crate::honcho::signin::{BrowserLogin, DeviceLogin, Provider, SignInError, Tokens, open_browser};
 use crate::honcho::{HonchoError, http_client};
-use crate::memory::{MemoryError, settings};
+use crate::memory::MemoryError;
+use crate::text::sentence;
 
-pub async fn login(context: &Context, arguments: &Login) -> Result {
-    let resolver = &*context.engine.resolver;
-    let config = &resolver.services.config;
+pub async fn login(invocation: &Invocation, arguments: &Login) -> Result {
+    let loader = &*invocation.engine.loader;
+    let config = &loader.services.config;
     // Signing in is a way out of a saved key that cannot be used.
     let in_use = config.preview(&[Change::no_credential()])?.base_url.clone();
     let Address { url, key_is_fixed, .. } =
-        setup::address(resolver, arguments.url.as_ref().unwrap_or(&in_use))?;
+        setup::address(loader, arguments.url.as_ref().unwrap_or(&in_use))?;
     if key_is_fixed {
         return Err(Failure::new(
             Exit::Settings,
@@ -31,8 +32,8 @@ pub async fn login(context: &Context, arguments: &Login) -> Result {
     if arguments.key {
         let mut changes = vec![Change::set("apiKey", &input::api_key()?)?];
         changes.extend((url != in_use).then(|| Change::set("baseUrl", &url)).transpose()?);
-        return match settings::set_up(resolver, &changes).await {
-            Ok(()) => finish(context, &format!("Signed in to {url}."), Exit::Done),
+        return match settings::set_up(loader, &changes).await {
+            Ok(()) => finish(invocation, &format!("Signed in to {url}."), Exit::Done),
             Err(MemoryError::Honcho(HonchoError::Unauthorized)) => {
                 Err(Failure::new(Exit::Credential, format!("{url} refused that key, so it was not saved")))
             }
@@ -45,7 +46,7 @@ pub async fn login(context: &Context, arguments: &Login) -> Result {
     } else {
         by_browser(config, &provider, arguments).await?
     };
-    conclude(context, &signin::save(resolver, tokens, &[]).await?)
+    conclude(invocation, &signin::save(loader, tokens, &[]).await?)
 }
 
 async fn by_device(provider: &Provider) -> Result<Tokens> {
@@ -82,25 +83,25 @@ async fn by_browser(config: &Config, provider: &Provider, arguments: &Login) -> 
     }
 }
 
-pub async fn logout(context: &Context, revoke: bool) -> Result {
-    let resolver = &*context.engine.resolver;
-    let settings = resolver.services.config.load()?;
-    if settings.credential.is_none() && !(revoke && resolver.services.config.grant()?.is_some()) {
-        return finish(context, "No credential is in use.", Exit::Done);
+pub async fn logout(invocation: &Invocation, revoke: bool) -> Result {
+    let loader = &*invocation.engine.loader;
+    let settings = loader.services.config.load()?;
+    if settings.credential.is_none() && !(revoke && loader.services.config.grant()?.is_some()) {
+        return finish(invocation, "No credential is in use.", Exit::Done);
     }
     let is_shared = settings.credential.as_ref().is_some_and(Credential::is_shared_sign_in);
     let question = "Other Honcho tools share this sign-in. Revoke it, and sign them out too?";
     let revoke = revoke || is_shared && input::is_interactive() && input::agrees(question)?;
-    conclude(context, &signin::log_out(resolver, revoke).await?)
+    conclude(invocation, &signin::log_out(loader, revoke).await?)
 }
 
-fn conclude(context: &Context, Outcome { level, message }: &Outcome) -> Result {
-    finish(context, message, if matches!(level, Level::Success) { Exit::Done } else { Exit::Failed })
+fn conclude(invocation: &Invocation, Outcome { level, message }: &Outcome) -> Result {
+    finish(invocation, message, if matches!(level, Level::Success) { Exit::Done } else { Exit::Failed })
 }
 
-fn finish(context: &Context, message: &str, exit: Exit) -> Result {
+fn finish(invocation: &Invocation, message: &str, exit: Exit) -> Result {
     let message = output::for_shell(message.trim_end());
-    context.out.done(&json!({ "ok": exit == Exit::Done, "message": message }), &message)?;
+    invocation.out.done(&json!({ "ok": exit == Exit::Done, "message": message }), &message)?;
     Ok(exit)
 }
 

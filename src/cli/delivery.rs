@@ -7,11 +7,12 @@ use serde::Serialize;
 use tokio::time::{sleep, timeout};
 
 use super::{Exit, Result, output};
-use crate::control::report::{Row, Tone, count, sentence};
+use crate::context::Channel;
 use crate::memory::Memory;
 use crate::redact::Redacted;
-use crate::scope::Channel;
 use crate::store::outbox::{self, Backlog};
+use crate::text::{count, sentence};
+use crate::view::report::{Row, Tone};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(300);
 
@@ -25,13 +26,13 @@ pub struct Outcome {
 }
 
 pub async fn backlog(memory: &Memory) -> Result<Backlog> {
-    let wall = memory.scope.wall.clone();
-    Ok(memory.scope.store().read(move |db| outbox::backlog(db, wall.find(db)?)).await?)
+    let destination = memory.context.destination.clone();
+    Ok(memory.context.store().read(move |db| outbox::backlog(db, destination.find(db)?)).await?)
 }
 
 /// Returns early once all is sent or delivery is failing. Leaving mid-request is safe, as any kill is.
 pub async fn wait(memory: &Memory, limit: Duration) -> Result<Outcome> {
-    let (scope, bar) = (&*memory.scope, ProgressBar::new_spinner());
+    let (context, bar) = (&*memory.context, ProgressBar::new_spinner());
     let show_progress = async {
         loop {
             sleep(PROGRESS_EVERY).await;
@@ -47,12 +48,16 @@ pub async fn wait(memory: &Memory, limit: Duration) -> Result<Outcome> {
     };
     bar.finish_and_clear();
     // Through the writer, so that what the sender has just handed it is counted.
-    let wall = scope.wall.clone();
-    let read = scope.store().write(move |db| {
-        Ok((outbox::backlog(db, wall.find(db)?)?, wall.trouble(db)?, wall.quiet_until(db)?))
+    let destination = context.destination.clone();
+    let read = context.store().write(move |db| {
+        Ok((
+            outbox::backlog(db, destination.find(db)?)?,
+            destination.trouble(db)?,
+            destination.quiet_until(db)?,
+        ))
     });
     let (queue, trouble, quiet_until): (Backlog, Option<Redacted>, i64) = read.await?;
-    let is_down = scope.is_down(Channel::Messages) || scope.is_down(Channel::Conclusions);
+    let is_down = context.is_down(Channel::Messages) || context.is_down(Channel::Conclusions);
     let reason = (queue.waiting > 0).then(|| match trouble {
         Some(trouble) if is_down => output::for_shell(&trouble),
         _ if in_time => {
@@ -78,21 +83,9 @@ impl Outcome {
         )
     }
 
-    pub fn rows(&self) -> Vec<Row> {
-        let Backlog { waiting, held, set_aside, .. } = self.queue;
-        let refused = "Refused by Honcho. `opencode-honcho flush --retry` tries again.";
-        let elsewhere = "Queued under earlier settings. `opencode-honcho flush --here` sends all but excluded \
-                         projects to today's destination.";
-        let kinds = [
-            ("Waiting", waiting, &*self.explanation()),
-            ("Set aside", set_aside, refused),
-            ("Held", held, elsewhere),
-        ];
-        let row = |(label, number, text): &(&str, u32, &str)| {
-            (*number > 0).then(|| {
-                Row::new(label, format!("{}. {text}", count(*number as usize, "item"))).tone(Tone::Warning)
-            })
-        };
-        kinds.iter().filter_map(row).collect()
+    pub fn waiting_row(&self) -> Option<Row> {
+        let waiting = count(self.queue.waiting as usize, "item");
+        (self.queue.waiting > 0)
+            .then(|| Row::new("Waiting", format!("{waiting}. {}", self.explanation())).tone(Tone::Warning))
     }
 }

@@ -6,18 +6,18 @@ use serde::Serialize;
 
 use super::arguments::{self, Format};
 use super::stream::Blocking;
-use super::{Context, Exit, Failure, Result, output};
+use super::{Exit, Failure, Invocation, Result, output};
 use crate::clock;
-use crate::control::printable;
 use crate::memory::Memory;
 use crate::memory::export::{Conclusion, Message, Sink};
+use crate::text::printable;
 
-pub async fn run(context: &Context, arguments: &arguments::Export) -> Result {
-    let memory = context.memory()?;
+pub async fn run(invocation: &Invocation, arguments: &arguments::Export) -> Result {
+    let memory = invocation.memory()?;
     let mut out = BufWriter::new(Blocking(io::stdout()));
     let subject = Subject::of(&memory, arguments.local);
     let exported =
-        match arguments.format.unwrap_or(if context.out.json { Format::Json } else { Format::Markdown }) {
+        match arguments.format.unwrap_or(if invocation.out.json { Format::Json } else { Format::Markdown }) {
             Format::Markdown => {
                 memory
                     .export(arguments.local, &mut Markdown { out: &mut out, subject, heading: String::new() })
@@ -55,9 +55,9 @@ struct Subject {
 impl Subject {
     fn of(memory: &Memory, store_only: bool) -> Self {
         Self {
-            workspace: memory.scope.peers.workspace.to_string(),
-            user_peer: memory.scope.peers.user.to_string(),
-            source: if store_only || memory.scope.honcho.is_none() { "local" } else { "honcho" },
+            workspace: memory.context.peers.workspace.to_string(),
+            user_peer: memory.context.peers.user.to_string(),
+            source: if store_only || memory.context.honcho.is_none() { "local" } else { "honcho" },
             exported_at: clock::rfc3339(clock::now()),
         }
     }

@@ -5,9 +5,9 @@ use std::io;
 use serde::Serialize;
 
 use crate::config::ConfigError;
+use crate::context::Paused;
 use crate::honcho::HonchoError;
 use crate::memory::MemoryError;
-use crate::scope::Paused;
 use crate::store::StoreError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -9,14 +9,14 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::{Context, Exit, Failure, Result, output};
-use crate::control::import::wording;
-use crate::control::printable;
-use crate::control::report::{Row, Section, Tone};
-use crate::import::exports::{Exports, Skipped};
+use super::{Exit, Failure, Invocation, Result, output};
 use crate::import::selection::Selection;
+use crate::import::sources::opencode::exports::{Exports, Skipped};
 use crate::import::summary::Summary;
-use crate::import::{Confirmed, Import, Order, Stop};
+use crate::import::{Confirmed, Import, ImportRequest, Stop};
+use crate::text::printable;
+use crate::view::import as wording;
+use crate::view::report::{Row, Section, Tone};
 
 /// The import that Ctrl-C cancels. Ending the process instead would leave messages in the queue.
 static UPLOADING: Mutex<Option<CancellationToken>> = Mutex::new(None);
@@ -57,11 +57,11 @@ pub fn interrupt() -> bool {
     UPLOADING.lock().take().inspect(CancellationToken::cancel).is_some()
 }
 
-pub(super) async fn run(context: &Context, arguments: Arguments) -> Result {
+pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result {
     let Arguments { paths, yes, project, since, until, copy_conclusions } = arguments;
     let selection = Selection { project, since, until };
     // What is wrong with the settings or the days is said before any file is read.
-    let is_local = context.memory()?.scope.honcho.is_none();
+    let is_local = invocation.memory()?.context.honcho.is_none();
     selection.period(crate::clock::now())?;
     let exports = Exports::find(&paths);
     if exports.is_empty() && (is_local || !paths.is_empty()) {
@@ -72,12 +72,12 @@ pub(super) async fn run(context: &Context, arguments: Arguments) -> Result {
             format!("{fault}; name the files that `opencode export` wrote"),
         ));
     }
-    let mut summary = pass(context, &exports, &selection, None).await?;
+    let mut summary = pass(invocation, &exports, &selection, None).await?;
     if yes && summary.stopped.is_none() {
-        if !context.out.json {
+        if !invocation.out.json {
             output::preview(&wording::report(&summary));
         }
-        summary = pass(context, &exports, &selection, Some(summary.confirm(copy_conclusions))).await?;
+        summary = pass(invocation, &exports, &selection, Some(summary.confirm(copy_conclusions))).await?;
     }
     let mut report = wording::report(&summary);
     output::reword_for_shell(&mut report);
@@ -103,7 +103,7 @@ pub(super) async fn run(context: &Context, arguments: Arguments) -> Result {
             .push(vec![Row::note(format!("This was a dry run. Add --yes to import{copy}."))].into());
     }
     let ok = summary.stopped.is_none() && summary.failures.is_empty() && exports.skipped.is_empty();
-    context.out.result(&Outcome { ok, summary: &summary, skipped: &exports.skipped }, &report)?;
+    invocation.out.result(&Outcome { ok, summary: &summary, skipped: &exports.skipped }, &report)?;
     Ok(match summary.stopped {
         None if ok => Exit::Done,
         None | Some(Stop::Cancelled) => Exit::Failed,
@@ -114,15 +114,19 @@ pub(super) async fn run(context: &Context, arguments: Arguments) -> Result {
 }
 
 async fn pass(
-    context: &Context,
+    invocation: &Invocation,
     exports: &Exports,
     selection: &Selection,
     confirmed: Option<Confirmed>,
 ) -> Result<Summary> {
-    let (engine, is_real) = (&context.engine, confirmed.is_some());
-    let order =
-        Order { chats: exports.heads(), templates: Vec::new(), selection: selection.clone(), confirmed };
-    let import = Import::new(engine.resolver.clone(), engine.sender.clone(), order).await?;
+    let (engine, is_real) = (&invocation.engine, confirmed.is_some());
+    let request = ImportRequest {
+        chats: exports.heads(),
+        templates: Vec::new(),
+        selection: selection.clone(),
+        confirmed,
+    };
+    let import = Import::new(engine.loader.clone(), engine.sender.clone(), request).await?;
     *UPLOADING.lock() = is_real.then(|| import.canceller());
     // It draws only on a terminal.
     let bar = ProgressBar::no_length()

@@ -5,35 +5,36 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::arguments::Search;
-use super::{Context, Exit, Failure, Result, delivery, input, output};
-use crate::control::report::{Report, Row, Section, Tone};
-use crate::control::status::{self, Live};
+use super::{Exit, Failure, Invocation, Result, delivery, input, output};
 use crate::memory::search::Reach;
 use crate::store::local_id::LocalId;
-use crate::store::{State, conclusions, forgotten};
+use crate::store::{State, facts, forgotten};
+use crate::view::report::{Report, Row, Section, Tone};
+use crate::view::status::Status;
+use crate::view::status_report;
 
-pub async fn status(context: &Context) -> Result {
-    let memory = context.memory()?;
-    let (status, live) = (memory.status().await, Live::fetch(&memory).await);
+pub async fn status(invocation: &Invocation) -> Result {
+    let memory = invocation.memory()?;
+    let status = Status::with_honcho(&memory).await;
     let exit = match () {
         () if status.off.is_some() => Exit::Settings,
         () if status.store_error.is_some() => Exit::Failed,
-        () => live.error().map_or(Exit::Done, Exit::from),
+        () => status.live.as_ref().and_then(|live| live.error.as_ref()).map_or(Exit::Done, Exit::from),
     };
     let mut value = json!(status);
     value["ok"] = (exit == Exit::Done).into();
-    value["live"] = json!(live);
-    let mut report = status::describe(&memory, &status, &live);
+
+    let mut report = status_report::describe(&memory, &status);
     output::reword_for_shell(&mut report);
-    context.out.result(&value, &report)?;
+    invocation.out.result(&value, &report)?;
     Ok(exit)
 }
 
-pub async fn search(context: &Context, arguments: &Search) -> Result {
-    let memory = context.memory()?;
+pub async fn search(invocation: &Invocation, arguments: &Search) -> Result {
+    let memory = invocation.memory()?;
     let reach = if arguments.session { Reach::Session } else { Reach::Workspace };
     let found = memory.search(&arguments.query.join(" "), reach, arguments.limit.into()).await?;
-    let failed = memory.scope.honcho.is_some() && found.note.is_some();
+    let failed = memory.context.honcho.is_some() && found.note.is_some();
 
     let conclusions = found.conclusions.iter().map(|found| Row::new(&found.id, &found.content));
     let messages = found.items.iter().flat_map(|found| {
@@ -53,25 +54,23 @@ pub async fn search(context: &Context, arguments: &Search) -> Result {
     }
     let mut value = json!(found);
     value["ok"] = (!failed).into();
-    context.out.result(&value, &Report { title: String::new(), sections })?;
-    if let Some(note) = found.note.filter(|_| failed && !context.out.json) {
+    invocation.out.result(&value, &Report { title: String::new(), sections })?;
+    if let Some(note) = found.note.filter(|_| failed && !invocation.out.json) {
         output::note(&output::for_shell(&note));
     }
     Ok(found.failure.filter(|_| failed).map_or(Exit::Done, |error| Failure::from(error).exit))
 }
 
-pub async fn remember(context: &Context, words: &[String], limit: Duration) -> Result {
-    let memory = context.memory()?;
+pub async fn remember(invocation: &Invocation, words: &[String], limit: Duration) -> Result {
+    let memory = invocation.memory()?;
     let saved = memory.remember(&if words == ["-"] { input::all()? } else { words.join(" ") }).await?;
-    if memory.scope.honcho.is_some() {
+    if memory.context.honcho.is_some() {
         // As at a first turn. A container's config folder may well be read-only.
-        let _ = memory.scope.services.config.ensure_file();
+        let _ = memory.context.services.config.ensure_file();
     }
     let outcome = delivery::wait(&memory, limit).await?;
     let state = match LocalId::parse(&saved.id) {
-        Some(LocalId::Conclusion(id)) => {
-            memory.scope.store().read(move |db| conclusions::get(db, id)).await?
-        }
+        Some(LocalId::Conclusion(id)) => memory.context.store().read(move |db| facts::get(db, id)).await?,
         _ => None,
     };
     let state = state.map_or(State::Dropped, |stored| stored.state);
@@ -99,17 +98,18 @@ pub async fn remember(context: &Context, words: &[String], limit: Duration) -> R
     let value = json!({
         "ok": exit == Exit::Done, "id": saved.id, "content": saved.content, "new": saved.is_new, "state": state, "queue": outcome,
     });
-    context.out.rows(&value, rows)?;
+    invocation.out.rows(&value, rows)?;
     Ok(exit)
 }
 
-pub async fn forget(context: &Context, id: &str, limit: Duration) -> Result {
-    let memory = context.memory()?;
-    let (forgot, store) = (memory.forget(id).await?, memory.scope.store());
+pub async fn forget(invocation: &Invocation, id: &str, limit: Duration) -> Result {
+    let memory = invocation.memory()?;
+    let (forgot, store) = (memory.forget(id).await?, memory.context.store());
     let (mut row, mut waiting) = (Row::note(forgot.message), 0);
-    if forgot.kind == "conclusion" && memory.scope.honcho.is_some() {
-        let (outcome, wall) = (delivery::wait(&memory, limit).await?, memory.scope.wall.clone());
-        waiting = store.read(move |db| forgotten::deletions(db, wall.find(db)?)).await?.len();
+    if forgot.kind == "conclusion" && memory.context.honcho.is_some() {
+        let (outcome, destination) =
+            (delivery::wait(&memory, limit).await?, memory.context.destination.clone());
+        waiting = store.read(move |db| forgotten::deletions(db, destination.find(db)?)).await?.len();
         row = match waiting {
             0 => Row::note("Forgotten, and deleted in Honcho.").tone(Tone::Good),
             _ => Row::note(format!(
@@ -122,6 +122,6 @@ pub async fn forget(context: &Context, id: &str, limit: Duration) -> Result {
     store.erase_deleted().await?;
     let value =
         json!({ "ok": waiting == 0, "kind": forgot.kind, "message": row.text, "deletionsWaiting": waiting });
-    context.out.rows(&value, vec![row])?;
+    invocation.out.rows(&value, vec![row])?;
     Ok(if waiting == 0 { Exit::Done } else { Exit::Waiting })
 }

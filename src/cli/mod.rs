@@ -6,14 +6,15 @@ mod delivery;
 mod doctor;
 mod export;
 mod failure;
+mod flush;
 pub mod import;
 mod input;
 mod memory;
 mod output;
+mod purge;
 mod settings;
 mod setup;
 mod stream;
-mod upkeep;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,13 +32,13 @@ use crate::memory::Memory;
 use crate::notices::Level;
 use crate::redact::Redacted;
 
-struct Context {
+struct Invocation {
     engine: Arc<Engine>,
     directory: PathBuf,
     out: Output,
 }
 
-impl Context {
+impl Invocation {
     fn open(arguments: &Arguments, env: Environment) -> Result<Self> {
         let directory = project_directory(arguments)?;
         let options = Options {
@@ -92,9 +93,12 @@ pub async fn run(argv: Vec<String>, env: Environment) -> Exit {
         }
     };
     let out = Output { json: arguments.json };
-    let outcome = match Context::open(&arguments, env) {
-        Ok(context) => dispatch(&context, arguments.command).await.map_err(|failure| {
-            Failure::new(failure.exit, output::for_shell(&context.engine.notices().redact(&failure.message)))
+    let outcome = match Invocation::open(&arguments, env) {
+        Ok(invocation) => dispatch(&invocation, arguments.command).await.map_err(|failure| {
+            Failure::new(
+                failure.exit,
+                output::for_shell(&invocation.engine.notices().redact(&failure.message)),
+            )
         }),
         Err(failure) => Err(failure),
     };
@@ -104,20 +108,20 @@ pub async fn run(argv: Vec<String>, env: Environment) -> Exit {
     })
 }
 
-async fn dispatch(context: &Context, command: Command) -> Result {
+async fn dispatch(invocation: &Invocation, command: Command) -> Result {
     match command {
-        Command::Status => memory::status(context).await,
-        Command::Doctor => doctor::run(context).await,
-        Command::Setup(arguments) => setup::run(context, arguments).await,
-        Command::Login(arguments) => account::login(context, &arguments).await,
-        Command::Logout { revoke } => account::logout(context, revoke).await,
-        Command::Config(command) => settings::run(context, command).await,
-        Command::Search(arguments) => memory::search(context, &arguments).await,
-        Command::Remember { fact, wait } => memory::remember(context, &fact, wait.timeout).await,
-        Command::Forget { id, wait } => memory::forget(context, &id, wait.timeout).await,
-        Command::Export(arguments) => export::run(context, &arguments).await,
-        Command::Import(arguments) => import::run(context, arguments).await,
-        Command::Flush(arguments) => upkeep::flush(context, &arguments).await,
-        Command::Purge { yes } => upkeep::purge(context, yes).await,
+        Command::Status => memory::status(invocation).await,
+        Command::Doctor => doctor::run(invocation).await,
+        Command::Setup(arguments) => setup::run(invocation, arguments).await,
+        Command::Login(arguments) => account::login(invocation, &arguments).await,
+        Command::Logout { revoke } => account::logout(invocation, revoke).await,
+        Command::Config(command) => settings::run(invocation, command).await,
+        Command::Search(arguments) => memory::search(invocation, &arguments).await,
+        Command::Remember { fact, wait } => memory::remember(invocation, &fact, wait.timeout).await,
+        Command::Forget { id, wait } => memory::forget(invocation, &id, wait.timeout).await,
+        Command::Export(arguments) => export::run(invocation, &arguments).await,
+        Command::Import(arguments) => import::run(invocation, arguments).await,
+        Command::Flush(arguments) => flush::run(invocation, &arguments).await,
+        Command::Purge { yes } => purge::run(invocation, yes).await,
     }
 }

@@ -12,8 +12,9 @@ use serde_json::json;
 use super::stream::Blocking;
 use super::{Exit, Failure, Result};
 use crate::clock;
-use crate::control::printable;
-use crate::control::report::{Report, Row, Tone, sentence};
+use crate::text::printable;
+use crate::text::sentence;
+use crate::view::report::{Report, Row, Tone};
 
 const BOLD: Style = Style::new().bold();
 /// Text is not wrapped into a column narrower than this.
@@ -162,19 +163,11 @@ fn layout(report: &Report, term: &console::Term) -> String {
 }
 
 /// Breaks at spaces alone, so that a path or an address can be copied.
-fn wrap(text: &str, columns: usize) -> Vec<&str> {
-    let (mut lines, mut start, mut end) = (Vec::new(), 0, 0);
-    for word in text.split_inclusive(' ') {
-        let too_long = columns != usize::MAX
-            && console::measure_text_width(text[start..end + word.len()].trim_end()) > columns;
-        if too_long && end > start {
-            lines.push(text[start..end].trim_end());
-            start = end;
-        }
-        end += word.len();
-    }
-    lines.push(&text[start..]);
-    lines
+fn wrap(text: &str, columns: usize) -> Vec<std::borrow::Cow<'_, str>> {
+    let options = textwrap::Options::new(columns)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options)
 }
 
 #[cfg(test)]

@@ -3,19 +3,20 @@
 use serde_json::json;
 
 use super::arguments::ConfigCommand;
-use super::{Context, Exit, Failure, Result, input};
+use super::{Exit, Failure, Invocation, Result, input};
+use crate::account::settings;
 use crate::config::{Change, ConfigError, Setting};
-use crate::control::settings;
+use crate::view;
 
-pub async fn run(context: &Context, command: ConfigCommand) -> Result {
+pub async fn run(invocation: &Invocation, command: ConfigCommand) -> Result {
     match command {
-        ConfigCommand::Get { setting } => get(context, setting.as_deref())?,
+        ConfigCommand::Get { setting } => get(invocation, setting.as_deref())?,
         ConfigCommand::Set { setting, value } => {
             let setting = named(&setting)?;
             let change = Change::set_with_references(setting.key, &value_for(setting, value)?);
-            save(context, change.map_err(|error| Failure::new(Exit::Usage, error.to_string()))?).await?;
+            save(invocation, change.map_err(|error| Failure::new(Exit::Usage, error.to_string()))?).await?;
         }
-        ConfigCommand::Unset { setting } => save(context, Change::unset(named(&setting)?.key)?).await?,
+        ConfigCommand::Unset { setting } => save(invocation, Change::unset(named(&setting)?.key)?).await?,
     }
     Ok(Exit::Done)
 }
@@ -50,24 +51,24 @@ fn value_for(setting: &Setting, argument: Option<String>) -> Result<String> {
     Err(Failure::new(Exit::Usage, problem))
 }
 
-fn get(context: &Context, name: Option<&str>) -> Result<()> {
-    let resolver = &context.engine.resolver;
+fn get(invocation: &Invocation, name: Option<&str>) -> Result<()> {
+    let loader = &invocation.engine.loader;
     let wanted = name.map(named).transpose()?;
-    let loaded = resolver.services.config.load()?;
+    let loaded = loader.services.config.load()?;
     let all = loaded.describe();
     if let Some(found) = wanted.and_then(|wanted| all.iter().find(|setting| setting.key == wanted.key)) {
-        return context.out.done(found, &found.value);
+        return invocation.out.done(found, &found.value);
     }
-    let path = resolver.services.config.path().display().to_string();
+    let path = loader.services.config.path().display().to_string();
     let value = json!({ "configPath": path, "settings": all, "problems": loaded.problems() });
-    context.out.result(&value, &settings::report(resolver)?)
+    invocation.out.result(&value, &view::settings::report(loader)?)
 }
 
-async fn save(context: &Context, change: Change) -> Result<()> {
-    let (resolver, key) = (&context.engine.resolver, change.key());
-    let caution = settings::caution(resolver, &change).map(|caution| format!(" {caution}"));
-    let message = settings::apply(resolver, change).await?.message + &caution.unwrap_or_default();
-    let all = resolver.services.config.load().map(|settings| settings.describe()).unwrap_or_default();
+async fn save(invocation: &Invocation, change: Change) -> Result<()> {
+    let (loader, key) = (&invocation.engine.loader, change.key());
+    let caution = settings::caution(loader, &change).map(|caution| format!(" {caution}"));
+    let message = settings::apply(loader, change).await?.message + &caution.unwrap_or_default();
+    let all = loader.services.config.load().map(|settings| settings.describe()).unwrap_or_default();
     let now = all.into_iter().find(|setting| setting.key == key);
-    context.out.done(&json!({ "ok": true, "message": message, "setting": now }), &message)
+    invocation.out.done(&json!({ "ok": true, "message": message, "setting": now }), &message)
 }

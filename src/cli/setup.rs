@@ -3,16 +3,17 @@
 use serde_json::json;
 
 use super::arguments::Setup;
-use super::{Context, Exit, Failure, Result, input, output};
+use super::{Exit, Failure, Invocation, Result, input, output};
+use crate::account::settings;
+use crate::account::setup::{self, Answers, Question};
 use crate::config::{CLOUD_URL, Change, ObservationMode};
-use crate::control::report::{Row, Tone, sentence};
-use crate::control::setup::{self, Answers, Question};
-use crate::memory::settings;
-use crate::scope::Resolver;
+use crate::context::ContextLoader;
+use crate::text::sentence;
+use crate::view::report::{Row, Tone};
 
-pub async fn run(context: &Context, arguments: Setup) -> Result {
-    let resolver = &*context.engine.resolver;
-    let start = setup::start(resolver)?;
+pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
+    let loader = &*invocation.engine.loader;
+    let start = setup::start(loader)?;
     let asks = input::is_interactive() && !arguments.key_stdin;
     let url = match arguments.url {
         Some(url) => {
@@ -27,7 +28,7 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
                 &["Honcho's cloud", "Your own Honcho server", "This machine only"],
             )? {
                 0 => Some(CLOUD_URL.into()),
-                1 => Some(ask_url(resolver, &start.self_hosted_url)?),
+                1 => Some(ask_url(loader, &start.self_hosted_url)?),
                 _ => None,
             }
         }
@@ -35,7 +36,7 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
     };
     let key = match &url {
         Some(_) if arguments.key_stdin => input::api_key()?,
-        Some(url) if asks => ask_key(resolver, url)?,
+        Some(url) if asks => ask_key(loader, url)?,
         _ => String::new(),
     };
     let peer_name = match arguments.name {
@@ -44,7 +45,7 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
     };
     let mut answers = Answers { url, key, peer_name };
     let message = loop {
-        let verdict = setup::finish(resolver, &answers).await?;
+        let verdict = setup::finish(loader, &answers).await?;
         let Some(question) = verdict.again else { break verdict.message };
         if !asks {
             return Err(Failure::new(question.into(), verdict.message));
@@ -53,12 +54,12 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
         let url = answers.url.clone().unwrap_or_default();
         match question {
             Question::PeerName => answers.peer_name = Some(input::ask("Your name", &start.peer_name)?),
-            Question::Key => answers.key = ask_key(resolver, &url)?,
+            Question::Key => answers.key = ask_key(loader, &url)?,
             Question::Url => {
-                let again = ask_url(resolver, &url)?;
+                let again = ask_url(loader, &url)?;
                 // A key is sent only to the address that it was typed for.
                 if again != url {
-                    answers.key = ask_key(resolver, &again)?;
+                    answers.key = ask_key(loader, &again)?;
                 }
                 answers.url = Some(again);
             }
@@ -66,10 +67,10 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
     };
 
     let mut rows = vec![Row::note(&message).tone(Tone::Good)];
-    let now = resolver.services.config.load()?;
+    let now = loader.services.config.load()?;
     if now.configured() && !now.observation_mode_stamped {
         if asks {
-            ask_mode(resolver).await?;
+            ask_mode(loader).await?;
         } else {
             let advice = "observationMode is not chosen, so memory stays directional. To share it with your other agents: \
                           `opencode-honcho config set observationMode unified`.";
@@ -79,8 +80,8 @@ pub async fn run(context: &Context, arguments: Setup) -> Result {
     rows.push(Row::note(
         "To bring in your earlier chats: /honcho:import in OpenCode, or `opencode-honcho import FILE…`.",
     ));
-    let path = resolver.services.config.path().display().to_string();
-    context.out.rows(
+    let path = loader.services.config.path().display().to_string();
+    invocation.out.rows(
         &json!({ "ok": true, "message": message, "configured": now.configured(), "configPath": path }),
         rows,
     )?;
@@ -97,25 +98,25 @@ impl From<Question> for Exit {
     }
 }
 
-fn ask_url(resolver: &Resolver, default: &str) -> Result<String> {
+fn ask_url(loader: &ContextLoader, default: &str) -> Result<String> {
     loop {
-        match setup::address(resolver, &input::ask("Honcho's address", default)?) {
+        match setup::address(loader, &input::ask("Honcho's address", default)?) {
             Ok(address) => return Ok(address.url),
             Err(error) => output::note(&sentence(&error)),
         }
     }
 }
 
-fn ask_key(resolver: &Resolver, url: &str) -> Result<String> {
-    output::note(&setup::address(resolver, url)?.hint);
+fn ask_key(loader: &ContextLoader, url: &str) -> Result<String> {
+    output::note(&setup::address(loader, url)?.hint);
     input::secret("API key")
 }
 
-async fn ask_mode(resolver: &Resolver) -> Result<()> {
+async fn ask_mode(loader: &ContextLoader) -> Result<()> {
     let choices =
         ["Keep it to this agent, as it has been (directional)", "Share it with your other agents (unified)"];
     let modes = [ObservationMode::Directional, ObservationMode::Unified];
     let mode =
         modes[input::choose("The connection is saved. Who should see what is learnt about you?", &choices)?];
-    Ok(settings::save(resolver, &[Change::set("observationMode", mode.as_str())?]).await?)
+    Ok(settings::save(loader, &[Change::set("observationMode", mode.as_str())?]).await?)
 }

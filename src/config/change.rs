@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::environment::has_reference;
-use super::kind::{Kind, Rule, items};
+use super::error::Rule;
+use super::kind::{Kind, items};
 use super::table::Setting;
 use super::{ConfigError, Environment};
 use crate::redact::Redactor;

@@ -106,3 +106,16 @@ impl Serialize for WriteFrequency {
         }
     }
 }
+
+/// What `disabledTools` may name.
+pub const TOOL_NAMES: [&str; 9] = [
+    "honcho_search",
+    "honcho_chat",
+    "honcho_profile",
+    "honcho_create_conclusion",
+    "honcho_forget",
+    "honcho_status",
+    "honcho_get_config",
+    "honcho_set_config",
+    "honcho_setup",
+];

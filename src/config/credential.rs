@@ -4,7 +4,7 @@ use secrecy::SecretString;
 use serde_json::Value;
 
 use super::endpoint::{self, CLOUD_URL};
-use super::reading::Source;
+use super::source::Source;
 
 #[derive(Debug, Clone)]
 pub enum Credential {

@@ -1,8 +1,7 @@
 //! The address of a Honcho server, in the one spelling that memory is filed under.
 
+use super::error::Rule;
 use url::Url;
-
-use super::kind::Rule;
 
 pub const CLOUD_URL: &str = "https://api.honcho.dev";
 

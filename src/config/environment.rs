@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::kind::yes_or_no;
-
 #[derive(Clone)]
 pub struct Environment(Arc<HashMap<String, String>>);
 
@@ -32,6 +30,14 @@ impl Environment {
     pub fn home(&self) -> PathBuf {
         let named = self.get("HOME").or_else(|| self.get("USERPROFILE"));
         named.map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default()
+    }
+
+    /// A path as a person would write it.
+    pub fn tilde(&self, path: &Path) -> String {
+        path.strip_prefix(self.home())
+            .map_or_else(|_| path.into(), |rest| Path::new("~").join(rest))
+            .display()
+            .to_string()
     }
 
     pub fn config_path(&self) -> PathBuf {
@@ -94,6 +100,14 @@ impl Environment {
         std::iter::successors(next_reference(text), |(_, _, rest)| next_reference(rest))
             .map(|(_, name, _)| name)
             .find(|name| self.get(name).is_none())
+    }
+}
+
+pub(super) fn yes_or_no(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "1" | "on" | "yes" => Some(true),
+        "false" | "0" | "off" | "no" => Some(false),
+        _ => None,
     }
 }
 

@@ -27,3 +27,6 @@ impl ConfigError {
         Self::Unwritable { path: path.into(), cause: cause.to_string() }
     }
 }
+
+/// The rule that a value breaks, to follow the setting's name: "must be true or false".
+pub type Rule = String;

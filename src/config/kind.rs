@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::choices::{WriteFrequency, position};
-use super::table::TOOL_NAMES;
+use super::choices::{TOOL_NAMES, WriteFrequency, position};
+use super::environment::yes_or_no;
+use super::error::Rule;
 use super::{Environment, endpoint};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,9 +23,6 @@ pub enum Kind {
     Patterns,
     Tools,
 }
-
-/// The rule that a value breaks, to follow the setting's name: "must be true or false".
-pub type Rule = String;
 
 impl Kind {
     /// Reads a value of the file. `None` means that it is unset.
@@ -93,14 +91,6 @@ impl Kind {
             },
             _ => text.into(),
         })
-    }
-}
-
-pub(super) fn yes_or_no(text: &str) -> Option<bool> {
-    match text.to_ascii_lowercase().as_str() {
-        "true" | "1" | "on" | "yes" => Some(true),
-        "false" | "0" | "off" | "no" => Some(false),
-        _ => None,
     }
 }
 

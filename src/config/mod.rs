@@ -17,6 +17,7 @@ mod reading;
 mod saved;
 mod sensitive;
 mod settings;
+mod source;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 pub use change::Change;
+#[cfg(test)]
+pub use choices::TOOL_NAMES;
 pub use choices::{ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency};
 pub use credential::{Credential, Grant};
 use document::{Document, NEW_FILE};
@@ -37,14 +40,13 @@ use file::Replacement;
 pub use lock::Lock;
 pub use plugin_option::global_config_path_option;
 pub use problems::Problem;
+pub use reading::Described;
 use reading::Reading;
-pub use reading::{Described, Source};
 use saved::Saved;
 pub use sensitive::sensitive_changes;
 use serde_json::Value;
 pub use settings::Settings;
-#[cfg(test)]
-pub use table::TOOL_NAMES;
+pub use source::Source;
 pub use table::{SETTINGS, Setting};
 
 /// Other tools empty the file and then write it. This outlasts the gap.

@@ -4,7 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::endpoint;
-use super::kind::{Kind, Rule};
+use super::error::Rule;
+use super::kind::Kind;
 use super::saved::{Saved, in_host};
 use super::table::{SETTINGS, Setting, nearest};
 

@@ -1,41 +1,17 @@
 //! One setting's value, from a variable, the file or the default, and where it came from.
 
-use std::fmt;
 use std::path::Path;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::ConfigError;
-use super::kind::{Rule, is_blank, plain};
+use super::error::Rule;
+use super::kind::{is_blank, plain};
 use super::problems::{Problem, near_miss};
 use super::saved::Saved;
+use super::source::Source;
 use super::table::Setting;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Source {
-    Variable(&'static str),
-    /// The dotted path of a key in the config file.
-    File(String),
-    Default,
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Variable(name) => f.write_str(name),
-            Self::File(path) if path.starts_with("hosts.") => f.write_str(path),
-            Self::File(path) => write!(f, "{path} (root)"),
-            Self::Default => f.write_str("default"),
-        }
-    }
-}
-
-impl Serialize for Source {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
 
 #[derive(Clone)]
 pub struct Reading {

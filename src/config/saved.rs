@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::Environment;
 use super::credential::Grant;
 use super::endpoint::CLOUD_URL;
-use super::kind::{Kind, Rule, is_blank};
+use super::error::Rule;
+use super::kind::{Kind, is_blank};
 use super::table::Setting;
 
 /// The keys that lead to a value, from the root.

@@ -14,8 +14,9 @@ use super::credential::Credential;
 use super::endpoint::{self, CLOUD_URL};
 use super::kind::{items, plain};
 use super::problems::{self, Problem};
-use super::reading::{Described, Reading, Source};
+use super::reading::{Described, Reading};
 use super::saved::Saved;
+use super::source::Source;
 use super::table::{CHAT_TIMEOUT_MS, SETTINGS};
 use super::{ConfigError, Environment};
 

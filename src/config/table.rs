@@ -5,19 +5,6 @@ use super::choices::{ObservationMode, PerTurn, ReasoningLevel, RecallMode, Sessi
 use super::endpoint::CLOUD_URL;
 use super::kind::Kind;
 
-/// What `disabledTools` may name.
-pub const TOOL_NAMES: [&str; 9] = [
-    "honcho_search",
-    "honcho_chat",
-    "honcho_profile",
-    "honcho_create_conclusion",
-    "honcho_forget",
-    "honcho_status",
-    "honcho_get_config",
-    "honcho_set_config",
-    "honcho_setup",
-];
-
 /// The default of `recallTimeoutMs` when each turn waits for Honcho's model.
 pub(super) const CHAT_TIMEOUT_MS: u64 = 30_000;
 

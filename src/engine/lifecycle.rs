@@ -6,12 +6,12 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::Engine;
+use crate::account::settings;
 use crate::clock;
-use crate::memory::settings;
+use crate::context::ProjectContext;
+use crate::context::consent::{self, Use};
 use crate::notices::Level;
-use crate::scope::Scope;
-use crate::scope::consent::{self, Use};
-use crate::store::{facts, messages};
+use crate::store::{injected, messages};
 
 /// OpenCode also loads plugins for commands that are over at once, and those should cost nothing.
 const START_DELAY: Duration = Duration::from_secs(2);
@@ -22,57 +22,57 @@ const LAST_EVENTS: Duration = Duration::from_millis(300);
 const LAST_WRITES: Duration = Duration::from_millis(700);
 const DAY: i64 = 86_400_000;
 
-pub(super) fn is_on(scope: &Scope) -> bool {
-    consent::in_project(&scope.settings, &scope.project, Use::Recall).is_ok()
+pub(super) fn is_on(context: &ProjectContext) -> bool {
+    consent::in_project(&context.settings, &context.project, Use::Recall).is_ok()
 }
 
 /// An open chat keeps what it was given for a day at least.
-async fn prune(scope: &Scope) {
-    let time = clock::now() - i64::from(scope.settings.local_retention_days) * DAY;
+async fn prune(context: &ProjectContext) {
+    let time = clock::now() - i64::from(context.settings.local_retention_days) * DAY;
     let some =
-        move |db: &_| Ok(messages::prune(db, time)? || facts::prune_given(db, time.min(clock::now() - DAY))?);
-    while scope.store().write(some).await.unwrap_or(false) {}
+        move |db: &_| Ok(messages::prune(db, time)? || injected::prune(db, time.min(clock::now() - DAY))?);
+    while context.store().write(some).await.unwrap_or(false) {}
 }
 
 impl Engine {
     /// Installs the skill, which OpenCode looks for only once. No store work and no network yet.
     pub fn start(self: &Arc<Self>) {
-        if let Some(scope) = self.resolver.resolve().ok().filter(|scope| is_on(scope)) {
-            settings::install_skill(&scope);
+        if let Some(context) = self.loader.load().ok().filter(|context| is_on(context)) {
+            settings::install_skill(&context);
         }
         let engine = self.clone();
         tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
             sleep(START_DELAY).await;
-            if let Some(scope) = engine.resolver.resolve().ok().filter(|scope| scope.store().path().exists())
+            if let Some(context) = engine.loader.load().ok().filter(|context| context.store().path().exists())
             {
-                engine.awaken(&scope);
+                engine.awaken(&context);
             }
         }));
     }
 
     /// Once: sends what earlier runs left, and prunes what has expired.
-    pub(super) fn awaken(&self, scope: &Arc<Scope>) {
-        if !is_on(scope) {
+    pub(super) fn awaken(&self, context: &Arc<ProjectContext>) {
+        if !is_on(context) {
             return;
         }
         self.awake.call_once(|| {
-            for problem in scope.settings.problems().iter().filter(|problem| problem.urgent) {
+            for problem in context.settings.problems().iter().filter(|problem| problem.urgent) {
                 let message = format!("In memory's settings, {}. {}", problem.message, problem.fix);
                 self.notices().tell(Level::Warning, &message);
             }
             let released = self.sender.release();
-            let (scope, resolver) = (scope.clone(), self.resolver.clone());
+            let (context, loader) = (context.clone(), self.loader.clone());
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
                 released.await;
-                if scope.honcho.is_some()
-                    && let Err(error) = scope.services.config.ensure_file()
+                if context.honcho.is_some()
+                    && let Err(error) = context.services.config.ensure_file()
                 {
-                    scope.notices().record(&format!("the config file was not created: {error}"));
+                    context.notices().record(&format!("the config file was not created: {error}"));
                 }
                 // The 2.x service can stay up for weeks.
                 loop {
-                    if let Some(scope) = resolver.resolve().ok().filter(|scope| is_on(scope)) {
-                        prune(&scope).await;
+                    if let Some(context) = loader.load().ok().filter(|context| is_on(context)) {
+                        prune(&context).await;
                     }
                     sleep(Duration::from_hours(24)).await;
                 }
@@ -86,14 +86,14 @@ impl Engine {
         while self.live.is_answering() && began.elapsed() < LAST_EVENTS {
             sleep(Duration::from_millis(10)).await;
         }
-        let (chats, store) = (self.live.ids(), &self.resolver.services.store);
+        let (chats, store) = (self.live.ids(), &self.loader.services.store);
         let _ = timeout_at(began + EXIT_FLUSH, async {
             for chat in &chats {
                 self.turn_ended(chat, "dispose".into()).await;
             }
-            drop(self.order.join().await);
-            let worth_trying = |scope: Arc<Scope>| is_on(&scope) && !scope.is_unreachable();
-            if store.is_written_to() && self.resolver.resolve().is_ok_and(worth_trying) {
+            drop(self.events.join().await);
+            let worth_trying = |context: Arc<ProjectContext>| is_on(&context) && !context.is_unreachable();
+            if store.is_written_to() && self.loader.load().is_ok_and(worth_trying) {
                 self.sender.flush().await;
             }
         })

@@ -1,8 +1,10 @@
 //! Wires the flows together for one project directory.
 
+mod event_queue;
 mod hooks;
 mod lifecycle;
-mod order;
+mod migration;
+pub mod shell_env;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -12,17 +14,17 @@ pub use hooks::Prompt;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use self::order::Order;
+use self::event_queue::EventQueue;
 use crate::capture::live::LiveChats;
 use crate::clock::Pace;
 use crate::config::{Config, Environment};
-use crate::control::Control;
+
+use crate::context::{ContextLoader, Health, Paused, ProjectContext, Services};
 use crate::honcho::Caller;
+use crate::inject::Injector;
 use crate::log::Log;
 use crate::memory::{Memory, MemoryError};
 use crate::notices::{Listener, Notices, Topic};
-use crate::recall::Recall;
-use crate::scope::{Health, Paused, Resolver, Scope, Services};
 use crate::sender::Sender;
 use crate::store::Store;
 use crate::store::chats::Chat;
@@ -39,15 +41,15 @@ pub struct Options {
 }
 
 pub struct Engine {
-    pub resolver: Arc<Resolver>,
+    pub loader: Arc<ContextLoader>,
     pub sender: Arc<Sender>,
-    pub control: Arc<Control>,
-    recall: Recall,
+
+    injector: Injector,
     live: LiveChats,
-    order: Order,
+    events: EventQueue,
     tool_calls: Mutex<HashMap<String, CancellationToken>>,
     awake: Once,
-    stop: CancellationToken,
+    pub stop: CancellationToken,
 }
 
 impl Engine {
@@ -57,39 +59,38 @@ impl Engine {
         let folder = config.state_dir();
         let notices = Arc::new(Notices::new(Log::new(&folder), listener));
         let services = Services {
-            store: Store::new(&folder, notices.clone()),
+            store: Store::new(&folder, notices.clone(), migration::finish),
             caller: Arc::new(Caller::new(options.host_version.as_deref())),
             health: Health::default(),
             pace: options.pace,
             config,
             notices,
         };
-        let resolver = Arc::new(Resolver::new(services, options.directory, options.worktree));
+        let loader = Arc::new(ContextLoader::new(services, options.directory, options.worktree));
         let stop = CancellationToken::new();
-        let sender = Arc::new(Sender::new(resolver.clone(), stop.clone()));
+        let sender = Arc::new(Sender::new(loader.clone(), stop.clone()));
         Arc::new(Self {
-            control: Arc::new(Control::new(resolver.clone(), sender.clone(), stop.clone())),
             sender,
-            recall: Recall::new(resolver.clone(), stop.clone()),
+            injector: Injector::new(loader.clone(), stop.clone()),
             live: LiveChats::default(),
-            order: Order::default(),
+            events: EventQueue::default(),
             tool_calls: Mutex::default(),
             awake: Once::new(),
-            resolver,
+            loader,
             stop,
         })
     }
 
     pub fn notices(&self) -> &Notices {
-        &self.resolver.services.notices
+        &self.loader.services.notices
     }
 
     /// `None` while memory is paused, which the user is told once.
-    fn scope(&self) -> Option<Arc<Scope>> {
-        match self.resolver.resolve() {
-            Ok(scope) => {
+    fn context(&self) -> Option<Arc<ProjectContext>> {
+        match self.loader.load() {
+            Ok(context) => {
                 self.notices().clear(Topic::Config);
-                Some(scope)
+                Some(context)
             }
             Err(paused) => {
                 self.notices().raise(Topic::Config, &format!("Memory is paused: {paused}"));
@@ -99,11 +100,11 @@ impl Engine {
     }
 
     pub fn memory(&self, chat: Option<Chat>) -> Result<Memory, Paused> {
-        Ok(Memory { scope: self.resolver.resolve()?, sender: self.sender.clone(), chat })
+        Ok(Memory { context: self.loader.load()?, sender: self.sender.clone(), chat })
     }
 
     pub fn tools(&self) -> Vec<Definition> {
-        tools::offered(self.resolver.services.config.load().ok().as_deref())
+        tools::offered(self.loader.services.config.load().ok().as_deref())
     }
 
     /// `id` is what [`Self::cancel_tool`] takes.
@@ -111,7 +112,7 @@ impl Engine {
         let (engine, cancel) = (self.clone(), self.stop.child_token());
         self.tool_calls.lock().insert(id.clone(), cancel.clone());
         async move {
-            let toolbox = Toolbox { resolver: engine.resolver.clone(), sender: engine.sender.clone() };
+            let toolbox = Toolbox { loader: engine.loader.clone(), sender: engine.sender.clone() };
             let outcome = cancel.run_until_cancelled(toolbox.call(&call)).await;
             engine.tool_calls.lock().remove(&id);
             outcome.unwrap_or_else(|| {

@@ -1,24 +1,24 @@
 //! Brings OpenCode's history, and what was saved while local only, into Honcho and local recall.
 //!
-//! A dry run and a real one are the same pass over the chats, one at a time: [`sift`] applies the
+//! A dry run and a real one are the same pass over the chats, one at a time: [`classify`] applies the
 //! capture rules, [`plan`] compares what is left with the store and with Honcho, and only a real run
 //! hands the result to [`upload`]. Nothing records how far a run came, so any run finishes any other.
 
+mod classify;
+mod conclusion_projects;
 mod conclusions;
-pub mod exports;
-mod flight;
 mod matching;
 mod pass;
+mod pending;
 mod plan;
 pub mod progress;
+mod remote_copies;
 mod routes;
 pub mod selection;
-mod sift;
-mod sources;
+pub mod sources;
 mod state_file;
 pub mod summary;
-mod survey;
-pub mod transcript;
+
 mod upload;
 
 use std::sync::Arc;
@@ -27,16 +27,16 @@ pub use pass::Import;
 use serde::Deserialize;
 
 use self::selection::Selection;
-use self::summary::Destination;
-use self::transcript::Head;
+use self::sources::opencode::transcript::Head;
+use self::summary::ShownDestination;
+use crate::context::consent::{self, Use};
+use crate::context::{ContextLoader, ProjectContext};
 use crate::honcho::HonchoError;
 use crate::memory::MemoryError;
-use crate::scope::consent::{self, Use};
-use crate::scope::{Resolver, Scope};
 use crate::store::StoreError;
 
 #[derive(Deserialize)]
-pub struct Order {
+pub struct ImportRequest {
     pub chats: Vec<Head>,
     /// The slash commands' templates, as far as the host tells them.
     pub templates: Vec<String>,
@@ -49,7 +49,7 @@ pub struct Order {
 #[derive(Deserialize, serde::Serialize, Clone)]
 #[serde(rename_all = "camelCase")]
 pub struct Confirmed {
-    pub destination: Option<Destination>,
+    pub destination: Option<ShownDestination>,
     /// New messages and conclusions.
     pub expected: usize,
     pub copy_conclusions: bool,
@@ -82,16 +82,16 @@ impl From<HonchoError> for Stop {
 
 /// Today's settings, for as long as they lead where they did when the import began.
 #[derive(Clone)]
-struct Target {
-    resolver: Arc<Resolver>,
-    first: Arc<Scope>,
+struct PinnedContext {
+    loader: Arc<ContextLoader>,
+    first: Arc<ProjectContext>,
 }
 
-impl Target {
-    fn scope(&self) -> Result<Arc<Scope>, Stop> {
-        let scope = self.resolver.resolve().map_err(MemoryError::from)?;
-        consent::anywhere(&scope.settings, Use::Save).map_err(MemoryError::from)?;
-        if scope.wall == self.first.wall { Ok(scope) } else { Err(Stop::Moved) }
+impl PinnedContext {
+    fn context(&self) -> Result<Arc<ProjectContext>, Stop> {
+        let context = self.loader.load().map_err(MemoryError::from)?;
+        consent::anywhere(&context.settings, Use::Save).map_err(MemoryError::from)?;
+        if context.destination == self.first.destination { Ok(context) } else { Err(Stop::Moved) }
     }
 }
 

@@ -11,31 +11,31 @@ use hashlink::LruCache;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::classify::Classifier;
 use super::plan::{Action, Draft, Plan, Rules};
 use super::progress::Progress;
+use super::remote_copies::{CHATS_AT_ONCE, Copies, RemoteCopies};
 use super::routes::{self, Claims, Route};
-use super::sift::Sieve;
+use super::sources::opencode::transcript::{Message, Transcript};
 use super::state_file::StateFile;
-use super::summary::{Destination, Failure, ProjectSummary, Summary, Tally};
-use super::survey::{CHATS_AT_ONCE, Copies, Survey};
-use super::transcript::{Message, Transcript};
+use super::summary::{Failure, ProjectSummary, ShownDestination, Summary, Tally};
 use super::upload::Upload;
-use super::{Confirmed, Order, Stop, Target, conclusions, off_thread};
+use super::{Confirmed, ImportRequest, PinnedContext, Stop, conclusions, off_thread};
 use crate::capture::expansions::Expansions;
 use crate::clock;
+use crate::context::consent::{self, Use};
+use crate::context::{ContextLoader, ProjectContext};
+use crate::forget::Forgotten;
 use crate::identity::Project;
 use crate::memory::MemoryError;
-use crate::scope::consent::{self, Use};
-use crate::scope::{Resolver, Scope};
 use crate::sender::Sender;
 use crate::store::chats::Chat;
-use crate::store::forgotten::Forgotten;
-use crate::store::history;
+use crate::store::import as stored;
 
 const DIRECTORIES_REMEMBERED: usize = 32;
 
 pub struct Import {
-    target: Target,
+    pinned: PinnedContext,
     sender: Arc<Sender>,
     confirmed: Option<Confirmed>,
     only: Option<Project>,
@@ -44,7 +44,7 @@ pub struct Import {
     hosts_commands: Arc<Expansions>,
     /// By directory.
     commands: LruCache<PathBuf, Arc<Expansions>>,
-    survey: Survey,
+    remote_copies: RemoteCopies,
     projects: BTreeMap<PathBuf, ProjectSummary>,
     summary: Summary,
     progress: watch::Sender<Progress>,
@@ -54,18 +54,18 @@ pub struct Import {
 impl Import {
     /// Refuses an order that cannot be carried out, and opens no connection.
     pub async fn new(
-        resolver: Arc<Resolver>,
+        loader: Arc<ContextLoader>,
         sender: Arc<Sender>,
-        order: Order,
+        request: ImportRequest,
     ) -> Result<Self, MemoryError> {
-        let Order { chats, templates, selection, confirmed } = order;
-        let scope = resolver.resolve()?;
-        consent::anywhere(&scope.settings, Use::Save)?;
-        let (only, period) = (selection.project(&scope.project), selection.period(clock::now())?);
-        let (wall, has_honcho) = (scope.wall.clone(), scope.honcho.is_some());
-        // Entering a wall is what adopts the memory that was saved while local only.
-        let local = scope.store().write(move |db| {
-            if has_honcho { history::local_chats(db, wall.enter(db)?) } else { Ok(Vec::new()) }
+        let ImportRequest { chats, templates, selection, confirmed } = request;
+        let context = loader.load()?;
+        consent::anywhere(&context.settings, Use::Save)?;
+        let (only, period) = (selection.project(&context.project), selection.period(clock::now())?);
+        let (destination, has_honcho) = (context.destination.clone(), context.honcho.is_some());
+        // Entering a destination is what adopts the memory that was saved while local only.
+        let local = context.store().write(move |db| {
+            if has_honcho { stored::local_chats(db, destination.find_or_create(db)?) } else { Ok(Vec::new()) }
         });
         let (local, chosen) = (local.await?, (only.clone(), period.clone()));
         let routes = off_thread(move || routes::select(chats, local, chosen.0.as_ref(), &chosen.1)).await;
@@ -78,22 +78,22 @@ impl Import {
             imported: 0,
             trouble: None,
         };
-        let destination = has_honcho.then(|| Destination {
-            endpoint: scope.redactor.text(&scope.wall.endpoint).into_string(),
-            workspace: scope.wall.workspace.to_string(),
-            user_peer: scope.wall.user.to_string(),
+        let destination = has_honcho.then(|| ShownDestination {
+            endpoint: context.redactor.text(&context.destination.endpoint).into_string(),
+            workspace: context.destination.workspace.to_string(),
+            user_peer: context.destination.user.to_string(),
         });
-        let urgent = scope.settings.problems().into_iter().filter(|problem| problem.urgent);
+        let urgent = context.settings.problems().into_iter().filter(|problem| problem.urgent);
         let mut notes: Vec<_> = urgent
             .map(|problem| format!("In the settings, {}. {}", problem.message, problem.fix))
-            .map(|note| scope.redactor.text(&note).into_string())
+            .map(|note| context.redactor.text(&note).into_string())
             .collect();
         if let Some(project) = only.as_ref().filter(|_| routes.is_empty()) {
             notes.push(format!("No chat of that period belongs to {}", project.path().display()));
         }
         Ok(Self {
             summary: Summary { dry_run: confirmed.is_none(), destination, notes, ..Summary::default() },
-            target: Target { resolver, first: scope },
+            pinned: PinnedContext { loader, first: context },
             sender,
             confirmed,
             only,
@@ -101,7 +101,7 @@ impl Import {
             routes: routes.into(),
             hosts_commands: Arc::new(Expansions::new(&templates)),
             commands: LruCache::new(DIRECTORIES_REMEMBERED),
-            survey: Survey::default(),
+            remote_copies: RemoteCopies::default(),
             projects: BTreeMap::new(),
             progress: watch::Sender::new(progress),
             cancel: CancellationToken::new(),
@@ -123,16 +123,16 @@ impl Import {
 
     /// `chats` gives each wanted chat, or why it cannot be read. If it ends early, that cancels.
     pub async fn run(mut self, chats: impl Stream<Item = Result<Transcript, String>> + Unpin) -> Summary {
-        let scope = self.target.first.clone();
-        let state_file = scope.honcho.as_ref().map(|_| StateFile {
-            path: scope.services.config.env().import_state_path(),
-            workspace: scope.settings.workspace.clone(),
+        let context = self.pinned.first.clone();
+        let state_file = context.honcho.as_ref().map(|_| StateFile {
+            path: context.services.config.env().import_state_path(),
+            workspace: context.settings.workspace.clone(),
         });
         let state_file = state_file
             .filter(|file| file.check().map_err(|error| self.summary.notes.push(error.to_string())).is_ok());
         let mut upload = self.confirmed.as_ref().map(|_| {
             Upload::new(
-                self.target.clone(),
+                self.pinned.clone(),
                 self.sender.clone(),
                 self.cancel.clone(),
                 self.progress.clone(),
@@ -156,9 +156,9 @@ impl Import {
         {
             return Err(Stop::Moved);
         }
-        let (scope, cancel) = (self.target.scope()?, self.cancel.clone());
-        let claims = Claims::settle(&scope, &self.routes, upload.is_none()).await?;
-        let local = conclusions::local(&scope, self.only.as_ref(), &self.period).await?;
+        let (context, cancel) = (self.pinned.context()?, self.cancel.clone());
+        let claims = Claims::settle(&context, &self.routes, upload.is_none()).await?;
+        let local = conclusions::local(&context, self.only.as_ref(), &self.period).await?;
         for (at, route) in self.routes.clone().iter().enumerate() {
             let read = if route.is_in_history {
                 cancel
@@ -170,89 +170,101 @@ impl Import {
             } else {
                 Ok(Vec::new())
             };
-            let scope = self.target.scope()?;
-            let title = scope.redactor.text(&route.head.title).excerpt(60).into_string();
+            let context = self.pinned.context()?;
+            let title = context.redactor.text(&route.head.title).excerpt(60).into_string();
             match read {
                 Ok(messages) => {
                     let plan = cancel
-                        .run_until_cancelled(self.plan(scope.clone(), at, messages))
+                        .run_until_cancelled(self.plan(context.clone(), at, messages))
                         .await
                         .ok_or(Stop::Cancelled)??;
-                    self.count(&scope, route, &claims, &plan);
+                    self.count(&context, route, &claims, &plan);
                     if let Some(upload) = &mut upload {
-                        upload.add_chat(&scope, route, title, plan).await?;
+                        upload.add_chat(&context, route, title, plan).await?;
                     }
                 }
                 Err(cause) => {
-                    let cause = format!("not read: {}", scope.redactor.text(&cause).excerpt(300));
+                    let cause = format!("not read: {}", context.redactor.text(&cause).excerpt(300));
                     self.summary.failures.push(Failure { chat: Some(route.head.id.clone()), title, cause });
                 }
             }
             self.progress.send_modify(|progress| progress.chats_read += 1);
         }
         let copies = if self.confirmed.as_ref().is_none_or(|confirmed| confirmed.copy_conclusions) {
-            let left = conclusions::left_behind(&scope, &self.routes, self.only.as_ref(), &self.period);
+            let left = conclusions::left_behind(&context, &self.routes, self.only.as_ref(), &self.period);
             cancel.run_until_cancelled(left).await.ok_or(Stop::Cancelled)??
         } else {
             Vec::new()
         };
         let counts = &mut self.summary.conclusions;
         (counts.local, counts.in_other_mode) = (local.len(), copies.len());
-        counts.other_mode = conclusions::other_mode(&scope).to_string();
+        counts.other_mode = conclusions::other_mode(&context).to_string();
         if let Some(upload) = upload { upload.finish(local, copies).await } else { Ok(()) }
     }
 
-    async fn plan(&mut self, scope: Arc<Scope>, at: usize, messages: Vec<Message>) -> Result<Plan, Stop> {
+    async fn plan(
+        &mut self,
+        context: Arc<ProjectContext>,
+        at: usize,
+        messages: Vec<Message>,
+    ) -> Result<Plan, Stop> {
         let route = &self.routes[at];
-        let (chat, wall) =
-            (Chat { id: route.head.id.clone(), parent: route.head.parent.clone() }, scope.wall.clone());
+        let (chat, destination) = (
+            Chat { id: route.head.id.clone(), parent: route.head.parent.clone() },
+            context.destination.clone(),
+        );
         let ids = messages.iter().flat_map(Message::ids).collect();
-        let read = scope.store().read(move |db| {
-            let wall = wall.find(db)?;
+        let read = context.store().read(move |db| {
+            let destination = destination.find(db)?;
             let is_private = consent::in_chat(db, &chat)?.is_err();
             Ok((
                 is_private,
-                history::skipped(db, &ids)?,
-                history::pieces(db, wall, &chat.id)?,
+                stored::skipped(db, &ids)?,
+                stored::pieces(db, destination, &chat.id)?,
                 Forgotten::anywhere(db)?,
             ))
         });
         let (is_private, skipped, pieces, forgotten) = read.await?;
         let rules = Rules {
             period: self.period.clone(),
-            is_excluded: is_private || route.is_excluded(&scope),
-            has_honcho: scope.honcho.is_some(),
-            tool_notes: consent::anywhere(&scope.settings, Use::SaveToolNote).is_ok(),
+            is_excluded: is_private || route.is_excluded(&context),
+            has_honcho: context.honcho.is_some(),
+            tool_notes: consent::anywhere(&context.settings, Use::SaveToolNote).is_ok(),
         };
         let in_project = match self.commands.get(&route.head.directory) {
             Some(known) => known.clone(),
-            None => Arc::new(Expansions::of_project(scope.services.config.env(), &route.project)),
+            None => Arc::new(Expansions::of_project(context.services.config.env(), &route.project)),
         };
         self.commands.insert(route.head.directory.clone(), in_project.clone());
         let commands = [in_project, self.hosts_commands.clone()];
-        let (head, settings) = (route.head.clone(), scope.settings.clone());
+        let (head, settings) = (route.head.clone(), context.settings.clone());
         let draft = off_thread(move || {
             let is_excluded =
                 &|directory: &Path| Project::locate(directory, directory).is_excluded(&settings);
-            let sieve =
-                Sieve { head: &head, skipped: &skipped, commands: &commands, is_excluded, now: clock::now() };
-            Draft::new(sieve.sift(messages), pieces, &rules)
+            let classifier = Classifier {
+                head: &head,
+                skipped: &skipped,
+                commands: &commands,
+                is_excluded,
+                now: clock::now(),
+            };
+            Draft::new(classifier.classify(messages), pieces, &rules)
         })
         .await;
         let copies = if draft.is_settled() {
             Copies::default()
         } else {
             let coming = || {
-                let allowed = self.routes[at..].iter().filter(|route| !route.is_excluded(&scope));
+                let allowed = self.routes[at..].iter().filter(|route| !route.is_excluded(&context));
                 allowed.map(|route| route.head.id.clone()).take(CHATS_AT_ONCE).collect()
             };
-            self.survey.take(&scope, &route.head.id, coming).await?
+            self.remote_copies.take(&context, &route.head.id, coming).await?
         };
         let chat = route.head.id.clone();
-        Ok(off_thread(move || draft.decide(&chat, &copies, &scope.redactor, &forgotten)).await)
+        Ok(off_thread(move || draft.decide(&chat, &copies, &context.redactor, &forgotten)).await)
     }
 
-    fn count(&mut self, scope: &Scope, route: &Route, claims: &Claims, plan: &Plan) {
+    fn count(&mut self, context: &ProjectContext, route: &Route, claims: &Claims, plan: &Plan) {
         if plan.has_oversized {
             let chat = &route.head.id;
             self.summary
@@ -279,9 +291,9 @@ impl Import {
         self.summary.total.add(&tally);
         let branches: BTreeSet<_> =
             plan.steps.iter().filter(|step| step.is_new()).map(|step| &step.branch).collect();
-        project
-            .sessions
-            .extend(branches.into_iter().map(|branch| claims.session(&route.address(scope, branch.clone()))));
+        project.sessions.extend(
+            branches.into_iter().map(|branch| claims.session(&route.target(context, branch.clone()))),
+        );
         self.summary.only_in_honcho +=
             plan.steps.iter().filter(|step| step.action == Action::Store && !step.is_new()).count();
     }

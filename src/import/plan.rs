@@ -5,15 +5,15 @@ use std::ops::Range;
 
 use serde_json::json;
 
+use super::classify::{Classified, Verdict};
 use super::matching::{self, Original};
-use super::sift::{Sifted, Verdict};
+use super::remote_copies::{Copies, Found, IMPORTED_CHAT_FIELD};
 use super::summary::Tally;
-use super::survey::{Copies, Found, IMPORTED_CHAT_FIELD};
 use crate::capture::text::{self, MAX_MESSAGE_BYTES, Part};
+use crate::forget::Forgotten;
 use crate::redact::{Redacted, Redactor};
 use crate::store::State;
-use crate::store::forgotten::Forgotten;
-use crate::store::history::Piece;
+use crate::store::import::Piece;
 use crate::store::messages::{self, Kind, NewMessage};
 use crate::text::estimate_tokens;
 
@@ -45,6 +45,7 @@ pub struct Draft {
 
 struct Identity {
     id: String,
+    turn: String,
     kind: Kind,
     created_at: i64,
 }
@@ -84,13 +85,16 @@ impl Step {
 }
 
 impl Draft {
-    pub fn new(history: Vec<Sifted>, pieces: Vec<Piece>, rules: &Rules) -> Self {
-        let mut draft = Self::default();
+    pub fn new(history: Vec<Classified>, pieces: Vec<Piece>, rules: &Rules) -> Self {
+        let (mut draft, mut turn) = (Self::default(), String::new());
         for (message, stored) in join(history, pieces) {
-            let Sifted { id, kind, created_at, verdict, original } = message;
+            let Classified { id, kind, created_at, verdict, original } = message;
             draft.originals.push(original);
             if verdict == Verdict::Nothing && stored.is_empty() {
                 continue;
+            }
+            if kind == Kind::Prompt {
+                turn.clone_from(&id);
             }
             if !rules.period.contains(&created_at) || verdict == Verdict::Streaming {
                 draft.plan.is_partial = true;
@@ -116,7 +120,11 @@ impl Draft {
             };
             match open {
                 Some(open) => {
-                    draft.open.push((draft.originals.len() - 1, Identity { id, kind, created_at }, open));
+                    draft.open.push((
+                        draft.originals.len() - 1,
+                        Identity { id, turn: turn.clone(), kind, created_at },
+                        open,
+                    ));
                 }
                 None => draft.plan.tally.messages.excluded += 1,
             }
@@ -133,7 +141,7 @@ impl Draft {
         let Self { originals, open, mut plan } = self;
         let uploads: Vec<_> = copies.unnamed.iter().map(|(upload, _)| upload).collect();
         let paired = matching::pair(&originals, &uploads);
-        for (position, Identity { id, kind, created_at }, open) in open {
+        for (position, Identity { id, turn, kind, created_at }, open) in open {
             let (action, written, stored) = match open {
                 Open::InHistory(text) => (Action::Store, text, Vec::new()),
                 // Patterns may have been added since it was stored.
@@ -173,7 +181,7 @@ impl Draft {
             metadata["backfill"] = json!(true);
             let step = Step {
                 action,
-                message: NewMessage { id, kind, pieces, metadata, created_at },
+                message: NewMessage { id, turn, kind, pieces, metadata, created_at },
                 branch,
                 found,
             };
@@ -209,10 +217,10 @@ fn whole(pieces: &[Piece]) -> String {
 
 /// Each message with its stored pieces. Local-only messages that history lacks, such as tool notes,
 /// take their places by time.
-fn join(history: Vec<Sifted>, pieces: Vec<Piece>) -> Vec<(Sifted, Vec<Piece>)> {
+fn join(history: Vec<Classified>, pieces: Vec<Piece>) -> Vec<(Classified, Vec<Piece>)> {
     let mut stored = HashMap::<String, (usize, Vec<Piece>)>::new();
-    for (order, piece) in pieces.into_iter().enumerate() {
-        stored.entry(messages::id_in(&piece.key).to_owned()).or_insert((order, Vec::new())).1.push(piece);
+    for (request, piece) in pieces.into_iter().enumerate() {
+        stored.entry(messages::id_in(&piece.key).to_owned()).or_insert((request, Vec::new())).1.push(piece);
     }
     let history: Vec<_> = (history.into_iter())
         .map(|message| {
@@ -224,7 +232,7 @@ fn join(history: Vec<Sifted>, pieces: Vec<Piece>) -> Vec<(Sifted, Vec<Piece>)> {
         .into_iter()
         .filter(|(_, (_, pieces))| pieces.iter().any(|p| p.state == State::Local))
         .collect();
-    others.sort_by_key(|(_, (order, pieces))| (pieces[0].created_at, *order));
+    others.sort_by_key(|(_, (request, pieces))| (pieces[0].created_at, *request));
     let mut others = (others.into_iter())
         .map(|(id, (_, pieces))| {
             let Piece { kind, created_at, .. } = pieces[0];
@@ -233,7 +241,7 @@ fn join(history: Vec<Sifted>, pieces: Vec<Piece>) -> Vec<(Sifted, Vec<Piece>)> {
                 created_at,
                 &[Part { text: whole(&pieces), synthetic: false, ignored: false }],
             );
-            (Sifted { id, kind, created_at, verdict: Verdict::Rewritten, original }, pieces)
+            (Classified { id, kind, created_at, verdict: Verdict::Rewritten, original }, pieces)
         })
         .peekable();
     let mut joined = Vec::new();
@@ -254,9 +262,9 @@ mod tests {
 
     const RULES: Rules = Rules { period: 0..100, is_excluded: false, has_honcho: true, tool_notes: true };
 
-    fn said(verdict: Verdict, created_at: i64) -> Sifted {
+    fn said(verdict: Verdict, created_at: i64) -> Classified {
         let original = Original::new(Kind::Prompt, created_at, &[]);
-        Sifted { id: format!("m{created_at}"), kind: Kind::Prompt, created_at, verdict, original }
+        Classified { id: format!("m{created_at}"), kind: Kind::Prompt, created_at, verdict, original }
     }
 
     fn piece(id: &str, state: State, created_at: i64) -> Piece {
@@ -273,7 +281,7 @@ mod tests {
         }
     }
 
-    fn plan(history: Vec<Sifted>, pieces: Vec<Piece>, rules: &Rules, keys_in_honcho: &[&str]) -> Plan {
+    fn plan(history: Vec<Classified>, pieces: Vec<Piece>, rules: &Rules, keys_in_honcho: &[&str]) -> Plan {
         let found = Found { session: Id::normalise("s"), id: "remote".into() };
         let by_key = keys_in_honcho.iter().map(|key| ((*key).to_owned(), found.clone())).collect();
         let copies = Copies { by_key, ..Copies::default() };

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::transcript::Head;
+use super::sources::opencode::transcript::Head;
+use crate::context::ProjectContext;
 use crate::identity::{Id, Project};
-use crate::scope::Scope;
 use crate::store::StoreError;
-use crate::store::history::{self, LocalChat};
-use crate::store::places::Address;
+use crate::store::destinations::SessionTarget;
+use crate::store::import::{self as stored, LocalChat};
 
 #[derive(Clone)]
 pub struct Route {
@@ -24,12 +24,12 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn is_excluded(&self, scope: &Scope) -> bool {
-        self.project.is_excluded(&scope.settings) || self.origin.is_excluded(&scope.settings)
+    pub fn is_excluded(&self, context: &ProjectContext) -> bool {
+        self.project.is_excluded(&context.settings) || self.origin.is_excluded(&context.settings)
     }
 
-    pub fn address(&self, scope: &Scope, branch: Option<String>) -> Address {
-        scope.address_in(&self.project, Some(&self.head.id), branch)
+    pub fn target(&self, context: &ProjectContext, branch: Option<String>) -> SessionTarget {
+        context.target_in(&self.project, Some(&self.head.id), branch)
     }
 }
 
@@ -92,26 +92,34 @@ pub struct Claims(HashMap<(PathBuf, Id), Id>);
 impl Claims {
     /// The current project comes first, and then the most recently used, so that a project that is
     /// long gone does not take a living one's id.
-    pub async fn settle(scope: &Scope, routes: &[Route], is_rehearsal: bool) -> Result<Self, StoreError> {
-        let mut ranked: Vec<_> = routes.iter().filter(|route| !route.is_excluded(scope)).collect();
+    pub async fn settle(
+        context: &ProjectContext,
+        routes: &[Route],
+        is_rehearsal: bool,
+    ) -> Result<Self, StoreError> {
+        let mut ranked: Vec<_> = routes.iter().filter(|route| !route.is_excluded(context)).collect();
         ranked.sort_by_cached_key(|route| {
-            (!is_same(&route.project, &scope.project), !route.project.path().exists(), -route.head.updated_at)
+            (
+                !is_same(&route.project, &context.project),
+                !route.project.path().exists(),
+                -route.head.updated_at,
+            )
         });
         let mut seen = HashSet::new();
-        let addresses: Vec<_> = (ranked.into_iter())
-            .flat_map(|route| route.branches.iter().map(|branch| route.address(scope, branch.clone())))
-            .filter(|address| address.name.contested && seen.insert(key(address)))
+        let targets: Vec<_> = (ranked.into_iter())
+            .flat_map(|route| route.branches.iter().map(|branch| route.target(context, branch.clone())))
+            .filter(|target| target.name.contested && seen.insert(key(target)))
             .collect();
-        let keys: Vec<_> = addresses.iter().map(key).collect();
-        let places = scope.store().write(move |db| history::claim(db, &addresses, is_rehearsal)).await?;
-        Ok(Self(keys.into_iter().zip(places.into_iter().map(|place| place.session)).collect()))
+        let keys: Vec<_> = targets.iter().map(key).collect();
+        let resolved = context.store().write(move |db| stored::claim(db, &targets, is_rehearsal)).await?;
+        Ok(Self(keys.into_iter().zip(resolved.into_iter().map(|resolved| resolved.session)).collect()))
     }
 
-    pub fn session(&self, address: &Address) -> Id {
-        self.0.get(&key(address)).unwrap_or(&address.name.id).clone()
+    pub fn session(&self, target: &SessionTarget) -> Id {
+        self.0.get(&key(target)).unwrap_or(&target.name.id).clone()
     }
 }
 
-fn key(address: &Address) -> (PathBuf, Id) {
-    (address.project.path().to_owned(), address.name.id.clone())
+fn key(target: &SessionTarget) -> (PathBuf, Id) {
+    (target.project.path().to_owned(), target.name.id.clone())
 }

@@ -13,7 +13,7 @@ use crate::identity::Id;
 pub struct Summary {
     pub dry_run: bool,
     /// `None` when memory is local only.
-    pub destination: Option<Destination>,
+    pub destination: Option<ShownDestination>,
     pub total: Tally,
     pub projects: Vec<ProjectSummary>,
     pub conclusions: Conclusions,
@@ -32,7 +32,7 @@ pub struct Summary {
 
 #[derive(Serialize, serde::Deserialize, Clone, PartialEq)]
 #[serde(rename_all = "camelCase")]
-pub struct Destination {
+pub struct ShownDestination {
     pub endpoint: String,
     pub workspace: String,
     pub user_peer: String,

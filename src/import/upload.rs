@@ -9,38 +9,39 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::conclusions::{LeftBehind, Local};
-use super::flight::{Flight, Parcel, Queued};
+use super::pending::{PendingBatch, PendingBatches, Queued};
 use super::plan::{Action, Plan, Step};
 use super::progress::Progress;
 use super::routes::Route;
 use super::state_file::StateFile;
 use super::summary::{Failure, Summary};
-use super::{Stop, Target};
-use crate::scope::Scope;
+use super::{PinnedContext, Stop};
+use crate::context::ProjectContext;
+use crate::index;
 use crate::sender::Sender;
 use crate::store::chats::{self, Chat};
-use crate::store::history;
+use crate::store::destinations::SessionTarget;
+use crate::store::import as stored;
 use crate::store::messages;
 use crate::store::outbox::Table;
-use crate::store::places::Address;
 
 /// Enough for full batches in several sessions side by side.
 const MOST_QUEUED: usize = 3_000;
 /// Live turns wait behind one transaction at most.
 const PER_TRANSACTION: usize = 100;
-const LOOK_EVERY: Duration = Duration::from_millis(40);
+const POLL_EVERY: Duration = Duration::from_millis(40);
 /// Each mark rewrites the whole state file.
 const MARK_EVERY: Duration = Duration::from_secs(2);
 
 pub struct Upload {
-    target: Target,
+    pinned: PinnedContext,
     sender: Arc<Sender>,
     cancel: CancellationToken,
     progress: watch::Sender<Progress>,
     /// `None` when there is no Honcho, or once the file has proved unusable.
     state_file: Option<StateFile>,
-    flight: Flight,
-    looked_at: Instant,
+    pending: PendingBatches,
+    polled_at: Instant,
     unmarked: Vec<(String, i64)>,
     marked_at: Instant,
     messages: usize,
@@ -51,20 +52,20 @@ pub struct Upload {
 
 impl Upload {
     pub fn new(
-        target: Target,
+        pinned: PinnedContext,
         sender: Arc<Sender>,
         cancel: CancellationToken,
         progress: watch::Sender<Progress>,
         state_file: Option<StateFile>,
     ) -> Self {
         Self {
-            target,
+            pinned,
             sender,
             cancel,
             progress,
             state_file,
-            flight: Flight::new(Table::Messages),
-            looked_at: Instant::now(),
+            pending: PendingBatches::new(Table::Messages),
+            polled_at: Instant::now(),
             unmarked: Vec::new(),
             marked_at: Instant::now(),
             messages: 0,
@@ -76,7 +77,7 @@ impl Upload {
 
     pub async fn add_chat(
         &mut self,
-        scope: &Scope,
+        context: &ProjectContext,
         route: &Route,
         title: String,
         plan: Plan,
@@ -84,37 +85,37 @@ impl Upload {
         let counts = plan.tally.messages;
         let is_whole = route.is_in_history && !plan.is_partial && counts.new + counts.already_there > 0;
         let chat = Chat { id: route.head.id.clone(), parent: route.head.parent.clone() };
-        self.flight.parcels.push(Parcel::new(
+        self.pending.batches.push(PendingBatch::new(
             Some(chat.id.clone()),
             title,
             is_whole.then_some(route.head.updated_at),
         ));
         if !plan.forgotten.is_empty() {
             let ids = plan.forgotten;
-            scope.store().write(move |db| ids.iter().try_for_each(|id| chats::skip(db, id))).await?;
+            context.store().write(move |db| ids.iter().try_for_each(|id| chats::skip(db, id))).await?;
         }
         let mut steps = plan.steps.into_iter().peekable();
         while let Some(first) = steps.peek() {
-            let (address, chat) = (route.address(scope, first.branch.clone()), chat.clone());
-            let on_branch = std::iter::from_fn(|| steps.next_if(|step| step.branch == address.branch));
+            let (target, chat) = (route.target(context, first.branch.clone()), chat.clone());
+            let on_branch = std::iter::from_fn(|| steps.next_if(|step| step.branch == target.branch));
             let slice: Vec<_> = on_branch.take(PER_TRANSACTION).collect();
             let new = slice.iter().filter(|step| step.is_new()).count();
             self.wait_for(MOST_QUEUED - new).await?;
-            let queued = scope.store().write(move |db| perform(db, &address, &chat, &slice)).await?;
+            let queued = context.store().write(move |db| perform(db, &target, &chat, &slice)).await?;
             // The others are stored for good: there is no Honcho, or a sender was quicker.
             self.messages += new - queued.len();
             self.hand_over(queued).await;
         }
-        self.close_parcel();
+        self.close_batch();
         self.wait_for(MOST_QUEUED).await
     }
 
     /// Conclusions go last, since Honcho can take messages while it takes no conclusion.
     pub async fn finish(&mut self, local: Vec<Local>, copies: Vec<LeftBehind>) -> Result<(), Stop> {
         self.drain().await?;
-        let scope = self.target.scope()?;
-        self.flight = Flight::new(Table::Conclusions);
-        self.flight.parcels.push(Parcel::new(None, "Conclusions".into(), None));
+        let context = self.pinned.context()?;
+        self.pending = PendingBatches::new(Table::Facts);
+        self.pending.batches.push(PendingBatch::new(None, "Conclusions".into(), None));
         let (mut local, mut copies) = (local.into_iter(), copies.into_iter());
         while local.len() + copies.len() > 0 {
             self.wait_for(PER_TRANSACTION).await?;
@@ -122,34 +123,36 @@ impl Upload {
                 local.by_ref().take(PER_TRANSACTION).collect(),
                 copies.by_ref().take(PER_TRANSACTION).collect(),
             );
-            let wall = scope.wall.clone();
-            let write = scope.store().write(move |db| {
+            let destination = context.destination.clone();
+            let write = context.store().write(move |db| {
                 let rows = slice
                     .0
                     .iter()
                     .map(|local| local.queue(db))
-                    .chain(slice.1.iter().map(|copy| copy.queue(db, &wall)));
-                rows.map(|row| Ok(Queued { rows: vec![row?], is_disposable: false }))
-                    .collect::<rusqlite::Result<Vec<_>>>()
+                    .chain(slice.1.iter().map(|copy| copy.queue(db, &destination)));
+                let queued = rows
+                    .map(|row| Ok(Queued { rows: vec![row?], is_disposable: false }))
+                    .collect::<rusqlite::Result<Vec<_>>>()?;
+                index::update(db).map(|_| queued)
             });
             let queued = write.await?;
-            if scope.honcho.is_some() {
+            if context.honcho.is_some() {
                 self.hand_over(queued).await;
             } else {
                 self.conclusions += queued.len();
             }
         }
-        self.close_parcel();
+        self.close_batch();
         self.drain().await
     }
 
     /// Withdraws whatever still waits, and says what was done.
     pub async fn end(mut self, summary: &mut Summary) {
         if summary.stopped.is_some() {
-            let scope = self.target.first.clone();
+            let context = self.pinned.first.clone();
             // What is delivered by now is counted and marked.
-            let _ = self.take_news(&scope).await;
-            match self.flight.abandon(&scope).await {
+            let _ = self.take_news(&context).await;
+            match self.pending.abandon(&context).await {
                 Ok(failures) => self.failures.extend(failures),
                 Err(error) => self.notes.push(format!("What was queued may still be sent: {error}")),
             }
@@ -162,18 +165,18 @@ impl Upload {
 
     async fn hand_over(&mut self, queued: Vec<Queued>) {
         if !queued.is_empty() {
-            self.flight.add(queued);
+            self.pending.add(queued);
             self.sender.release().await;
         }
     }
 
-    fn close_parcel(&mut self) {
-        self.flight.parcels.last_mut().expect("a parcel is open").is_open = false;
+    fn close_batch(&mut self) {
+        self.pending.batches.last_mut().expect("a parcel is open").is_open = false;
     }
 
     async fn drain(&mut self) -> Result<(), Stop> {
         self.wait_for(0).await?;
-        self.look().await
+        self.poll().await
     }
 
     /// Returns once at most `most` are waiting.
@@ -182,35 +185,36 @@ impl Upload {
             if self.cancel.is_cancelled() {
                 return Err(Stop::Cancelled);
             }
-            if self.looked_at.elapsed() >= LOOK_EVERY {
-                self.look().await?;
+            if self.polled_at.elapsed() >= POLL_EVERY {
+                self.poll().await?;
             }
-            if self.flight.waiting() <= most {
+            if self.pending.waiting() <= most {
                 return Ok(());
             }
-            self.cancel.run_until_cancelled(sleep(LOOK_EVERY)).await;
+            self.cancel.run_until_cancelled(sleep(POLL_EVERY)).await;
         }
     }
 
-    async fn take_news(&mut self, scope: &Scope) -> Result<(), Stop> {
-        let news = self.flight.look(scope, &self.sender).await?;
-        *(if self.flight.is_of_messages() { &mut self.messages } else { &mut self.conclusions }) +=
+    async fn take_news(&mut self, context: &ProjectContext) -> Result<(), Stop> {
+        let news = self.pending.poll(context, &self.sender).await?;
+        *(if self.pending.is_of_messages() { &mut self.messages } else { &mut self.conclusions }) +=
             news.delivered;
         self.failures.extend(news.failures);
         self.unmarked.extend(news.whole_chats);
         Ok(())
     }
 
-    async fn look(&mut self) -> Result<(), Stop> {
-        let scope = self.target.scope()?;
-        self.take_news(&scope).await?;
+    async fn poll(&mut self) -> Result<(), Stop> {
+        let context = self.pinned.context()?;
+        self.take_news(&context).await?;
         if self.marked_at.elapsed() >= MARK_EVERY {
             self.mark().await;
         }
-        self.looked_at = Instant::now();
-        let (stalled, pace, wall) = (self.flight.stalled_for(), scope.services.pace, scope.wall.clone());
+        self.polled_at = Instant::now();
+        let (stalled, pace, destination) =
+            (self.pending.stalled_for(), context.services.pace, context.destination.clone());
         let trouble = if stalled > pace.first_retry {
-            scope.store().read(move |db| wall.trouble(db)).await?
+            context.store().read(move |db| destination.trouble(db)).await?
         } else {
             None
         };
@@ -242,28 +246,40 @@ impl Upload {
 }
 
 /// Returns the new messages that now wait for the sender.
-fn perform(db: &Connection, address: &Address, chat: &Chat, steps: &[Step]) -> rusqlite::Result<Vec<Queued>> {
-    let place = address.enter(db)?;
-    chats::record(db, chat, &address.project)?;
+fn perform(
+    db: &Connection,
+    target: &SessionTarget,
+    chat: &Chat,
+    steps: &[Step],
+) -> rusqlite::Result<Vec<Queued>> {
+    let resolved = target.find_or_create(db)?;
+    chats::record(db, chat, &target.project)?;
     let mut queued = Vec::new();
     for step @ Step { action, message, found, .. } in steps {
         match action {
             Action::Store => {
-                messages::insert(db, address, &place, &chat.id, message, address.wall.first_state())?;
+                messages::insert(db, target, &resolved, &chat.id, message, target.destination.first_state())?;
             }
-            Action::Replace => history::replace(db, address, &place, &chat.id, message)?,
-            Action::Resume => history::resume(db, place.wall, &message.id)?,
+            Action::Replace => stored::replace(db, target, &resolved, &chat.id, message)?,
+            Action::Resume => stored::resume(db, resolved.destination, &message.id)?,
         }
         for (ordinal, copy) in
             found.iter().enumerate().filter_map(|(ordinal, copy)| Some((ordinal, copy.as_ref()?)))
         {
-            history::found(db, place.wall, &messages::key(&message.id, ordinal), &copy.session, &copy.id)?;
+            stored::found(
+                db,
+                resolved.destination,
+                &messages::key(&message.id, ordinal),
+                &copy.session,
+                &copy.id,
+            )?;
         }
-        let rows = history::queued_rows(db, place.wall, &message.id)?;
+        let rows = stored::queued_rows(db, resolved.destination, &message.id)?;
         if step.is_new() && !rows.is_empty() {
             // Some pieces of a long message may have gone, and those would stand for all of it.
             queued.push(Queued { rows, is_disposable: *action == Action::Store && found.len() == 1 });
         }
     }
+    index::update(db)?;
     Ok(queued)
 }

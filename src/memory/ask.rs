@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Memory, MemoryError, Result};
 use crate::config::ReasoningLevel;
+use crate::context::consent::Use;
 use crate::honcho::{HonchoError, MAX_QUESTION_CHARS};
-use crate::scope::consent::Use;
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
@@ -39,20 +39,26 @@ pub struct Answer {
 impl Memory {
     /// Asks side by side. One question's failure leaves the others' answers.
     pub async fn ask(&self, questions: &[Question]) -> Result<Vec<Answer>> {
-        let (place, forgotten) = self.open(Use::Recall).await?;
-        let scope = &*self.scope;
+        let (resolved, forgotten) = self.open(Use::Recall).await?;
+        let context = &*self.context;
         let honcho =
-            scope.honcho.as_ref().ok_or(MemoryError::LocalOnly)?.within(scope.services.pace.request * 2);
+            context.honcho.as_ref().ok_or(MemoryError::LocalOnly)?.within(context.services.pace.request * 2);
         if questions.iter().any(|question| question.text.chars().nth(MAX_QUESTION_CHARS).is_some()) {
             return Err(MemoryError::Invalid("a question holds up to 10,000 characters; shorten it".into()));
         }
-        let texts: Vec<_> = questions.iter().map(|question| scope.redactor.text(&question.text)).collect();
+        let texts: Vec<_> = questions.iter().map(|question| context.redactor.text(&question.text)).collect();
         if texts.iter().any(|text| text.trim().is_empty()) {
             return Err(MemoryError::Invalid("a question is empty; say what you want to know".into()));
         }
         let outcomes = join_all(questions.iter().zip(&texts).map(|(question, text)| {
-            let pair = if question.about == About::User { scope.about_user() } else { scope.about_agent() };
-            honcho.chat(pair, &place.session, text, question.level.unwrap_or(scope.settings.reasoning_level))
+            let pair =
+                if question.about == About::User { context.about_user() } else { context.about_agent() };
+            honcho.chat(
+                pair,
+                &resolved.session,
+                text,
+                question.level.unwrap_or(context.settings.reasoning_level),
+            )
         }))
         .await;
         let answers = questions.iter().zip(texts).zip(outcomes).map(|((question, text), outcome)| Answer {
@@ -63,7 +69,7 @@ impl Memory {
             response: outcome
                 .ok()
                 .flatten()
-                .map(|text| forgotten.withhold(&scope.redactor.text(&text).excerpt(16_000))),
+                .map(|text| forgotten.withhold(&context.redactor.text(&text).excerpt(16_000))),
         });
         Ok(answers.collect())
     }

@@ -4,12 +4,13 @@ use serde::Serialize;
 
 use super::{Memory, MemoryError, Result};
 use crate::clock;
+use crate::context::consent::Use;
+use crate::fact::Fact;
 use crate::honcho::PAGE;
 use crate::identity::Id;
-use crate::recall::remote;
 use crate::redact::Redacted;
-use crate::scope::consent::Use;
-use crate::store::conclusions::{self, Conclusion};
+use crate::retrieve::remote;
+use crate::store::facts;
 use crate::store::forgotten;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Message};
@@ -37,7 +38,7 @@ pub struct Forgot {
 }
 
 enum Target {
-    Conclusion(Conclusion),
+    Conclusion(Fact),
     Message(Message),
 }
 
@@ -52,29 +53,36 @@ impl Memory {
         if estimate_tokens(content) > MAX_TOKENS {
             return Err(too_long());
         }
-        let content = self.scope.redactor.text(self.scope.redactor.text(content).trim());
+        let content = self.context.redactor.text(self.context.redactor.text(content).trim());
         if !content.chars().any(char::is_alphanumeric) {
             return Err(MemoryError::Invalid("there is nothing to save; give the fact as a sentence".into()));
         }
-        let (address, text) = (self.scope.address(self.chat_id()), content.clone());
-        let (id, is_new) = self.scope.store().write(move |db| conclusions::save(db, &address, &text)).await?;
+        let (target, text) = (self.context.target(self.chat_id()), content.clone());
+        let (id, is_new) = self
+            .context
+            .store()
+            .write(move |db| {
+                let saved = facts::save(db, &target, &text)?;
+                crate::index::update(db).map(|_| saved)
+            })
+            .await?;
         self.sender.wake_conclusions();
         Ok(Saved { id: LocalId::Conclusion(id).to_string(), content, is_new })
     }
 
     /// Takes any id that a search has shown.
     pub async fn forget(&self, id: &str) -> Result<Forgot> {
-        let (place, _) = self.open(Use::Recall).await?;
+        let (resolved, _) = self.open(Use::Recall).await?;
         let id = id.trim();
-        let mut target = self.find(place.wall, id).await?;
-        if target.is_none() && LocalId::parse(id).is_none() && self.scope.honcho.is_some() {
+        let mut target = self.find(resolved.destination, id).await?;
+        if target.is_none() && LocalId::parse(id).is_none() && self.context.honcho.is_some() {
             self.fetch_conclusion(id).await?;
-            target = self.find(place.wall, id).await?;
+            target = self.find(resolved.destination, id).await?;
         }
-        let store = self.scope.store();
+        let store = self.context.store();
         let forgot = match target {
             Some(Target::Conclusion(conclusion)) => {
-                let settle = clock::millis(self.scope.services.pace.settle);
+                let settle = clock::millis(self.context.services.pace.settle);
                 let in_honcho =
                     store.write(move |db| forgotten::forget_conclusion(db, conclusion.id, settle)).await?;
                 self.sender.wake_conclusions();
@@ -92,7 +100,7 @@ impl Memory {
                 Forgot { kind: "message", message }
             }
             // It is none of Honcho's conclusions, and Honcho cannot look a message up by its id.
-            None if self.scope.honcho.is_some()
+            None if self.context.honcho.is_some()
                 && id.len() == HONCHO_ID_LENGTH
                 && Id::parse(id).is_some() =>
             {
@@ -114,19 +122,20 @@ impl Memory {
         Ok(forgot)
     }
 
-    async fn find(&self, wall: i64, id: &str) -> Result<Option<Target>> {
+    async fn find(&self, destination: i64, id: &str) -> Result<Option<Target>> {
         let id = id.to_owned();
-        let read = self.scope.store().read(move |db| {
+        let read = self.context.store().read(move |db| {
             let (conclusion, message) = match LocalId::parse(&id) {
-                Some(LocalId::Conclusion(row)) => (conclusions::get(db, row)?, None),
+                Some(LocalId::Conclusion(row)) => (facts::get(db, row)?, None),
                 Some(LocalId::Message(row)) => (None, messages::get(db, row)?),
-                None => match conclusions::by_remote_id(db, &id)? {
-                    None => (None, messages::by_remote_id(db, wall, &id)?),
+                None => match facts::by_remote_id(db, &id)? {
+                    None => (None, messages::by_remote_id(db, destination, &id)?),
                     found => (found, None),
                 },
             };
-            let conclusion = conclusion.filter(|found| found.wall == wall).map(Target::Conclusion);
-            Ok(conclusion.or(message.filter(|found| found.wall == wall).map(Target::Message)))
+            let conclusion =
+                conclusion.filter(|found| found.destination == destination).map(Target::Conclusion);
+            Ok(conclusion.or(message.filter(|found| found.destination == destination).map(Target::Message)))
         });
         Ok(read.await?)
     }
@@ -135,10 +144,10 @@ impl Memory {
     async fn fetch_conclusion(&self, id: &str) -> Result<()> {
         let honcho = self.reader()?;
         for number in 1..=MAX_PAGES {
-            let mut page = honcho.list_conclusions(self.scope.about_user(), PAGE, number).await?;
+            let mut page = honcho.list_conclusions(self.context.about_user(), PAGE, number).await?;
             page.items.retain(|conclusion| conclusion.id == id);
             if !page.items.is_empty() || number >= page.pages {
-                return Ok(remote::see(&self.scope, page.items).1.await?);
+                return Ok(remote::cache_conclusions(&self.context, page.items).1.await?);
             }
         }
         Ok(())

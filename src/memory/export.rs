@@ -1,4 +1,4 @@
-//! Reads out all that is remembered behind one wall, a page at a time. Honcho's copy comes first,
+//! Reads out all that is remembered for one destination, a page at a time. Honcho's copy comes first,
 //! then what only the store has. Whatever was forgotten is left out.
 
 use std::collections::HashSet;
@@ -8,16 +8,17 @@ use serde_json::json;
 
 use super::{Memory, MemoryError};
 use crate::clock;
+use crate::context::ProjectContext;
+use crate::context::consent::Use;
+use crate::fact::Section;
+use crate::forget::Forgotten;
 use crate::honcho::{Honcho, PAGE, wire};
 use crate::identity::Id;
-use crate::scope::Scope;
-use crate::scope::consent::Use;
-use crate::store::facts::{self, Section};
-use crate::store::forgotten::Forgotten;
+use crate::store::destinations::ResolvedTarget;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind};
-use crate::store::places::Place;
-use crate::store::{chats, conclusions, upkeep};
+use crate::store::profiles;
+use crate::store::{chats, facts};
 use crate::text::fold::fold;
 
 #[derive(Serialize)]
@@ -48,18 +49,18 @@ pub trait Sink {
 }
 
 struct Export<'a> {
-    scope: &'a Scope,
+    context: &'a ProjectContext,
     honcho: Option<&'a Honcho>,
-    place: Place,
+    resolved: ResolvedTarget,
     forgotten: Forgotten,
 }
 
 impl Memory {
     /// With `store_only`, Honcho is not asked. Otherwise its failure fails the export.
     pub async fn export<S: Sink>(&self, store_only: bool, sink: &mut S) -> Result<(), S::Error> {
-        let (place, forgotten) = self.open(Use::Recall).await?;
-        let honcho = self.scope.honcho.as_ref().filter(|_| !store_only);
-        let export = Export { scope: &self.scope, honcho, place, forgotten };
+        let (resolved, forgotten) = self.open(Use::Recall).await?;
+        let honcho = self.context.honcho.as_ref().filter(|_| !store_only);
+        let export = Export { context: &self.context, honcho, resolved, forgotten };
         sink.card(&export.card().await?)?;
         export.conclusions(sink).await?;
         for (session, stored) in export.sessions().await? {
@@ -72,11 +73,13 @@ impl Memory {
 impl Export<'_> {
     async fn card(&self) -> super::Result<Vec<String>> {
         let mut card: Vec<String> = if let Some(honcho) = self.honcho {
-            let lines = honcho.peer_context(self.scope.about_user(), 1).await?.peer_card.unwrap_or_default();
-            lines.iter().map(|line| self.scope.redactor.text(line).into_string()).collect()
+            let lines =
+                honcho.peer_context(self.context.about_user(), 1).await?.peer_card.unwrap_or_default();
+            lines.iter().map(|line| self.context.redactor.text(line).into_string()).collect()
         } else {
-            let (wall, session) = (self.scope.wall.clone(), self.place.session.clone());
-            let cached = self.scope.store().read(move |db| facts::profile(db, &wall, &session)).await?;
+            let (destination, session) = (self.context.destination.clone(), self.resolved.session.clone());
+            let cached =
+                self.context.store().read(move |db| profiles::profile(db, &destination, &session)).await?;
             let lines = cached.into_iter().filter(|fact| fact.section == Section::Card);
             lines.map(|fact| fact.content.into_string()).collect()
         };
@@ -93,12 +96,12 @@ impl Export<'_> {
         };
         for number in 1.. {
             let Some(honcho) = self.honcho else { break };
-            let page = honcho.list_conclusions(self.scope.about_user(), PAGE, number).await;
+            let page = honcho.list_conclusions(self.context.about_user(), PAGE, number).await;
             let page = page.map_err(MemoryError::from)?;
             for wire::Conclusion { id, content, created_at, .. } in page.items {
                 give(Conclusion {
                     id,
-                    content: self.scope.redactor.text(&content).into_string(),
+                    content: self.context.redactor.text(&content).into_string(),
                     created_at,
                 })?;
             }
@@ -106,8 +109,9 @@ impl Export<'_> {
                 break;
             }
         }
-        let (wall, seen) = (self.scope.wall.clone(), self.honcho.is_none());
-        let stored = self.scope.store().read(move |db| conclusions::newest(db, &wall, seen, u32::MAX)).await;
+        let (destination, seen) = (self.context.destination.clone(), self.honcho.is_none());
+        let stored =
+            self.context.store().read(move |db| facts::newest(db, &destination, seen, u32::MAX)).await;
         stored.map_err(MemoryError::from)?.into_iter().try_for_each(|stored| {
             give(Conclusion {
                 id: LocalId::Conclusion(stored.id).to_string(),
@@ -119,10 +123,10 @@ impl Export<'_> {
 
     /// Each session that the user is in, with the ids of its messages in the store.
     async fn sessions(&self) -> super::Result<Vec<(Id, Vec<i64>)>> {
-        let wall = self.place.wall;
-        let mut sessions = self.scope.store().read(move |db| upkeep::messages_by_session(db, wall)).await?;
+        let destination = self.resolved.destination;
+        let mut sessions = self.context.store().read(move |db| messages::by_session(db, destination)).await?;
         if let Some(honcho) = self.honcho {
-            for session in honcho.sessions_of(&self.scope.peers.user).await? {
+            for session in honcho.sessions_of(&self.context.peers.user).await? {
                 sessions.entry(session).or_default();
             }
         }
@@ -165,7 +169,7 @@ impl Export<'_> {
             .map(|message| messages::id_in(message.key().unwrap_or_default()).to_owned())
             .collect();
         let skipped: Vec<bool> = self
-            .scope
+            .context
             .store()
             .read(move |db| ids.iter().map(|id| chats::is_skipped(db, id)).collect())
             .await?;
@@ -175,7 +179,7 @@ impl Export<'_> {
             .zip(skipped)
             .filter(|(message, skipped)| !skipped && !self.forgotten.has_message(&message.id));
         let messages = kept.map(|(message, _)| Message {
-            content: self.forgotten.withhold(&self.scope.redactor.text(&message.content)),
+            content: self.forgotten.withhold(&self.context.redactor.text(&message.content)),
             id: message.id,
             session_id: message.session_id,
             peer_id: message.peer_id,
@@ -189,7 +193,7 @@ impl Export<'_> {
         ids: Vec<i64>,
         in_honcho: &HashSet<String>,
     ) -> super::Result<Vec<Message>> {
-        let read = self.scope.store().read(move |db| ids.iter().map(|id| messages::get(db, *id)).collect());
+        let read = self.context.store().read(move |db| ids.iter().map(|id| messages::get(db, *id)).collect());
         let stored: Vec<Option<messages::Message>> = read.await?;
         let only_here = stored.into_iter().flatten().filter(|message| {
             !message.remote_id.iter().chain([&message.key]).any(|name| in_honcho.contains(name))
@@ -197,7 +201,7 @@ impl Export<'_> {
         let messages = only_here.map(|message| Message {
             id: LocalId::Message(message.id).to_string(),
             session_id: message.session.to_string(),
-            peer_id: if message.kind == Kind::Prompt { &self.scope.peers.user } else { &message.agent }
+            peer_id: if message.kind == Kind::Prompt { &self.context.peers.user } else { &message.agent }
                 .to_string(),
             content: self.forgotten.withhold(&message.content),
             created_at: clock::rfc3339(message.created_at),

@@ -4,24 +4,23 @@ pub mod ask;
 pub mod conclude;
 pub mod export;
 pub mod profile;
+pub mod purge;
+pub mod reroute;
 pub mod search;
-pub mod settings;
-pub mod status;
-pub mod upkeep;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::config::ConfigError;
+use crate::context::consent::{self, Off, Use};
+use crate::context::{Channel, Paused, ProjectContext};
+use crate::forget::Forgotten;
 use crate::honcho::{Honcho, HonchoError};
 use crate::identity::Id;
-use crate::scope::consent::{self, Off, Use};
-use crate::scope::{Channel, Paused, Scope};
 use crate::sender::Sender;
 use crate::store::StoreError;
 use crate::store::chats::Chat;
-use crate::store::forgotten::Forgotten;
-use crate::store::places::Place;
+use crate::store::destinations::ResolvedTarget;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MemoryError {
@@ -46,48 +45,57 @@ pub type Result<T> = std::result::Result<T, MemoryError>;
 
 /// Memory as seen from one project, and from one chat if there is one.
 pub struct Memory {
-    pub scope: Arc<Scope>,
+    pub context: Arc<ProjectContext>,
     pub sender: Arc<Sender>,
     pub chat: Option<Chat>,
 }
 
 impl Memory {
-    fn chat_id(&self) -> Option<&str> {
+    pub fn chat_id(&self) -> Option<&str> {
         self.chat.as_ref().map(|chat| chat.id.as_str())
     }
 
     /// The Honcho session that this project and chat write to.
     pub async fn session(&self) -> Result<Id> {
-        let address = self.scope.address(self.chat_id());
-        Ok(self.scope.store().read(move |db| address.find(db)).await?.session)
+        let target = self.context.target(self.chat_id());
+        Ok(self.context.store().read(move |db| target.find(db)).await?.session)
+    }
+
+    /// Why memory is off here, if it is.
+    pub async fn off(&self) -> Result<Option<Off>> {
+        let in_project = consent::in_project(&self.context.settings, &self.context.project, Use::Recall);
+        let Some(chat) = self.chat.clone().filter(|_| in_project.is_ok()) else {
+            return Ok(in_project.err());
+        };
+        Ok(self.context.store().read(move |db| consent::in_chat(db, &chat)).await?.err())
     }
 
     /// Every operation that touches memory starts here.
-    async fn open(&self, purpose: Use) -> Result<(Place, Forgotten)> {
-        consent::in_project(&self.scope.settings, &self.scope.project, purpose)?;
-        let (address, chat) = (self.scope.address(self.chat_id()), self.chat.clone());
-        if self.scope.honcho.is_some() {
+    async fn open(&self, purpose: Use) -> Result<(ResolvedTarget, Forgotten)> {
+        consent::in_project(&self.context.settings, &self.context.project, purpose)?;
+        let (target, chat) = (self.context.target(self.chat_id()), self.chat.clone());
+        if self.context.honcho.is_some() {
             // Local-only memory is adopted on first use. A disk that takes no write can still be read.
-            let wall = self.scope.wall.clone();
-            let _ = self.scope.store().write(move |db| wall.enter(db)).await;
+            let destination = self.context.destination.clone();
+            let _ = self.context.store().write(move |db| destination.find_or_create(db)).await;
         }
-        let read = self.scope.store().read(move |db| {
+        let read = self.context.store().read(move |db| {
             if let Some(chat) = &chat
                 && let Err(off) = consent::in_chat(db, chat)?
             {
                 return Ok(Err(off));
             }
-            let place = address.find(db)?;
-            Ok(Ok((place.clone(), Forgotten::load(db, place.wall)?)))
+            let resolved = target.find(db)?;
+            Ok(Ok((resolved.clone(), Forgotten::load(db, resolved.destination)?)))
         });
         Ok(read.await??)
     }
 
     /// Honcho for a read that the store can stand in for, so it is not waited for long.
     fn reader(&self) -> Result<Honcho> {
-        let patience = self.scope.services.pace.request / 6;
-        let down = self.scope.is_down(Channel::Recall);
-        let honcho = self.scope.honcho.as_ref().ok_or(MemoryError::LocalOnly)?;
+        let patience = self.context.services.pace.request / 6;
+        let down = self.context.is_down(Channel::Recall);
+        let honcho = self.context.honcho.as_ref().ok_or(MemoryError::LocalOnly)?;
         Ok(honcho.within(if down { patience.min(Duration::from_secs(1)) } else { patience }))
     }
 }

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{Memory, MemoryError, Result, from_store_because};
-use crate::recall::{local, remote};
-use crate::scope::consent::Use;
-use crate::store::facts::Section;
+use crate::context::consent::Use;
+use crate::fact::Section;
+use crate::retrieve::{local, remote};
 use crate::text::fold::fold;
 
 #[derive(Serialize)]
@@ -19,12 +19,12 @@ pub struct Profile {
 
 impl Memory {
     pub async fn profile(&self) -> Result<Profile> {
-        let (place, forgotten) = self.open(Use::Recall).await?;
+        let (resolved, forgotten) = self.open(Use::Recall).await?;
         let fetched: Result<_> =
-            async { Ok(remote::profile(&self.scope, &self.reader()?, &place.session).await?) }.await;
-        let stored = local::background(&self.scope, &place, "").await?;
+            async { Ok(remote::profile(&self.context, &self.reader()?, &resolved.session).await?) }.await;
+        let stored = local::background(&self.context, &resolved, "").await?;
         let note = fetched.as_ref().err().map(from_store_because);
-        let facts = self.scope.screen(&forgotten, &[stored.own, fetched.unwrap_or(stored.profile)].concat());
+        let facts = forgotten.shown(&self.context, &[stored.own, fetched.unwrap_or(stored.profile)].concat());
         let list = |sections: &[Section]| {
             let mut seen = std::collections::HashSet::new();
             let texts =
@@ -44,7 +44,7 @@ impl Memory {
     pub async fn correct_card(&self, lines: &[String]) -> Result<()> {
         self.open(Use::Save).await?;
         // Redacted together, since a secret or a private passage can span lines.
-        let redactor = &self.scope.redactor;
+        let redactor = &self.context.redactor;
         let text = redactor.text(&lines.join("\n"));
         let card: Vec<_> = text
             .lines()
@@ -56,6 +56,6 @@ impl Memory {
                 "the card would be left empty; give every line that it should have".into(),
             ));
         }
-        Ok(self.reader()?.set_card(self.scope.about_user(), &card).await?)
+        Ok(self.reader()?.set_card(self.context.about_user(), &card).await?)
     }
 }

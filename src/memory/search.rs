@@ -7,16 +7,16 @@ use serde::Serialize;
 
 use super::{Memory, MemoryError, Result, from_store_because};
 use crate::clock;
+use crate::context::consent::Use;
 use crate::honcho::{PAGE, wire};
 use crate::identity::Id;
-use crate::recall::{local, remote};
 use crate::redact::Redacted;
-use crate::scope::consent::Use;
+use crate::retrieve::words::Query;
+use crate::retrieve::{local, remote};
+use crate::store::destinations::ResolvedTarget;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind, Message};
-use crate::store::places::Place;
-use crate::store::search::Query;
-use crate::store::{chats, conclusions};
+use crate::store::{chats, facts};
 use crate::text::fold::fold;
 
 const EXCERPT_CHARS: usize = 1_500;
@@ -65,11 +65,13 @@ pub struct Found {
 impl Memory {
     /// Up to `limit` messages and as many conclusions. An empty query lists the newest conclusions.
     pub async fn search(&self, query: &str, reach: Reach, limit: usize) -> Result<Found> {
-        let (place, forgotten) = self.open(Use::Recall).await?;
-        let query = self.scope.redactor.text(query.trim());
-        let (messages, conclusions) =
-            join(self.remote_messages(&place, &query, reach, limit), self.remote_conclusions(&query, limit))
-                .await;
+        let (resolved, forgotten) = self.open(Use::Recall).await?;
+        let query = self.context.redactor.text(query.trim());
+        let (messages, conclusions) = join(
+            self.remote_messages(&resolved, &query, reach, limit),
+            self.remote_conclusions(&query, limit),
+        )
+        .await;
         let source =
             if conclusions.is_err() && (messages.is_err() || query.is_empty()) { "local" } else { "honcho" };
 
@@ -85,8 +87,8 @@ impl Memory {
         }
         conclusions.truncate(limit);
 
-        let (redactor, terms) = (&self.scope.redactor, Query::for_search(&query));
-        let stored = self.local_messages(&place, &terms, reach, limit, &messages).await?;
+        let (redactor, terms) = (&self.context.redactor, Query::for_search(&query));
+        let stored = self.local_messages(&resolved, &terms, reach, limit, &messages).await?;
         let mut items = merge(messages, stored, |found| found.key.clone());
         items.retain(|found| {
             let said_at = clock::parse(&found.created_at).unwrap_or(0);
@@ -108,7 +110,7 @@ impl Memory {
 
     async fn remote_messages(
         &self,
-        place: &Place,
+        resolved: &ResolvedTarget,
         query: &Redacted,
         reach: Reach,
         limit: usize,
@@ -116,7 +118,7 @@ impl Memory {
         if query.is_empty() {
             return Ok(Vec::new());
         }
-        let session = (reach == Reach::Session).then_some(&place.session);
+        let session = (reach == Reach::Session).then_some(&resolved.session);
         let found = self.reader()?.search_messages(session, query, limit.min(PAGE)).await?;
         let convert = |message: wire::Message| FoundMessage {
             key: message.key().unwrap_or(&message.id).to_owned(),
@@ -130,7 +132,7 @@ impl Memory {
         // Honcho cannot delete a message, so a forgotten one is left out here.
         let ids: Vec<_> = found.iter().map(|found| messages::id_in(&found.key).to_owned()).collect();
         let read =
-            self.scope.store().read(move |db| ids.iter().map(|id| chats::is_skipped(db, id)).collect());
+            self.context.store().read(move |db| ids.iter().map(|id| chats::is_skipped(db, id)).collect());
         let skipped: Vec<bool> = read.await?;
         Ok(found
             .into_iter()
@@ -141,18 +143,18 @@ impl Memory {
 
     async fn local_messages(
         &self,
-        place: &Place,
+        resolved: &ResolvedTarget,
         query: &Query,
         reach: Reach,
         limit: usize,
         in_honcho: &[FoundMessage],
     ) -> Result<Vec<FoundMessage>> {
         let known: HashSet<_> = in_honcho.iter().map(|found| found.id.clone()).collect();
-        let (place, query, user) = (place.clone(), query.clone(), self.scope.peers.user.clone());
-        let read = self.scope.store().read(move |db| {
+        let (resolved, query, user) = (resolved.clone(), query.clone(), self.context.peers.user.clone());
+        let read = self.context.store().read(move |db| {
             let wanted = |m: &Message| {
-                m.wall == place.wall
-                    && (reach == Reach::Workspace || m.session == place.session)
+                m.destination == resolved.destination
+                    && (reach == Reach::Workspace || m.session == resolved.session)
                     && !m.remote_id.as_ref().is_some_and(|id| known.contains(id))
             };
             let found = query.messages(db, None, limit, wanted)?;
@@ -162,13 +164,13 @@ impl Memory {
     }
 
     async fn remote_conclusions(&self, query: &Redacted, limit: usize) -> Result<Vec<FoundConclusion>> {
-        let (honcho, pair) = (self.reader()?, self.scope.about_user());
+        let (honcho, pair) = (self.reader()?, self.context.about_user());
         let found = if query.is_empty() {
             honcho.list_conclusions(pair, (limit * 2).clamp(1, PAGE), 1).await?.items
         } else {
             honcho.query_conclusions(pair, query, limit * 2, DISTANCE).await?
         };
-        let (seen, noted) = remote::see(&self.scope, found);
+        let (seen, noted) = remote::cache_conclusions(&self.context, found);
         // Its id may come straight back to be forgotten.
         let _ = noted.await;
         let convert = |seen: remote::Seen| FoundConclusion {
@@ -185,14 +187,17 @@ impl Memory {
         seen: bool,
         limit: usize,
     ) -> Result<Vec<FoundConclusion>> {
-        let (wall, query) = (self.scope.wall.clone(), (!query.is_empty()).then(|| Query::for_search(query)));
-        let read = self.scope.store().read(move |db| match &query {
-            Some(query) => {
-                Ok(query.conclusions(db, &wall, seen, limit)?.into_iter().map(|found| found.row).collect())
-            }
-            None => conclusions::newest(db, &wall, seen, u32::try_from(limit).unwrap_or(u32::MAX)),
+        let (destination, query) =
+            (self.context.destination.clone(), (!query.is_empty()).then(|| Query::for_search(query)));
+        let read = self.context.store().read(move |db| match &query {
+            Some(query) => Ok(query
+                .conclusions(db, &destination, seen, limit)?
+                .into_iter()
+                .map(|found| found.row)
+                .collect()),
+            None => facts::newest(db, &destination, seen, u32::try_from(limit).unwrap_or(u32::MAX)),
         });
-        let convert = |stored: conclusions::Conclusion| FoundConclusion {
+        let convert = |stored: crate::fact::Fact| FoundConclusion {
             id: LocalId::Conclusion(stored.id).to_string(),
             content: stored.content.into_string(),
             created_at: clock::rfc3339(stored.created_at),

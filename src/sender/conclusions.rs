@@ -5,22 +5,23 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::doubt;
+use super::attempts;
 use super::lane::{Delivery, Lane, Trouble};
 use super::sessions::Sessions;
 use crate::clock;
+use crate::context::consent::{self, Use};
+use crate::context::{Channel, ProjectContext};
+use crate::fact::Fact;
 use crate::honcho::wire::Pair;
 use crate::honcho::{HonchoError, PAGE};
 use crate::identity::{Id, Project};
 use crate::notices::Level;
-use crate::scope::consent::{self, Use};
-use crate::scope::{Channel, Scope};
-use crate::store::conclusions::{self, Conclusion};
+use crate::store::facts;
 use crate::store::forgotten::{self, Deletion};
 use crate::store::outbox::Table;
 
 pub enum Change {
-    Save(Conclusion),
+    Save(Fact),
     Delete(Deletion),
 }
 
@@ -33,13 +34,13 @@ impl Lane for ConclusionLane {
     const NAME: &'static str = "conclusions";
     const CHANNEL: Channel = Channel::Conclusions;
 
-    async fn due(&self, scope: &Scope, wall: i64) -> Result<Vec<Change>, Trouble> {
-        let settings = scope.settings.clone();
+    async fn due(&self, context: &ProjectContext, destination: i64) -> Result<Vec<Change>, Trouble> {
+        let settings = context.settings.clone();
         if consent::anywhere(&settings, Use::Recall).is_err() {
             return Ok(Vec::new());
         }
-        let read = scope.store().read(move |db| {
-            let mut saves = conclusions::queued(db, wall)?;
+        let read = context.store().read(move |db| {
+            let mut saves = facts::queued(db, destination)?;
             saves.retain(|saved| match saved.directory.as_ref().map(Path::new) {
                 Some(directory) if !settings.exclude_paths.is_empty() => {
                     consent::in_project(&settings, &Project::locate(directory, directory), Use::Save).is_ok()
@@ -48,7 +49,7 @@ impl Lane for ConclusionLane {
             });
             // One that keeps failing must not always stand before the rest.
             fastrand::shuffle(&mut saves);
-            let deletions = forgotten::deletions(db, wall)?.into_iter().map(Change::Delete);
+            let deletions = forgotten::deletions(db, destination)?.into_iter().map(Change::Delete);
             Ok(deletions.chain(saves.into_iter().map(Change::Save)).collect())
         });
         Ok(read.await?)
@@ -56,10 +57,14 @@ impl Lane for ConclusionLane {
 
     async fn perform(&self, to: &Delivery<'_>, change: Change) -> Result<Duration, Trouble> {
         match change {
-            _ if !to.scope.is_current() => Ok(Duration::ZERO),
+            _ if !to.context.is_current() => Ok(Duration::ZERO),
             Change::Delete(deletion) => delete(to, deletion).await,
             Change::Save(conclusion) => {
-                let session = conclusion.session.clone().unwrap_or_else(|| to.scope.address(None).name.id);
+                let session = conclusion
+                    .session
+                    .as_deref()
+                    .and_then(Id::parse)
+                    .unwrap_or_else(|| to.context.target(None).name.id);
                 if let Some(wait) = self.sessions.rest(&session) {
                     return Ok(wait);
                 }
@@ -80,34 +85,30 @@ impl ConclusionLane {
     }
 
     /// Conclusions have no metadata to hold a key, so their text is the key.
-    async fn save(
-        &self,
-        to: &Delivery<'_>,
-        session: &Id,
-        conclusion: &Conclusion,
-    ) -> Result<Duration, Trouble> {
-        let (scope, id) = (to.scope, conclusion.id);
-        let user = &scope.peers.user;
-        let pair = Pair { observer: conclusion.observer.as_ref().unwrap_or(user), observed: user };
+    async fn save(&self, to: &Delivery<'_>, session: &Id, conclusion: &Fact) -> Result<Duration, Trouble> {
+        let (context, id) = (to.context, conclusion.id);
+        let user = &context.peers.user;
+        let observer = conclusion.observer.as_deref().and_then(Id::parse);
+        let pair = Pair { observer: observer.as_ref().unwrap_or(user), observed: user };
         let attempts = conclusion.attempt.map(|attempt| (id, attempt)).into_iter().collect();
-        let conclusive_from = doubt::conclusive_from(scope, Table::Conclusions, attempts).await?;
-        let (asked_at, content) = (clock::now(), scope.recheck(conclusion.content.clone()));
+        let conclusive_from = attempts::conclusive_from(context, Table::Facts, attempts).await?;
+        let (asked_at, content) = (clock::now(), context.recheck(conclusion.content.clone()));
         let mut copies = to.honcho.find_conclusions(pair, &content).await?;
         if copies.is_empty() {
             if asked_at < conclusive_from {
                 return Ok(clock::until(conclusive_from));
             }
-            let agent = conclusion.observer.as_ref().unwrap_or(&scope.peers.agent);
+            let agent = observer.as_ref().unwrap_or(&context.peers.agent);
             self.sessions.prepare(to, session, agent, &[""], false).await?;
             let request = to.honcho.add_conclusion(pair, session, &content);
-            copies = match doubt::attempt(scope, Table::Conclusions, &[id], request).await? {
+            copies = match attempts::attempt(context, Table::Facts, &[id], request).await? {
                 None => return Ok(Duration::ZERO),
                 Some(Err(error @ HonchoError::Refused { .. })) => return set_aside(to, id, &error).await,
                 Some(outcome) => outcome?,
             };
         }
         let copy = copies.pop().ok_or(HonchoError::Interrupted)?;
-        scope.store().write(move |db| conclusions::delivered(db, id, &copy.id)).await?;
+        context.store().write(move |db| facts::delivered(db, id, &copy.id)).await?;
         self.sessions.accept(session);
         to.advance();
         Ok(Duration::ZERO)
@@ -115,10 +116,10 @@ impl ConclusionLane {
 }
 
 async fn set_aside(to: &Delivery<'_>, id: i64, error: &HonchoError) -> Result<Duration, Trouble> {
-    let cause = to.scope.redactor.text(&error.to_string());
-    to.scope.store().write(move |db| Table::Conclusions.set_aside(db, id, &cause)).await?;
+    let cause = to.context.redactor.text(&error.to_string());
+    to.context.store().write(move |db| Table::Facts.set_aside(db, id, &cause)).await?;
     let message = format!("One conclusion was set aside: {error}. It is still recalled on this machine.");
-    to.scope.notices().tell(Level::Warning, &message);
+    to.context.notices().tell(Level::Warning, &message);
     Ok(Duration::ZERO)
 }
 
@@ -127,8 +128,8 @@ async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Troub
     if deletion.due_at > clock::now() {
         return Ok(clock::until(deletion.due_at));
     }
-    let (user, mut copies, mut more) = (&to.scope.peers.user, deletion.copies, false);
-    for observer in [user, &to.scope.peers.agent] {
+    let (user, mut copies, mut more) = (&to.context.peers.user, deletion.copies, false);
+    for observer in [user, &to.context.peers.agent] {
         let found = to.honcho.find_conclusions(Pair { observer, observed: user }, &deletion.content).await?;
         more |= found.len() == PAGE;
         copies.extend(found.iter().filter_map(|copy| Id::parse(&copy.id)));
@@ -137,7 +138,7 @@ async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Troub
         to.honcho.delete_conclusion(copy).await?;
     }
     if !more {
-        to.scope.store().write(move |db| forgotten::deleted(db, deletion.id)).await?;
+        to.context.store().write(move |db| forgotten::deleted(db, deletion.id)).await?;
     }
     to.advance();
     Ok(Duration::ZERO)

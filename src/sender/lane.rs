@@ -10,10 +10,10 @@ use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until};
 
+use crate::context::consent::{self, Use};
+use crate::context::{Channel, ContextLoader, ProjectContext};
 use crate::honcho::{Honcho, HonchoError};
 use crate::notices::Topic;
-use crate::scope::consent::{self, Use};
-use crate::scope::{Channel, Resolver, Scope};
 use crate::store::{Store, StoreError};
 use crate::{clock, private_files};
 
@@ -31,7 +31,7 @@ pub enum Trouble {
 
 /// What one piece of work has to deliver with.
 pub struct Delivery<'a> {
-    pub scope: &'a Scope,
+    pub context: &'a ProjectContext,
     pub honcho: &'a Honcho,
     progress: &'a AtomicUsize,
 }
@@ -48,7 +48,11 @@ pub trait Lane: Send + Sync + 'static {
     const NAME: &'static str;
     const CHANNEL: Channel;
 
-    fn due(&self, scope: &Scope, wall: i64) -> impl Future<Output = Result<Vec<Self::Work>, Trouble>> + Send;
+    fn due(
+        &self,
+        context: &ProjectContext,
+        destination: i64,
+    ) -> impl Future<Output = Result<Vec<Self::Work>, Trouble>> + Send;
 
     /// Returns how long to wait before what is left of `work` is worth another look.
     fn perform(
@@ -58,15 +62,15 @@ pub trait Lane: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Duration, Trouble>> + Send;
 }
 
-/// The wall's id, and the time before which Honcho wants no request.
-pub async fn wall_of(scope: &Scope) -> Result<(i64, i64), StoreError> {
-    let wall = scope.wall.clone();
-    scope.store().read(move |db| Ok((wall.find(db)?, wall.quiet_until(db)?))).await
+/// The destination's id, and the time before which Honcho wants no request.
+pub async fn destination_of(context: &ProjectContext) -> Result<(i64, i64), StoreError> {
+    let destination = context.destination.clone();
+    context.store().read(move |db| Ok((destination.find(db)?, destination.quiet_until(db)?))).await
 }
 
-/// The right to send in one lane to one wall. `None` while another has it.
-pub fn try_lock(store: &Store, lane: &str, wall: i64) -> Result<Option<File>, StoreError> {
-    let path = store.path().with_file_name(format!("{lane}-{wall}.lock"));
+/// The right to send in one lane to one destination. `None` while another has it.
+pub fn try_lock(store: &Store, lane: &str, destination: i64) -> Result<Option<File>, StoreError> {
+    let path = store.path().with_file_name(format!("{lane}-{destination}.lock"));
     let unusable =
         |error: std::io::Error| StoreError::Unusable { path: path.clone(), cause: error.to_string() };
     let lock = private_files::open(&path).map_err(unusable)?;
@@ -77,33 +81,34 @@ pub fn try_lock(store: &Store, lane: &str, wall: i64) -> Result<Option<File>, St
     }
 }
 
-pub async fn run<L: Lane>(lane: Arc<L>, resolver: Arc<Resolver>, wake: Arc<Notify>) {
+pub async fn run<L: Lane>(lane: Arc<L>, loader: Arc<ContextLoader>, wake: Arc<Notify>) {
     let mut failures = 0;
     let mut locked_out_since = None;
     loop {
-        let Ok(scope) = resolver.resolve() else {
+        let Ok(context) = loader.load() else {
             wake.notified().await;
             continue;
         };
         let progress = AtomicUsize::new(0);
-        let outcome = AssertUnwindSafe(pass(&*lane, &scope, &progress)).catch_unwind().await;
+        let outcome = AssertUnwindSafe(pass(&*lane, &context, &progress)).catch_unwind().await;
         if progress.into_inner() > 0 {
             failures = 0;
-            scope.report_success(L::CHANNEL);
+            context.report_success(L::CHANNEL);
         }
         locked_out_since = matches!(outcome, Ok(Ok(Some(LOCK_RETRY))))
             .then(|| locked_out_since.unwrap_or_else(Instant::now));
-        if locked_out_since.is_some_and(|since: Instant| since.elapsed() > scope.services.pace.request * 5) {
+        if locked_out_since.is_some_and(|since: Instant| since.elapsed() > context.services.pace.request * 5)
+        {
             let message = "Messages are waiting for another OpenCode, which has been sending for minutes. If one is \
                            suspended, resume or quit it.";
-            scope.notices().raise(Topic::Session, message);
+            context.notices().raise(Topic::Session, message);
         }
         match outcome.unwrap_or_else(|_| Err(StoreError::Fault("the sender panicked".into()).into())) {
             Ok(None) => {
                 failures = 0;
                 // With memory off nothing is due either, which is no recovery.
-                if consent::anywhere(&scope.settings, Use::Save).is_ok() {
-                    scope.report_idle(L::CHANNEL);
+                if consent::anywhere(&context.settings, Use::Save).is_ok() {
+                    context.report_idle(L::CHANNEL);
                 }
                 wake.notified().await;
             }
@@ -114,35 +119,39 @@ pub async fn run<L: Lane>(lane: Arc<L>, resolver: Arc<Resolver>, wake: Arc<Notif
             },
             Err(trouble) => {
                 failures += 1;
-                report::<L>(&scope, &trouble, failures);
-                back_off(&scope, &resolver, &wake, failures).await;
+                report::<L>(&context, &trouble, failures);
+                back_off(&context, &loader, &wake, failures).await;
             }
         }
     }
 }
 
 /// Returns when to look again, or `None` if nothing is due.
-async fn pass<L: Lane>(lane: &L, scope: &Scope, progress: &AtomicUsize) -> Result<Option<Duration>, Trouble> {
-    let Some(honcho) = &scope.honcho else { return Ok(None) };
-    let (wall, quiet_until) = wall_of(scope).await?;
-    if lane.due(scope, wall).await?.is_empty() {
+async fn pass<L: Lane>(
+    lane: &L,
+    context: &ProjectContext,
+    progress: &AtomicUsize,
+) -> Result<Option<Duration>, Trouble> {
+    let Some(honcho) = &context.honcho else { return Ok(None) };
+    let (destination, quiet_until) = destination_of(context).await?;
+    if lane.due(context, destination).await?.is_empty() {
         return Ok(None);
     }
     if quiet_until > clock::now() {
         return Ok(Some(clock::until(quiet_until)));
     }
-    let Some(_lock) = try_lock(scope.store(), L::NAME, wall)? else { return Ok(Some(LOCK_RETRY)) };
-    let (delivery, failed) = (Delivery { scope, honcho, progress }, AtomicUsize::new(0));
+    let Some(_lock) = try_lock(context.store(), L::NAME, destination)? else { return Ok(Some(LOCK_RETRY)) };
+    let (delivery, failed) = (Delivery { context, honcho, progress }, AtomicUsize::new(0));
     // Read again: the lock's last holder may have done some of it. Work that has begun is never
     // abandoned for another's failure, since that would leave its outcome unknown.
-    let outcomes: Vec<_> = stream::iter(lane.due(scope, wall).await?)
+    let outcomes: Vec<_> = stream::iter(lane.due(context, destination).await?)
         .take_while(|_| std::future::ready(failed.load(Ordering::Relaxed) == 0))
         .map(|work| async {
             let outcome = lane.perform(&delivery, work).await;
             failed.fetch_add(usize::from(outcome.is_err()), Ordering::Relaxed);
             if let Some(wait) = outcome.as_ref().err().and_then(Trouble::retry_after) {
-                let (wall, time) = (scope.wall.clone(), clock::now() + clock::millis(wait));
-                scope.store().write(move |db| wall.set_quiet_until(db, time)).await?;
+                let (destination, time) = (context.destination.clone(), clock::now() + clock::millis(wait));
+                context.store().write(move |db| destination.set_quiet_until(db, time)).await?;
             }
             outcome
         })
@@ -159,26 +168,26 @@ impl Trouble {
     }
 }
 
-fn report<L: Lane>(scope: &Scope, trouble: &Trouble, failures: u32) {
-    scope.notices().record(&format!("sending {} failed ({failures} in a row): {trouble}", L::NAME));
+fn report<L: Lane>(context: &ProjectContext, trouble: &Trouble, failures: u32) {
+    context.notices().record(&format!("sending {} failed ({failures} in a row): {trouble}", L::NAME));
     match trouble {
         // One failure that the next attempt makes good is not worth the user's attention.
-        Trouble::Honcho(error) if failures > 1 => scope.report_failure(L::CHANNEL, error),
+        Trouble::Honcho(error) if failures > 1 => context.report_failure(L::CHANNEL, error),
         Trouble::Honcho(_) | Trouble::Store(StoreError::Closed) => {}
         Trouble::Store(error) => {
-            scope.notices().raise(Topic::Store, &format!("Memory is not being saved: {error}."));
+            context.notices().raise(Topic::Store, &format!("Memory is not being saved: {error}."));
         }
     }
 }
 
 /// New messages do not end the wait. New settings do, and so does a sign that Honcho is back.
-async fn back_off(scope: &Scope, resolver: &Resolver, wake: &Notify, failures: u32) {
-    let until = Instant::now() + scope.services.pace.backoff(failures);
+async fn back_off(context: &ProjectContext, loader: &ContextLoader, wake: &Notify, failures: u32) {
+    let until = Instant::now() + context.services.pace.backoff(failures);
     loop {
         tokio::select! {
             () = sleep_until(until) => return,
-            () = scope.services.health.recovered.notified() => return,
-            () = wake.notified() => if resolver.resolve().is_ok_and(|now| now.revision != scope.revision) {
+            () = context.services.health.recovered.notified() => return,
+            () = wake.notified() => if loader.load().is_ok_and(|now| now.revision != context.revision) {
                 return;
             },
         }

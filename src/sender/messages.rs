@@ -9,17 +9,17 @@ use serde_json::json;
 
 use super::lane::{Delivery, Lane, Trouble};
 use super::sessions::Sessions;
-use super::{doubt, suspects};
+use super::{attempts, bisect};
 use crate::clock;
 use crate::config::WriteFrequency;
+use crate::context::consent::{self, Use};
+use crate::context::{Channel, ProjectContext};
+use crate::forget::Forgotten;
 use crate::honcho::HonchoError;
 use crate::honcho::MAX_MESSAGE_CHARS;
 use crate::honcho::wire::{KEY_FIELD, Message, NewMessage};
 use crate::identity::{Id, Project};
 use crate::redact::Redacted;
-use crate::scope::consent::{self, Use};
-use crate::scope::{Channel, Scope};
-use crate::store::forgotten::Forgotten;
 use crate::store::messages::Kind;
 use crate::store::outbox::{self, Outgoing, Selection, Table};
 
@@ -39,8 +39,8 @@ impl Lane for MessageLane {
     const NAME: &'static str = "messages";
     const CHANNEL: Channel = Channel::Messages;
 
-    async fn due(&self, scope: &Scope, wall: i64) -> Result<Vec<Self::Work>, Trouble> {
-        let settings = scope.settings.clone();
+    async fn due(&self, context: &ProjectContext, destination: i64) -> Result<Vec<Self::Work>, Trouble> {
+        let settings = context.settings.clone();
         if consent::anywhere(&settings, Use::Save).is_err() {
             return Ok(Vec::new());
         }
@@ -48,15 +48,18 @@ impl Lane for MessageLane {
             WriteFrequency::Async => i64::MAX,
             _ => self.ceiling.load(Ordering::Relaxed),
         };
-        let read = scope.store().read(move |db| {
-            let mut held =
-                if settings.exclude_paths.is_empty() { Vec::new() } else { outbox::queued_chats(db, wall)? };
+        let read = context.store().read(move |db| {
+            let mut held = if settings.exclude_paths.is_empty() {
+                Vec::new()
+            } else {
+                outbox::queued_chats(db, destination)?
+            };
             held.retain(|(_, directory, worktree)| {
                 let project = Project::locate(Path::new(directory), Path::new(worktree));
                 consent::in_project(&settings, &project, Use::Save).is_err()
             });
             let selection = Selection {
-                wall,
+                destination,
                 // Rows that arrive later have not been checked against the excluded paths.
                 ceiling: if settings.exclude_paths.is_empty() {
                     ceiling
@@ -109,24 +112,24 @@ impl MessageLane {
         for _ in 0..BATCHES_PER_TURN {
             let (selected, id) = (selection.clone(), session.clone());
             let read = move |db: &_| {
-                Ok((selected.head(db, &id, BATCH, BATCH_BYTES)?, Forgotten::load(db, selected.wall)?))
+                Ok((selected.head(db, &id, BATCH, BATCH_BYTES)?, Forgotten::load(db, selected.destination)?))
             };
-            let (mut batch, forgotten) = to.scope.store().read(read).await?;
+            let (mut batch, forgotten) = to.context.store().read(read).await?;
             // Settings that change meanwhile, such as memory turned off, apply from the next batch.
-            if batch.is_empty() || !to.scope.is_current() {
+            if batch.is_empty() || !to.context.is_current() {
                 break;
             }
-            batch.truncate(suspects::narrowed(&batch));
+            batch.truncate(bisect::narrowed(&batch));
             if let Some(wait) = reconcile(to, session, &batch).await? {
                 return Ok(wait);
             }
             self.prepare(to, session, &batch).await?;
             let ids: Vec<_> = batch.iter().map(|message| message.id).collect();
             let texts: Vec<_> =
-                batch.iter().map(|message| rechecked(to.scope, &forgotten, message)).collect();
+                batch.iter().map(|message| rechecked(to.context, &forgotten, message)).collect();
             let wire: Vec<_> =
-                batch.iter().zip(&texts).map(|(message, text)| to_wire(to.scope, message, text)).collect();
-            match doubt::attempt(to.scope, Table::Messages, &ids, to.honcho.add_messages(session, &wire))
+                batch.iter().zip(&texts).map(|(message, text)| to_wire(to.context, message, text)).collect();
+            match attempts::attempt(to.context, Table::Messages, &ids, to.honcho.add_messages(session, &wire))
                 .await?
             {
                 None => {}
@@ -136,7 +139,7 @@ impl MessageLane {
                     }
                     self.sessions.accept(session);
                 }
-                Some(Err(error)) => return suspects::judge(to, &self.sessions, session, &batch, error).await,
+                Some(Err(error)) => return bisect::judge(to, &self.sessions, session, &batch, error).await,
             }
         }
         Ok(Duration::ZERO)
@@ -160,7 +163,7 @@ async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Resul
     if keys.is_empty() {
         return Ok(None);
     }
-    let conclusive_from = doubt::conclusive_from(to.scope, Table::Messages, attempts).await?;
+    let conclusive_from = attempts::conclusive_from(to.context, Table::Messages, attempts).await?;
     let asked_at = clock::now();
     let found = to.honcho.find_messages(session, &keys).await?;
     if !found.is_empty() {
@@ -169,24 +172,24 @@ async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Resul
     }
     // The write usually shows up long before it has to.
     Ok((asked_at < conclusive_from)
-        .then(|| clock::until(conclusive_from).min(to.scope.services.pace.settle / 8)))
+        .then(|| clock::until(conclusive_from).min(to.context.services.pace.settle / 8)))
 }
 
 /// A pattern may have been added, or a fact forgotten, while it waited. A marker can be longer than
 /// what it replaces.
-fn rechecked(scope: &Scope, forgotten: &Forgotten, message: &Outgoing) -> Redacted {
+fn rechecked(context: &ProjectContext, forgotten: &Forgotten, message: &Outgoing) -> Redacted {
     let text = match forgotten.withhold_from_waiting(&message.content, message.created_at) {
-        Some(rest) => scope.redactor.text(&rest),
-        None => scope.recheck(message.content.clone()),
+        Some(rest) => context.redactor.text(&rest),
+        None => context.recheck(message.content.clone()),
     };
     text.excerpt(MAX_MESSAGE_CHARS)
 }
 
-fn to_wire<'a>(scope: &'a Scope, message: &'a Outgoing, content: &'a Redacted) -> NewMessage<'a> {
+fn to_wire<'a>(context: &'a ProjectContext, message: &'a Outgoing, content: &'a Redacted) -> NewMessage<'a> {
     let mut metadata = message.metadata.clone();
     metadata[KEY_FIELD] = json!(message.key);
     NewMessage {
-        peer_id: if message.kind == Kind::Prompt { &scope.peers.user } else { &message.agent },
+        peer_id: if message.kind == Kind::Prompt { &context.peers.user } else { &message.agent },
         content,
         metadata,
         created_at: clock::rfc3339(message.created_at),
@@ -205,7 +208,7 @@ async fn record_delivered(
     let rows: Vec<_> =
         batch.iter().filter_map(|message| Some((message.id, remote_id(&message.key)?))).collect();
     let count = rows.len();
-    to.scope
+    to.context
         .store()
         .write(move |db| rows.iter().try_for_each(|(id, remote)| outbox::delivered(db, *id, remote)))
         .await?;

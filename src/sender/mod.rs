@@ -3,12 +3,12 @@
 //! Honcho has no idempotency, and a dropped connection does not cancel a write. So an attempt is
 //! marked on disk before it starts, and a marked row is looked up before it is sent again.
 
+mod attempts;
+mod bisect;
 mod conclusions;
-mod doubt;
 mod lane;
 mod messages;
 mod sessions;
-mod suspects;
 
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Once};
@@ -22,15 +22,15 @@ pub use self::lane::try_lock;
 use self::lane::{Lane, Trouble};
 use self::messages::MessageLane;
 use self::sessions::Sessions;
+use crate::context::{Channel, ContextLoader};
 use crate::honcho::HonchoError;
 use crate::identity::Id;
-use crate::scope::{Channel, Resolver};
 use crate::store::outbox;
 
 pub const LANES: [&str; 2] = [MessageLane::NAME, ConclusionLane::NAME];
 
 pub struct Sender {
-    resolver: Arc<Resolver>,
+    loader: Arc<ContextLoader>,
     sessions: Arc<Sessions>,
     messages: Arc<MessageLane>,
     conclusions: Arc<ConclusionLane>,
@@ -42,10 +42,10 @@ pub struct Sender {
 
 impl Sender {
     /// Nothing runs until the first wake.
-    pub fn new(resolver: Arc<Resolver>, stop: CancellationToken) -> Self {
+    pub fn new(loader: Arc<ContextLoader>, stop: CancellationToken) -> Self {
         let (sessions, ceiling) = (Arc::new(Sessions::default()), Arc::new(AtomicI64::new(0)));
         Self {
-            resolver,
+            loader,
             messages: Arc::new(MessageLane::new(sessions.clone(), ceiling.clone())),
             conclusions: Arc::new(ConclusionLane::new(sessions.clone())),
             sessions,
@@ -58,9 +58,8 @@ impl Sender {
 
     fn wake(&self, lane: usize) {
         self.started.call_once(|| {
-            let messages = lane::run(self.messages.clone(), self.resolver.clone(), self.wakes[0].clone());
-            let conclusions =
-                lane::run(self.conclusions.clone(), self.resolver.clone(), self.wakes[1].clone());
+            let messages = lane::run(self.messages.clone(), self.loader.clone(), self.wakes[0].clone());
+            let conclusions = lane::run(self.conclusions.clone(), self.loader.clone(), self.wakes[1].clone());
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(messages));
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(conclusions));
         });
@@ -83,7 +82,7 @@ impl Sender {
 
     /// Lets go everything that was handed to the store before this call, whatever `writeFrequency` says.
     pub fn release(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
-        let (sender, newest) = (self.clone(), self.resolver.services.store.write(outbox::newest));
+        let (sender, newest) = (self.clone(), self.loader.services.store.write(outbox::newest));
         async move {
             sender.ceiling.fetch_max(newest.await.unwrap_or(0), Ordering::Relaxed);
             sender.wake_messages();
@@ -101,11 +100,12 @@ impl Sender {
     }
 
     async fn is_busy(&self) -> Result<bool, Trouble> {
-        let Some(scope) = self.resolver.resolve().ok().filter(|scope| scope.honcho.is_some()) else {
+        let Some(context) = self.loader.load().ok().filter(|context| context.honcho.is_some()) else {
             return Ok(false);
         };
-        let wall = lane::wall_of(&scope).await?.0;
-        Ok(!scope.is_down(Channel::Messages) && !self.messages.due(&scope, wall).await?.is_empty()
-            || !scope.is_down(Channel::Conclusions) && !self.conclusions.due(&scope, wall).await?.is_empty())
+        let destination = lane::destination_of(&context).await?.0;
+        Ok(!context.is_down(Channel::Messages) && !self.messages.due(&context, destination).await?.is_empty()
+            || !context.is_down(Channel::Conclusions)
+                && !self.conclusions.due(&context, destination).await?.is_empty())
     }
 }

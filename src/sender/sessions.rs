@@ -24,7 +24,7 @@ pub struct Sessions {
     repaired: Mutex<LruCache<(u64, Id, String), String>>,
     /// Sessions that Honcho is refusing: how often it has, when to ask again, and what it said.
     refused: Mutex<LruCache<Id, (u32, Instant, HonchoError)>>,
-    witness: Mutex<Option<Id>>,
+    scratch_session: Mutex<Option<Id>>,
 }
 
 impl Default for Sessions {
@@ -32,7 +32,7 @@ impl Default for Sessions {
         Self {
             repaired: Mutex::new(LruCache::new(REMEMBERED)),
             refused: Mutex::new(LruCache::new(REMEMBERED)),
-            witness: Mutex::default(),
+            scratch_session: Mutex::default(),
         }
     }
 }
@@ -48,9 +48,9 @@ impl Sessions {
         chats: &[&str],
         rejoin: bool,
     ) -> Result<(), HonchoError> {
-        let peers = &to.scope.peers;
+        let peers = &to.context.peers;
         let members = Members { user: &peers.user, agent, agent_observed: peers.agent_observed };
-        let key = |chat: &str| (to.scope.revision, session.clone(), chat.to_owned());
+        let key = |chat: &str| (to.context.revision, session.clone(), chat.to_owned());
         let repaired = |chat: &&str| self.repaired.lock().get(&key(chat)).cloned();
         if !rejoin && chats.iter().all(|chat| repaired(chat).is_some()) {
             return Ok(());
@@ -79,7 +79,7 @@ impl Sessions {
     /// Leaves a session alone, for longer each time until it takes a write. Also gives how often it has.
     pub fn pause(&self, to: &Delivery<'_>, session: &Id, error: &HonchoError) -> (u32, Duration) {
         let failures = self.refused.lock().get(session).map_or(0, |(failures, ..)| *failures) + 1;
-        let wait = to.scope.services.pace.backoff(failures);
+        let wait = to.context.services.pace.backoff(failures);
         self.refused.lock().insert(session.clone(), (failures, Instant::now() + wait, error.clone()));
         (failures, wait)
     }
@@ -91,7 +91,7 @@ impl Sessions {
         if failures >= 4 || *error != HonchoError::Missing {
             let message =
                 format!("Honcho is not accepting the session {session}: {error}. Its messages wait here.");
-            to.scope.notices().raise(Topic::Session, &message);
+            to.context.notices().raise(Topic::Session, &message);
         }
         wait
     }
@@ -102,11 +102,11 @@ impl Sessions {
 
     /// Proves that Honcho takes messages at all. Trying the next real message could deliver it out of
     /// order, so this writes to a scratch session and deletes it.
-    pub async fn witness(&self, to: &Delivery<'_>) -> Result<(), HonchoError> {
+    pub async fn check_writes_work(&self, to: &Delivery<'_>) -> Result<(), HonchoError> {
         let fresh = || Id::normalise(&format!("opencode-delivery-check-{:08x}", fastrand::u32(..)));
-        let session = self.witness.lock().take().unwrap_or_else(fresh);
+        let session = self.scratch_session.lock().take().unwrap_or_else(fresh);
         let message = NewMessage {
-            peer_id: &to.scope.peers.agent,
+            peer_id: &to.context.peers.agent,
             content: &Redacted::literal("Delivery check."),
             metadata: json!({ "source": "opencode" }),
             created_at: clock::rfc3339(clock::now()),
@@ -115,7 +115,8 @@ impl Sessions {
         let outcome = to.honcho.add_messages(&session, &[message]).await;
         if to.honcho.delete_session(&session).await.is_err() {
             // Using it again gets it deleted in the end.
-            *self.witness.lock() = Some(session).filter(|_| !matches!(outcome, Err(HonchoError::Missing)));
+            *self.scratch_session.lock() =
+                Some(session).filter(|_| !matches!(outcome, Err(HonchoError::Missing)));
         }
         match outcome {
             // Nothing is wrong with this message, so the server is.

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, params};
 
 use super::local_id::LocalId;
-use super::{Cached, Sql, facts, messages};
+use super::{Cached, Sql, injected, messages};
 use crate::identity::Project;
 
 #[derive(Clone)]
@@ -54,7 +54,7 @@ pub fn delete(db: &Connection, chat: &str) -> Sql<()> {
     for id in db.all(sql, [chat], |row| row.get(0))? {
         messages::erase(db, id)?;
         // Other chats were given excerpts of it.
-        db.run("DELETE FROM given WHERE origin = ?1", [LocalId::Message(id).to_string()])?;
+        db.run("DELETE FROM injected WHERE origin = ?1", [LocalId::Message(id).to_string()])?;
     }
-    facts::reset_given(db, chat)
+    injected::reset(db, chat)
 }

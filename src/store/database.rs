@@ -6,13 +6,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use rusqlite::types::Value;
-use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::notices::{Level, Notices};
 use crate::{clock, private_files};
+use tokio::sync::watch;
 
-const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
+pub(super) const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+
+/// The part of a migration that needs rules from above the store. It gets the new format's number,
+/// and runs after that format's SQL, in the same transaction.
+pub type FinishMigration = fn(&Connection, u32) -> rusqlite::Result<()>;
+
+/// What a store's connections share.
+pub struct Shared {
+    pub path: PathBuf,
+    pub notices: Arc<Notices>,
+    pub finish_migration: FinishMigration,
+    /// How many connections are migrating the file, or waiting for another to.
+    pub upgrading: watch::Sender<u32>,
+}
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum StoreError {
@@ -68,14 +81,14 @@ fn identity(path: &Path) -> Option<FileIdentity> {
 }
 
 pub struct Database {
+    shared: Arc<Shared>,
     path: PathBuf,
-    notices: Arc<Notices>,
     open: Option<(Connection, Option<FileIdentity>)>,
 }
 
 impl Database {
-    pub fn new(path: PathBuf, notices: Arc<Notices>) -> Self {
-        Self { path, notices, open: None }
+    pub fn new(shared: Arc<Shared>) -> Self {
+        Self { path: shared.path.clone(), shared, open: None }
     }
 
     /// Runs `work`, a second time on a fresh store if the file turns out to be corrupt.
@@ -112,8 +125,10 @@ impl Database {
         };
         let connection = &self.open.insert(open).0;
         // Another process may have been updated, and have migrated the file, at any time.
-        format_of(connection)?;
-        Ok(work(connection)?)
+        work(connection).map_err(|error| match format_of(connection) {
+            Err(newer @ Failure::Newer(_)) => newer,
+            _ => error.into(),
+        })
     }
 
     /// Syncs the write-ahead log into the file in a quiet moment, so that no hook has to wait for that.
@@ -131,8 +146,13 @@ impl Database {
     }
 
     fn connect(&self) -> Result<Connection, Failure> {
-        let _lock = self.lock()?;
-        self.connect_locked()
+        let is_earlier = |format| (1..MIGRATIONS.len()).contains(&(format as usize));
+        let upgrades = self.path.exists()
+            && Connection::open(&self.path).is_ok_and(|db| format_of(&db).is_ok_and(is_earlier));
+        self.shared.upgrading.send_modify(|count| *count += u32::from(upgrades));
+        let connection = self.lock().map_err(Failure::from).and_then(|_lock| self.connect_locked());
+        self.shared.upgrading.send_modify(|count| *count -= u32::from(upgrades));
+        connection
     }
 
     fn connect_locked(&self) -> Result<Connection, Failure> {
@@ -149,9 +169,11 @@ impl Database {
              PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 8000000; PRAGMA temp_store = MEMORY;",
         )?;
         for (migration, version) in MIGRATIONS.iter().zip(1..).skip(format as usize) {
-            connection.execute_batch(&format!(
-                "BEGIN IMMEDIATE; {migration} PRAGMA user_version = {version}; COMMIT;"
-            ))?;
+            let transaction = Transaction::new_unchecked(&connection, TransactionBehavior::Immediate)?;
+            transaction.execute_batch(migration)?;
+            (self.shared.finish_migration)(&transaction, version)?;
+            transaction.pragma_update(None, "user_version", version)?;
+            transaction.commit()?;
         }
         Ok(connection)
     }
@@ -173,7 +195,7 @@ impl Database {
                 std::fs::rename(self.path.with_extension(side), aside.with_extension(side))?;
             }
         }
-        let advice = if salvage(&aside, &self.connect_locked()?) {
+        let advice = if super::salvage::copy(&aside, &self.connect_locked()?) {
             "Run /honcho:import to fill it from your history."
         } else {
             "Which chats were private, and what was forgotten, could not be read from it. Turn memory off \
@@ -183,41 +205,29 @@ impl Database {
             "The local memory store was corrupt. It is kept as {} and a new one has been started. {advice}",
             aside.display()
         );
-        self.notices.tell(Level::Error, &message);
+        self.shared.notices.tell(Level::Error, &message);
         Ok(())
     }
-}
-
-/// Copies what no import can bring back: the user's privacy choices, and which project has which
-/// session id. Returns whether all of it could be read.
-fn salvage(corrupt: &Path, fresh: &Connection) -> bool {
-    let Ok(old) = Connection::open_with_flags(corrupt, OpenFlags::SQLITE_OPEN_READ_ONLY) else {
-        return false;
-    };
-    let copy = |table: &&str| -> rusqlite::Result<()> {
-        let mut select = old.prepare(&format!("SELECT * FROM {table}"))?;
-        let columns = select.column_count();
-        let mut insert =
-            fresh.prepare(&format!("INSERT INTO {table} VALUES ({})", vec!["?"; columns].join(",")))?;
-        let mut rows = select.query([])?;
-        while let Some(row) = rows.next()? {
-            let values: rusqlite::Result<Vec<Value>> = (0..columns).map(|column| row.get(column)).collect();
-            insert.execute(params_from_iter(values?))?;
-        }
-        Ok(())
-    };
-    // Each group's later tables refer to its first.
-    let groups: [&[&str]; 5] = [
-        &["private_chats"],
-        &["skipped"],
-        &["forgotten_messages"],
-        &["walls", "forgotten"],
-        &["projects", "project_aliases", "session_claims"],
-    ];
-    groups.iter().filter(|group| group.iter().try_for_each(copy).is_err()).count() == 0
 }
 
 fn format_of(connection: &Connection) -> Result<u32, Failure> {
     let format: u32 = connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
     if format as usize > MIGRATIONS.len() { Err(Failure::Newer(format)) } else { Ok(format) }
+}
+
+/// The format is checked inside the transaction, where no other process can change it.
+pub(super) fn transact<T>(
+    db: &Connection,
+    behavior: TransactionBehavior,
+    work: &impl Fn(&Connection) -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
+    let transaction = Transaction::new_unchecked(db, behavior)?;
+    match format_of(&transaction) {
+        Ok(_) => {}
+        Err(Failure::Sqlite(error)) => return Err(error),
+        Err(_) => return Err(rusqlite::Error::InvalidQuery),
+    }
+    let result = work(&transaction)?;
+    transaction.commit()?;
+    Ok(result)
 }

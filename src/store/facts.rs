@@ -1,147 +1,130 @@
-//! Facts as the model gets them: Honcho's cached profile, and what each chat was given.
+//! Conclusions that were saved here, and those seen in Honcho's answers. Each text stands once.
 
-use rusqlite::{Connection, params};
-use serde::Serialize;
+use rusqlite::{Connection, Row, params};
 
-use super::places::Wall;
-use super::{Cached, Sql, stored_enum};
+use super::destinations::{Destination, SessionTarget};
+use super::outbox::read_attempt;
+use super::{Cached, Sql, forgotten};
 use crate::clock;
-use crate::identity::Id;
+use crate::fact::Fact;
+
 use crate::redact::Redacted;
+use crate::text::fold::fold;
 
-stored_enum! {
-    /// Where a fact comes from, in the order that the model reads them.
-    Section {
-        Card = "card",
-        Saved = "saved",
-        Profile = "profile",
-        Conclusion = "conclusion",
-        Answer = "answer",
-        Agent = "agent",
-        Summary = "summary",
-        Prompt = "prompt",
-        Reply = "reply",
-    }
-}
+const SELECT: &str =
+    "SELECT id, destination, nullif(observer, ''), session, directory, state, created_at, content,
+                      attempted_at, settles_at FROM facts";
 
-impl Section {
-    /// Its one entry is a passage, not a single fact.
-    pub fn is_prose(self) -> bool {
-        matches!(self, Self::Summary | Self::Answer)
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Fact {
-    pub section: Section,
-    pub content: Redacted,
-    pub dated: Option<i64>,
-    /// The id by which it can be forgotten.
-    pub origin: Option<String>,
-}
-
-impl Fact {
-    pub fn new(section: Section, content: Redacted) -> Self {
-        Self { section, content, dated: None, origin: None }
-    }
-}
-
-pub fn profile(db: &Connection, wall: &Wall, session: &Id) -> Sql<Vec<Fact>> {
-    let sql = "SELECT section, content FROM profile_facts WHERE wall = ?1 AND observer = ?2
-               AND session IN ('', ?3) ORDER BY rowid";
-    db.all(sql, params![wall.find(db)?, wall.observer(), session], |row| {
-        Ok(Fact::new(row.get(0)?, row.get(1)?))
+fn read(row: &Row) -> Sql<Fact> {
+    Ok(Fact {
+        id: row.get(0)?,
+        destination: row.get(1)?,
+        observer: row.get(2)?,
+        session: row.get(3)?,
+        directory: row.get(4)?,
+        state: row.get(5)?,
+        created_at: row.get(6)?,
+        content: row.get(7)?,
+        attempt: read_attempt(row, 8)?,
     })
 }
 
-pub fn cache_profile(db: &Connection, wall: &Wall, session: &Id, facts: &[Fact]) -> Sql<()> {
-    let id = wall.enter(db)?;
-    let sql = "DELETE FROM profile_facts WHERE wall = ?1 AND observer = ?2 AND session IN ('', ?3)";
-    db.run(sql, params![id, wall.observer(), session])?;
-    for fact in facts {
-        let session = if fact.section == Section::Summary { &**session } else { "" };
-        let sql = "INSERT INTO profile_facts VALUES (?1, ?2, ?3, ?4, ?5)";
-        db.run(sql, params![id, wall.observer(), session, fact.section, fact.content])?;
+/// Returns the row's id, and whether it is new.
+pub(super) fn find_or_insert(
+    db: &Connection,
+    destination: &Destination,
+    content: &Redacted,
+    created_at: i64,
+) -> Sql<(i64, bool)> {
+    let (destination_id, folded) = (destination.find_or_create(db)?, fold(content));
+    let sql = "SELECT id, 0 FROM facts WHERE destination = ?1 AND observer = ?2 AND folded = ?3";
+    if let Some(found) =
+        db.all(sql, params![destination_id, destination.observer(), folded], |row| row.try_into())?.pop()
+    {
+        return Ok(found);
     }
-    Ok(())
+    let sql = "INSERT INTO facts (destination, observer, state, created_at, folded, content)
+               VALUES (?1, ?2, 'seen', ?3, ?4, ?5)";
+    db.run(sql, params![destination_id, destination.observer(), created_at, folded, content])?;
+    let id = db.last_insert_rowid();
+    Ok((id, true))
 }
 
-/// What a chat has been given since its last compaction.
-#[derive(Clone, Default)]
-pub struct Given {
-    /// The [`Wall::name`] that all of it came from behind.
-    pub wall: String,
-    pub snapshot: Option<Vec<Fact>>,
-    /// The snapshot was taken without a fresh profile, which a later turn brings.
-    pub profile_owed: bool,
-    /// By the id of the prompt that they came with.
-    pub turns: Vec<(String, Vec<Fact>)>,
+/// Returns the row's id, and whether the fact is new. Saving a forgotten fact brings it back.
+pub fn save(db: &Connection, target: &SessionTarget, content: &Redacted) -> Sql<(i64, bool)> {
+    let resolved = target.find_or_create(db)?;
+    let (id, is_new) = find_or_insert(db, &target.destination, content, clock::now())?;
+    // A repeat is queued too: it may have left Honcho, or never got there. The sender looks before it writes.
+    let directory = target.project.directory().to_string_lossy();
+    let sql = "UPDATE facts SET state = ?2, session = ?3, directory = ?4 WHERE id = ?1";
+    db.run(sql, params![id, target.destination.first_state(), resolved.session, directory])?;
+    forgotten::allow(db, resolved.destination, id)?;
+    Ok((id, is_new))
 }
 
-impl Given {
-    pub fn facts(&self) -> impl Iterator<Item = &Fact> {
-        self.snapshot.iter().flatten().chain(self.turns.iter().flat_map(|(_, facts)| facts))
+/// Notes one of Honcho's conclusions, so that it can be recalled and forgotten offline.
+pub fn see(
+    db: &Connection,
+    destination: &Destination,
+    remote_id: &str,
+    content: &Redacted,
+    created_at: i64,
+) -> Sql<()> {
+    if forgotten::delete_copy(db, destination.find(db)?, content, remote_id)? {
+        return Ok(());
     }
+    add_copy(db, find_or_insert(db, destination, content, created_at)?.0, remote_id)
 }
 
-pub fn given(db: &Connection, chat: &str) -> Sql<Given> {
-    let sql = "SELECT wall, profile_owed FROM snapshots WHERE chat = ?1";
-    let Some((wall, profile_owed)) = db.all(sql, [chat], |row| row.try_into())?.pop() else {
-        return Ok(Given::default());
-    };
-    let sql = "SELECT turn, section, content, dated, origin FROM given WHERE chat = ?1 ORDER BY rowid";
-    let rows = db.all(sql, [chat], |row| {
-        let fact =
-            Fact { section: row.get(1)?, content: row.get(2)?, dated: row.get(3)?, origin: row.get(4)? };
-        Ok((row.get::<_, String>(0)?, fact))
-    })?;
-    let (mut snapshot, mut turns) = (Vec::new(), Vec::<(String, Vec<Fact>)>::new());
-    for (turn, fact) in rows {
-        match turns.last_mut() {
-            _ if turn.is_empty() => snapshot.push(fact),
-            Some((last, facts)) if *last == turn => facts.push(fact),
-            _ => turns.push((turn, vec![fact])),
-        }
+fn add_copy(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
+    db.run("INSERT OR IGNORE INTO fact_copies VALUES (?1, ?2)", params![remote_id, id]).map(drop)
+}
+
+pub fn delivered(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
+    db.run("UPDATE facts SET state = 'delivered' WHERE id = ?1", [id])?;
+    add_copy(db, id, remote_id)
+}
+
+pub fn get(db: &Connection, id: i64) -> Sql<Option<Fact>> {
+    Ok(db.all(&format!("{SELECT} WHERE id = ?1"), [id], read)?.pop())
+}
+
+pub fn by_remote_id(db: &Connection, remote_id: &str) -> Sql<Option<Fact>> {
+    let sql = "SELECT fact FROM fact_copies WHERE remote_id = ?1";
+    db.value(sql, [remote_id])?.map_or(Ok(None), |id| get(db, id))
+}
+
+/// The newest in the destination's collection: those saved here, and with `seen` Honcho's too.
+pub fn newest(db: &Connection, destination: &Destination, seen: bool, limit: u32) -> Sql<Vec<Fact>> {
+    let sql = format!(
+        "{SELECT} WHERE destination = ?1 AND observer = ?2 AND (?3 OR state <> 'seen')
+         ORDER BY created_at DESC, id DESC LIMIT ?4"
+    );
+    db.all(&sql, params![destination.find(db)?, destination.observer(), seen, limit], read)
+}
+
+/// How many the destination's collection holds here.
+pub fn count(db: &Connection, destination: &Destination) -> Sql<usize> {
+    let sql = "SELECT count(*) FROM facts WHERE destination = ?1 AND observer = ?2";
+    Ok(db.value::<u32>(sql, params![destination.find(db)?, destination.observer()])?.unwrap_or(0) as usize)
+}
+
+pub fn queued(db: &Connection, destination: i64) -> Sql<Vec<Fact>> {
+    db.all(&format!("{SELECT} WHERE destination = ?1 AND state = 'queued' ORDER BY id"), [destination], read)
+}
+
+/// Removes a text from every collection for a destination, and returns Honcho's ids for it.
+pub(super) fn remove(db: &Connection, destination: i64, folded: &str) -> Sql<Vec<String>> {
+    let mut copies = Vec::new();
+    let sql = "DELETE FROM facts WHERE destination = ?1 AND folded = ?2 RETURNING id";
+    for id in db.all(sql, params![destination, folded], |row| row.get::<_, i64>(0))? {
+        let sql = "DELETE FROM fact_copies WHERE fact = ?1 RETURNING remote_id";
+        copies.extend(db.all(sql, [id], |row| row.get::<_, String>(0))?);
     }
-    Ok(Given { wall, snapshot: Some(snapshot), profile_owed, turns })
+    Ok(copies)
 }
 
-/// Stores the last turn of `given` unless it is stored already, and with a new snapshot all of it.
-pub fn record_given(db: &Connection, chat: &str, given: &Given) -> Sql<()> {
-    let wall: Option<String> = db.value("SELECT wall FROM snapshots WHERE chat = ?1", [chat])?;
-    let had_snapshot = wall.as_ref() == Some(&given.wall);
-    if !had_snapshot {
-        reset_given(db, chat)?;
-    }
-    let sql = "INSERT OR REPLACE INTO snapshots VALUES (?1, ?2, ?3, ?4)";
-    db.run(sql, params![chat, given.wall, given.profile_owed, clock::now()])?;
-    let snapshot = given.snapshot.as_ref().filter(|_| !had_snapshot).map(|facts| ("", facts));
-    let turns = given.turns.iter().skip(if had_snapshot { given.turns.len().saturating_sub(1) } else { 0 });
-    for (turn, facts) in snapshot.into_iter().chain(turns.map(|(turn, facts)| (turn.as_str(), facts))) {
-        if db.value::<i64>("SELECT 1 FROM given WHERE chat = ?1 AND turn = ?2", [chat, turn])?.is_none() {
-            for fact in facts {
-                let sql = "INSERT INTO given VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-                db.run(sql, params![chat, turn, fact.section, fact.content, fact.dated, fact.origin])?;
-            }
-        }
-    }
-    Ok(())
-}
-
-pub fn rewrite_given(db: &Connection, chat: &str, given: &Given) -> Sql<()> {
-    reset_given(db, chat)?;
-    if given.snapshot.is_some() { record_given(db, chat, given) } else { Ok(()) }
-}
-
-pub fn reset_given(db: &Connection, chat: &str) -> Sql<()> {
-    db.run("DELETE FROM snapshots WHERE chat = ?1", [chat])?;
-    db.run("DELETE FROM given WHERE chat = ?1", [chat]).map(drop)
-}
-
-/// What a chat was given quotes messages, so it expires as they do. Says whether any had.
-pub fn prune_given(db: &Connection, time: i64) -> Sql<bool> {
-    let idle: Vec<String> =
-        db.all("SELECT chat FROM snapshots WHERE used_at < ?1 LIMIT 20", [time], |row| row.get(0))?;
-    idle.iter().try_for_each(|chat| reset_given(db, chat))?;
-    Ok(!idle.is_empty())
+pub(super) fn delete(db: &Connection, id: i64) -> Sql<()> {
+    db.run("DELETE FROM facts WHERE id = ?1", [id])?;
+    db.run("DELETE FROM fact_copies WHERE fact = ?1", [id]).map(drop)
 }

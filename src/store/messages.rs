@@ -1,10 +1,11 @@
 //! Messages as memory. Their delivery is in [`super::outbox`].
 
+use std::collections::BTreeMap;
+
 use rusqlite::{Connection, Row, params};
 use serde_json::Value;
 
-use super::places::{Address, Place};
-use super::search::{self, Index};
+use super::destinations::{ResolvedTarget, SessionTarget};
 use super::{Cached, Sql, State, stored_enum};
 use crate::clock;
 use crate::identity::Id;
@@ -22,6 +23,8 @@ stored_enum! {
 #[derive(Clone)]
 pub struct NewMessage {
     pub id: String,
+    /// The id of the prompt that began its turn.
+    pub turn: String,
     pub kind: Kind,
     pub pieces: Vec<Redacted>,
     pub metadata: Value,
@@ -40,47 +43,47 @@ pub fn id_in(key: &str) -> &str {
 /// Storing a message a second time changes nothing.
 pub fn insert(
     db: &Connection,
-    address: &Address,
-    place: &Place,
+    target: &SessionTarget,
+    resolved: &ResolvedTarget,
     chat: &str,
     message: &NewMessage,
     state: State,
 ) -> Sql<()> {
-    let sql = "INSERT INTO messages (wall, key, chat, project, branch, session, agent_peer, kind, state,
-                                     created_at, delivered_at, metadata, content)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO NOTHING";
+    let sql =
+        "INSERT INTO messages (destination, key, chat, project, branch, session, agent_peer, kind, state,
+                                     created_at, delivered_at, metadata, content, turn)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14) ON CONFLICT DO NOTHING";
     let delivered_at = (state == State::Delivered).then(clock::now);
     for (ordinal, piece) in message.pieces.iter().enumerate() {
         let row = params![
-            place.wall,
+            resolved.destination,
             key(&message.id, ordinal),
             chat,
-            place.project,
-            address.branch,
-            place.session,
-            address.agent,
+            resolved.project,
+            target.branch,
+            resolved.session,
+            target.agent,
             message.kind,
             state,
             message.created_at,
             delivered_at,
             message.metadata,
-            piece
+            piece,
+            message.turn
         ];
         if db.run(sql, row)? == 0 {
             break;
         }
-        // Tool notes can be searched for, but are not worth recalling unasked.
-        let shelf = if message.kind == Kind::Tool { -place.project } else { place.project };
-        search::add(db, Index::Messages, db.last_insert_rowid(), piece, shelf)?;
     }
     Ok(())
 }
 
 pub struct Message {
     pub id: i64,
-    pub wall: i64,
+    pub destination: i64,
     pub key: String,
     pub chat: String,
+    pub project: i64,
     pub session: Id,
     pub agent: Id,
     pub kind: Kind,
@@ -90,13 +93,12 @@ pub struct Message {
     pub remote_id: Option<String>,
 }
 
-const SELECT: &str =
-    "SELECT id, wall, key, chat, session, agent_peer, kind, created_at, content, remote_id FROM messages";
+const SELECT: &str = "SELECT id, destination, key, chat, session, agent_peer, kind, created_at, content, remote_id, project FROM messages";
 
 fn read(row: &Row) -> Sql<Message> {
     Ok(Message {
         id: row.get(0)?,
-        wall: row.get(1)?,
+        destination: row.get(1)?,
         key: row.get(2)?,
         chat: row.get(3)?,
         session: row.get(4)?,
@@ -105,6 +107,7 @@ fn read(row: &Row) -> Sql<Message> {
         created_at: row.get(7)?,
         content: row.get(8)?,
         remote_id: row.get(9)?,
+        project: row.get(10)?,
     })
 }
 
@@ -112,27 +115,33 @@ pub fn get(db: &Connection, id: i64) -> Sql<Option<Message>> {
     Ok(db.all(&format!("{SELECT} WHERE id = ?1 AND content IS NOT NULL"), [id], read)?.pop())
 }
 
-pub fn by_remote_id(db: &Connection, wall: i64, remote_id: &str) -> Sql<Option<Message>> {
-    let sql = format!("{SELECT} WHERE wall = ?1 AND remote_id = ?2 AND content IS NOT NULL");
-    Ok(db.all(&sql, params![wall, remote_id], read)?.pop())
+pub fn by_remote_id(db: &Connection, destination: i64, remote_id: &str) -> Sql<Option<Message>> {
+    let sql = format!("{SELECT} WHERE destination = ?1 AND remote_id = ?2 AND content IS NOT NULL");
+    Ok(db.all(&sql, params![destination, remote_id], read)?.pop())
 }
 
 /// Every piece of the message that `piece` belongs to.
 pub fn pieces_of(db: &Connection, piece: &Message) -> Sql<Vec<Message>> {
-    let sql =
-        format!("{SELECT} WHERE wall = ?1 AND key > ?2 || ':' AND key < ?2 || ';' AND content IS NOT NULL");
-    let mut pieces = db.all(&sql, params![piece.wall, id_in(&piece.key)], read)?;
+    let sql = format!(
+        "{SELECT} WHERE destination = ?1 AND key > ?2 || ':' AND key < ?2 || ';' AND content IS NOT NULL"
+    );
+    let mut pieces = db.all(&sql, params![piece.destination, id_in(&piece.key)], read)?;
     pieces.retain(|other| id_in(&other.key) == id_in(&piece.key));
     Ok(pieces)
 }
 
 /// The newest prompts of the session's other chats.
-pub fn earlier_prompts(db: &Connection, place: &Place, chat: &str, limit: u32) -> Sql<Vec<Message>> {
+pub fn earlier_prompts(
+    db: &Connection,
+    resolved: &ResolvedTarget,
+    chat: &str,
+    limit: u32,
+) -> Sql<Vec<Message>> {
     let sql = format!(
-        "{SELECT} WHERE wall = ?1 AND session = ?2 AND kind = 'prompt' AND chat <> ?3 AND content IS NOT NULL
+        "{SELECT} WHERE destination = ?1 AND session = ?2 AND kind = 'prompt' AND chat <> ?3 AND content IS NOT NULL
          AND key LIKE '%:0' ORDER BY created_at DESC LIMIT ?4"
     );
-    db.all(&sql, params![place.wall, place.session, chat, limit], read)
+    db.all(&sql, params![resolved.destination, resolved.session, chat, limit], read)
 }
 
 /// The first piece of each of a chat's prompts, newest first.
@@ -148,8 +157,7 @@ pub fn prompts_in(db: &Connection, chat: &str, limit: u32) -> Sql<Vec<Message>> 
 pub fn erase(db: &Connection, id: i64) -> Sql<()> {
     let sql = "UPDATE messages SET content = NULL, metadata = '{}',
                state = iif(state = 'delivered', state, 'dropped') WHERE id = ?1";
-    db.run(sql, [id])?;
-    search::remove(db, Index::Messages, id)
+    db.run(sql, [id]).map(drop)
 }
 
 /// Erases a few of the messages delivered before `time`, and says whether there were any.
@@ -160,4 +168,18 @@ pub fn prune(db: &Connection, time: i64) -> Sql<bool> {
     let expired = db.all(sql, [time], |row| row.get(0))?;
     expired.iter().try_for_each(|id| erase(db, *id))?;
     Ok(!expired.is_empty())
+}
+
+pub(super) fn delete(db: &Connection, id: i64) -> Sql<()> {
+    db.run("DELETE FROM messages WHERE id = ?1", [id]).map(drop)
+}
+
+/// The ids of each session's messages, oldest first.
+pub fn by_session(db: &Connection, destination: i64) -> Sql<BTreeMap<String, Vec<i64>>> {
+    let sql = "SELECT session, id FROM messages WHERE destination = ?1 AND content IS NOT NULL ORDER BY created_at, id";
+    let mut sessions = BTreeMap::<_, Vec<_>>::new();
+    for (session, id) in db.all(sql, [destination], |row| row.try_into())? {
+        sessions.entry(session).or_default().push(id);
+    }
+    Ok(sessions)
 }

@@ -1,20 +1,23 @@
 //! The local SQLite store. Each submodule holds the queries for one kind of row; they run
-//! inside [`Store::read`], [`Store::write`] or [`Store::keep`], and may be run more than once.
+//! inside [`Store::read`], [`Store::write`] or [`Store::write_with_retry`], and may be run more than once.
 
 pub mod chats;
-pub mod conclusions;
 mod database;
+pub mod destinations;
 pub mod facts;
 pub mod forgotten;
-pub mod history;
+pub mod import;
+pub mod injected;
 pub mod local_id;
 pub mod messages;
 pub mod outbox;
-pub mod places;
-pub mod search;
+pub mod profiles;
+pub mod purge;
+pub mod reroute;
+mod salvage;
+pub mod terms;
 #[cfg(test)]
-mod tests;
-pub mod upkeep;
+pub mod tests;
 mod worker;
 
 use std::path::{Path, PathBuf};
@@ -22,31 +25,57 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
 
 pub use database::StoreError;
-use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
-use tokio::sync::oneshot;
+use rusqlite::{Connection, OpenFlags, Params, Row, TransactionBehavior};
+use tokio::sync::{oneshot, watch};
+use tokio::time::{Instant, sleep_until};
 
-use self::database::Database;
+use self::database::{Database, FinishMigration, Shared, transact};
 use self::worker::{Job, Kept};
+pub use crate::fact::State;
+use crate::fact::stored_enum;
 use crate::notices::Notices;
 
 type Sql<T> = rusqlite::Result<T>;
 
+/// Rows changed in one transaction, so that a running OpenCode never waits long.
+const BATCH: u32 = 500;
+
 /// Nothing is opened until the first query. Reads have their own connection, so that they never
 /// wait for another process's write.
 pub struct Store {
-    path: PathBuf,
-    notices: Arc<Notices>,
+    shared: Arc<Shared>,
     reader: OnceLock<Sender<Job>>,
     writer: OnceLock<Sender<Job>>,
 }
 
 impl Store {
-    pub fn new(folder: &Path, notices: Arc<Notices>) -> Self {
-        Self { path: folder.join("memory.db"), notices, reader: OnceLock::new(), writer: OnceLock::new() }
+    pub fn new(folder: &Path, notices: Arc<Notices>, finish_migration: FinishMigration) -> Self {
+        let shared = Shared {
+            path: folder.join("memory.db"),
+            notices,
+            finish_migration,
+            upgrading: watch::Sender::new(0),
+        };
+        Self { shared: Arc::new(shared), reader: OnceLock::new(), writer: OnceLock::new() }
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.shared.path
+    }
+
+    /// Gives up on `work` if the file is being migrated at `deadline` or after it.
+    pub async fn unless_upgrading<T>(&self, deadline: Instant, work: impl Future<Output = T>) -> Option<T> {
+        let upgrading = async {
+            let mut count = self.shared.upgrading.subscribe();
+            drop(count.wait_for(|count| *count > 0).await);
+            sleep_until(deadline).await;
+            drop(count.wait_for(|count| *count > 0).await);
+        };
+        tokio::select! {
+            biased;
+            result = work => Some(result),
+            () = upgrading => None,
+        }
     }
 
     /// Whether this process has asked for any write.
@@ -55,8 +84,7 @@ impl Store {
     }
 
     fn submit(&self, worker: &OnceLock<Sender<Job>>, job: Job) {
-        let start =
-            || worker::spawn(Database::new(self.path.clone(), self.notices.clone()), self.notices.clone());
+        let start = || worker::spawn(Database::new(self.shared.clone()), self.shared.notices.clone());
         let _ = worker.get_or_init(start).send(job);
     }
 
@@ -99,7 +127,11 @@ impl Store {
     }
 
     /// One transaction that holds about `bytes`, tried until the disk takes it. The user hears of a delay.
-    pub fn keep(&self, bytes: usize, work: impl Fn(&Connection) -> Sql<()> + Send + 'static) -> Pending<()> {
+    pub fn write_with_retry(
+        &self,
+        bytes: usize,
+        work: impl Fn(&Connection) -> Sql<()> + Send + 'static,
+    ) -> Pending<()> {
         let (answer, answered) = oneshot::channel();
         let mut answer = Some(answer);
         let attempt = Box::new(move |database: &mut Database| {
@@ -118,6 +150,29 @@ impl Store {
             let _ = worker.get_or_init(|| std::sync::mpsc::channel().0).send(Job::Close(closing));
             let _ = closed.await;
         }
+    }
+
+    /// Gives the space of deleted rows back.
+    pub fn shrink(&self) -> Pending<()> {
+        self.once(&self.writer, |db| db.execute_batch("VACUUM"))
+    }
+
+    /// SQLite's complaint about the file, if it has one. An ordinary query would set a corrupt file aside.
+    pub fn damage(&self) -> Option<String> {
+        let verdict = Connection::open_with_flags(self.path(), OpenFlags::SQLITE_OPEN_READ_WRITE)
+            .and_then(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)));
+        match verdict {
+            Ok(verdict) => Some(verdict).filter(|verdict| verdict != "ok"),
+            Err(error) => database::is_corruption(&error).then(|| error.to_string()),
+        }
+    }
+
+    /// Earlier stores that were found corrupt.
+    pub fn set_aside_files(&self) -> Vec<PathBuf> {
+        let files = self.path().parent().map(Path::read_dir).into_iter().flatten().flatten().flatten();
+        let is_aside =
+            |name: &str| name.starts_with("memory.corrupt-") && name.rsplit('.').next() == Some("db");
+        files.filter(|file| is_aside(&file.file_name().to_string_lossy())).map(|file| file.path()).collect()
     }
 
     /// Removes deleted text from the write-ahead log too, unless someone is reading it.
@@ -141,17 +196,6 @@ impl<T> Future for Pending<T> {
     }
 }
 
-fn transact<T>(
-    db: &Connection,
-    behavior: TransactionBehavior,
-    work: &impl Fn(&Connection) -> Sql<T>,
-) -> Sql<T> {
-    let transaction = Transaction::new_unchecked(db, behavior)?;
-    let result = work(&transaction)?;
-    transaction.commit()?;
-    Ok(result)
-}
-
 /// Queries through the connection's statement cache.
 trait Cached {
     fn run(&self, sql: &str, params: impl Params) -> Sql<usize>;
@@ -171,46 +215,5 @@ impl Cached for Connection {
 
     fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Sql<Option<T>> {
         self.prepare_cached(sql)?.query(params)?.next()?.map_or(Ok(None), |row| row.get(0))
-    }
-}
-
-/// Defines an enum that is stored, and serialised, as the given words.
-macro_rules! stored_enum {
-    ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, serde::Serialize)]
-        pub enum $name { $($(#[$note])* #[serde(rename = $word)] $variant,)+ }
-
-        impl rusqlite::ToSql for $name {
-            fn to_sql(&self, target: rusqlite::types::Assign) -> rusqlite::Result<()> {
-                rusqlite::ToSql::to_sql(match self { $(Self::$variant => $word,)+ }, target)
-            }
-        }
-
-        impl rusqlite::types::FromSql for $name {
-            fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
-                match value.as_str()? {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err(rusqlite::types::FromSqlError::InvalidType),
-                }
-            }
-        }
-    };
-}
-use stored_enum;
-
-stored_enum! {
-    /// How far a message or conclusion has come on its way to Honcho.
-    State {
-        /// Saved while local only. Only import sends it.
-        Local = "local",
-        Queued = "queued",
-        Delivered = "delivered",
-        /// Honcho refuses it.
-        SetAside = "set_aside",
-        /// A message that was deleted or forgotten before it was sent.
-        Dropped = "dropped",
-        /// A conclusion that came from Honcho, kept for its id and for outages.
-        Seen = "seen",
     }
 }

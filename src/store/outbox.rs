@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::messages::Kind;
 use super::{Cached, Sql, State};
 use crate::clock;
+use crate::fact::Attempt;
 use crate::identity::Id;
 use crate::redact::Redacted;
 
@@ -14,14 +15,14 @@ use crate::redact::Redacted;
 #[derive(Clone, Copy)]
 pub enum Table {
     Messages,
-    Conclusions,
+    Facts,
 }
 
 impl Table {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Messages => "messages",
-            Self::Conclusions => "conclusions",
+            Self::Facts => "facts",
         }
     }
 
@@ -57,19 +58,9 @@ impl Table {
     }
 }
 
-/// The last attempt to send a row.
-#[derive(Clone, Copy)]
-pub struct Attempt {
-    pub began_at: i64,
-    /// `None` when its process never said how it ended.
-    pub settles_at: Option<i64>,
-}
-
-impl Attempt {
-    pub(super) fn read(row: &rusqlite::Row, column: usize) -> Sql<Option<Self>> {
-        let settles_at = row.get(column + 1)?;
-        Ok(row.get::<_, Option<i64>>(column)?.map(|began_at| Self { began_at, settles_at }))
-    }
+pub(super) fn read_attempt(row: &rusqlite::Row, column: usize) -> Sql<Option<Attempt>> {
+    let settles_at = row.get(column + 1)?;
+    Ok(row.get::<_, Option<i64>>(column)?.map(|began_at| Attempt { began_at, settles_at }))
 }
 
 pub struct Outgoing {
@@ -89,7 +80,7 @@ pub struct Outgoing {
 /// The queued messages that may go now.
 #[derive(Clone)]
 pub struct Selection {
-    pub wall: i64,
+    pub destination: i64,
     /// The newest row that has been released.
     pub ceiling: i64,
     pub tool_notes: bool,
@@ -98,7 +89,7 @@ pub struct Selection {
 }
 
 // Repeating the index's own condition is what lets SQLite use it.
-const SELECTED: &str = "state <> 'delivered' AND state = 'queued' AND wall = ?1 AND id <= ?2
+const SELECTED: &str = "state <> 'delivered' AND state = 'queued' AND destination = ?1 AND id <= ?2
                         AND (?3 OR kind <> 'tool') AND chat NOT IN (SELECT value FROM json_each(?4))";
 /// A chat that is made private keeps what it has not sent yet.
 const NOT_PRIVATE: &str = "chat NOT IN (SELECT id FROM private_chats
@@ -107,7 +98,9 @@ const NOT_PRIVATE: &str = "chat NOT IN (SELECT id FROM private_chats
 impl Selection {
     pub fn sessions(&self, db: &Connection) -> Sql<Vec<Id>> {
         let sql = format!("SELECT DISTINCT session FROM messages WHERE {SELECTED} AND {NOT_PRIVATE}");
-        db.all(&sql, params![self.wall, self.ceiling, self.tool_notes, self.held_chats], |row| row.get(0))
+        db.all(&sql, params![self.destination, self.ceiling, self.tool_notes, self.held_chats], |row| {
+            row.get(0)
+        })
     }
 
     /// The head of a session's queue: up to `limit` messages of one agent, stopping once past `bytes`.
@@ -117,7 +110,7 @@ impl Selection {
              settles_at, strikes FROM messages WHERE {SELECTED} AND {NOT_PRIVATE} AND session = ?5 ORDER BY id LIMIT ?6"
         ))?;
         let mut rows = statement.query(params![
-            self.wall,
+            self.destination,
             self.ceiling,
             self.tool_notes,
             self.held_chats,
@@ -143,7 +136,7 @@ impl Selection {
                 content,
                 failures: row.get(8)?,
                 strikes: row.get(11)?,
-                attempt: Attempt::read(row, 9)?,
+                attempt: read_attempt(row, 9)?,
             });
         }
         Ok(batch)
@@ -155,10 +148,10 @@ pub fn newest(db: &Connection) -> Sql<i64> {
 }
 
 /// The id, directory and worktree of each chat that has messages queued.
-pub fn queued_chats(db: &Connection, wall: i64) -> Sql<Vec<(String, String, String)>> {
+pub fn queued_chats(db: &Connection, destination: i64) -> Sql<Vec<(String, String, String)>> {
     let sql = "SELECT id, directory, worktree FROM chats WHERE id IN
-               (SELECT chat FROM messages WHERE state <> 'delivered' AND state = 'queued' AND wall = ?1)";
-    db.all(sql, [wall], |row| row.try_into())
+               (SELECT chat FROM messages WHERE state <> 'delivered' AND state = 'queued' AND destination = ?1)";
+    db.all(sql, [destination], |row| row.try_into())
 }
 
 pub fn delivered(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
@@ -175,11 +168,11 @@ pub fn set_strikes(db: &Connection, id: i64, strikes: u32) -> Sql<()> {
 }
 
 /// Queues what was set aside again, and returns how much that was.
-pub fn retry(db: &Connection, wall: i64) -> Sql<usize> {
+pub fn retry(db: &Connection, destination: i64) -> Sql<usize> {
     let messages = "UPDATE messages SET state = 'queued', failures = 0
-                    WHERE state <> 'delivered' AND state = 'set_aside' AND wall = ?1";
-    let conclusions = "UPDATE conclusions SET state = 'queued' WHERE state = 'set_aside' AND wall = ?1";
-    Ok(db.run(messages, [wall])? + db.run(conclusions, [wall])?)
+                    WHERE state <> 'delivered' AND state = 'set_aside' AND destination = ?1";
+    let conclusions = "UPDATE facts SET state = 'queued' WHERE state = 'set_aside' AND destination = ?1";
+    Ok(db.run(messages, [destination])? + db.run(conclusions, [destination])?)
 }
 
 /// Messages, conclusions and deletions that have not reached Honcho.
@@ -192,19 +185,19 @@ pub struct Backlog {
     pub set_aside: u32,
     /// Saved while local only.
     pub local: u32,
-    /// The same, behind another wall.
+    /// The same, for another destination.
     pub local_elsewhere: u32,
 }
 
-pub fn backlog(db: &Connection, wall: i64) -> Sql<Backlog> {
+pub fn backlog(db: &Connection, destination: i64) -> Sql<Backlog> {
     let sql = &format!(
-        "SELECT state, wall = ?1, count(*) FROM messages WHERE state <> 'delivered' AND {NOT_PRIVATE}
-         GROUP BY state, wall
-         UNION ALL SELECT state, wall = ?1, count(*) FROM conclusions GROUP BY wall, state
-         UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE wall = ?1 AND delete_at IS NOT NULL"
+        "SELECT state, destination = ?1, count(*) FROM messages WHERE state <> 'delivered' AND {NOT_PRIVATE}
+         GROUP BY state, destination
+         UNION ALL SELECT state, destination = ?1, count(*) FROM facts GROUP BY destination, state
+         UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE destination = ?1 AND delete_at IS NOT NULL"
     );
     let mut backlog = Backlog::default();
-    for (state, here, count) in db.all(sql, [wall], |row| <(State, bool, u32)>::try_from(row))? {
+    for (state, here, count) in db.all(sql, [destination], |row| <(State, bool, u32)>::try_from(row))? {
         match (state, here) {
             (State::Queued, true) => backlog.waiting += count,
             (State::Queued, false) => backlog.held += count,

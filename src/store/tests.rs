@@ -7,22 +7,22 @@ use std::process::Command;
 use rusqlite::Connection;
 use serde_json::json;
 
+use super::destinations::{Destination, SessionTarget};
 use super::messages::{self, Kind, NewMessage};
-use super::places::{Address, Wall};
-use super::search::Query;
 use super::{Cached, State};
 use crate::config::{Config, Environment};
 use crate::identity::{Id, Peers, Project, SessionName};
 use crate::redact::Redactor;
+use crate::retrieve::words::Query;
 
 fn store() -> Connection {
     let db = Connection::open_in_memory().unwrap();
-    db.execute_batch(include_str!("migrations/1.sql")).unwrap();
+    db.execute_batch(&super::database::MIGRATIONS.concat()).unwrap();
     db
 }
 
-fn wall(endpoint: &str, user: &str) -> Wall {
-    Wall {
+fn destination(endpoint: &str, user: &str) -> Destination {
+    Destination {
         endpoint: endpoint.into(),
         workspace: Id::normalise("w"),
         user: Id::normalise(user),
@@ -31,7 +31,7 @@ fn wall(endpoint: &str, user: &str) -> Wall {
 }
 
 /// A repository at `path` under `home`, created on first use.
-fn address(home: &Path, path: &str, remote: Option<&str>) -> Address {
+fn target(home: &Path, path: &str, remote: Option<&str>) -> SessionTarget {
     let directory = home.join(path);
     std::fs::create_dir_all(&directory).unwrap();
     let git = |args: &[&str]| {
@@ -45,23 +45,32 @@ fn address(home: &Path, path: &str, remote: Option<&str>) -> Address {
     let settings = Config::new(env, None).load().unwrap();
     let (peers, project) = (Peers::new(&settings).unwrap(), Project::locate(&directory, &directory));
     let name = SessionName::new(&settings, &peers, &project, None, None);
-    Address { wall: wall("", "user"), agent: peers.agent, project, branch: None, name }
+    SessionTarget { destination: destination("", "user"), agent: peers.agent, project, branch: None, name }
 }
 
-fn say(db: &Connection, address: &Address, id: &str, text: &str) {
+fn say(db: &Connection, target: &SessionTarget, id: &str, text: &str) {
     let pieces = vec![Redactor::default().text(text)];
-    let message =
-        NewMessage { id: id.into(), kind: Kind::Prompt, pieces, metadata: json!({}), created_at: 0 };
-    messages::insert(db, address, &address.enter(db).unwrap(), "chat", &message, State::Local).unwrap();
+    let message = NewMessage {
+        id: id.into(),
+        turn: id.into(),
+        kind: Kind::Prompt,
+        pieces,
+        metadata: json!({}),
+        created_at: 0,
+    };
+    messages::insert(db, target, &target.find_or_create(db).unwrap(), "chat", &message, State::Local)
+        .unwrap();
+    crate::index::update(db).unwrap();
 }
 
 #[test]
 fn the_first_project_keeps_a_session_id_wherever_it_goes() {
     let (db, home) = (store(), tempfile::tempdir().unwrap());
-    let session = |path, remote| address(home.path(), path, remote).enter(&db).unwrap().session.to_string();
+    let session =
+        |path, remote| target(home.path(), path, remote).find_or_create(&db).unwrap().session.to_string();
     let plain = "per-directory-opencode-api-opencode";
 
-    assert_eq!(&*address(home.path(), "dry/api", None).find(&db).unwrap().session, plain);
+    assert_eq!(&*target(home.path(), "dry/api", None).find(&db).unwrap().session, plain);
     assert_eq!(session("first/api", None), plain, "a dry run claims nothing");
     let second = session("second/api", Some("git@git.example.test:acme/api.git"));
     assert!(second.starts_with(plain) && second != plain, "{second}");
@@ -75,17 +84,18 @@ fn the_first_project_keeps_a_session_id_wherever_it_goes() {
 #[test]
 fn only_the_first_identity_adopts_local_memory() {
     let (db, home) = (store(), tempfile::tempdir().unwrap());
-    say(&db, &address(home.path(), "shop", None), "m1", "hello there");
-    let first = wall("http://127.0.0.1:1", "ann").enter(&db).unwrap();
-    wall("http://127.0.0.1:2", "ann").enter(&db).unwrap();
-    let rows = db.all("SELECT wall, state FROM messages", [], |row| <(i64, State)>::try_from(row)).unwrap();
+    say(&db, &target(home.path(), "shop", None), "m1", "hello there");
+    let first = destination("http://127.0.0.1:1", "ann").find_or_create(&db).unwrap();
+    destination("http://127.0.0.1:2", "ann").find_or_create(&db).unwrap();
+    let rows =
+        db.all("SELECT destination, state FROM messages", [], |row| <(i64, State)>::try_from(row)).unwrap();
     assert_eq!(rows, [(first, State::Local)]);
 }
 
 #[test]
 fn search_finds_what_bears_on_a_prompt_and_nothing_else() {
     let (db, home) = (store(), tempfile::tempdir().unwrap());
-    let (shop, blog) = (address(home.path(), "shop", None), address(home.path(), "blog", None));
+    let (shop, blog) = (target(home.path(), "shop", None), target(home.path(), "blog", None));
     say(&db, &blog, "elsewhere", "The blog's database is MySQL");
     for (id, text) in [
         ("database", "Our database is Postgres 16"),
@@ -123,7 +133,7 @@ fn search_finds_what_bears_on_a_prompt_and_nothing_else() {
 #[test]
 fn pruning_takes_only_the_text_of_what_was_delivered() {
     let (db, home) = (store(), tempfile::tempdir().unwrap());
-    let shop = address(home.path(), "shop", None);
+    let shop = target(home.path(), "shop", None);
     for id in ["delivered", "queued", "local", "set_aside"] {
         say(&db, &shop, id, "walrus");
         db.run("UPDATE messages SET state = ?1, delivered_at = 5 WHERE key = ?1 || ':0'", [id]).unwrap();

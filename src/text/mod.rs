@@ -1,8 +1,13 @@
-//! Ways of comparing and measuring text that the store and recall share.
+//! Ways of comparing, measuring and showing text.
 
 pub mod fold;
+mod printable;
 mod stop_words;
 pub mod terms;
+mod wording;
+
+pub use printable::{printable, shortened};
+pub use wording::{count, sentence};
 
 /// One short sentence that asks, and so tells little.
 pub fn is_question(text: &str) -> bool {

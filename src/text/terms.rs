@@ -25,7 +25,7 @@ impl Term {
 
     /// The same term in another part of the index. Rows are then filtered without being read.
     #[must_use]
-    pub fn on_shelf(self, number: i64) -> Self {
+    pub fn in_partition(self, number: i64) -> Self {
         Self::hash([self.0.to_le_bytes(), number.to_le_bytes()].as_flattened())
     }
 

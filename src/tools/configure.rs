@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 
 use super::definitions::Tool;
 use super::{Call, Outcome, Toolbox, done, merged, text};
+use crate::account::settings;
 use crate::config::{Change, Settings};
-use crate::memory::{Memory, MemoryError, Result, settings};
+use crate::memory::{Memory, MemoryError, Result};
+use crate::view::status::Status;
 
 const SETUP_FIELDS: [&str; 4] = ["apiKey", "baseUrl", "peerName", "observationMode"];
 
@@ -19,7 +21,8 @@ fn shown(settings: &Settings) -> Value {
 }
 
 pub async fn get_config(memory: &Memory, arguments: &Value) -> Result<Value> {
-    let all = merged(json!(memory.status().await), json!({ "settings": shown(&memory.scope.settings) }));
+    let all =
+        merged(json!(Status::local(memory).await), json!({ "settings": shown(&memory.context.settings) }));
     let field = text(arguments, "field").trim();
     if field.is_empty() {
         return Ok(all);
@@ -41,7 +44,7 @@ impl Toolbox {
             vec![Change::set(text(arguments, "field"), text(arguments, "value"))?]
         };
         // Worked out afresh on the second call, so an approval covers exactly what was shown.
-        if let Some(needed) = settings::approval_for(&self.resolver, &changes)?
+        if let Some(needed) = settings::approval_for(&self.loader, &changes)?
             && call.approved.as_ref() != Some(&needed)
         {
             return Ok(Outcome::NeedsApproval(needed));
@@ -53,20 +56,20 @@ impl Toolbox {
         };
         self.sender.wake_messages();
         self.sender.wake_conclusions();
-        let status = self.memory(call)?.status().await;
+        let status = Status::local(&self.memory(call)?).await;
         Ok(done(&merged(merged(result, json!({ "status": status })), status.upgrade)))
     }
 
     async fn set(&self, call: &Call, changes: &[Change]) -> Result<Value> {
-        settings::save(&self.resolver, changes).await?;
-        let (field, scope) = (changes[0].key(), self.memory(call)?.scope);
-        let setting = scope.settings.describe().into_iter().find(|setting| setting.key == field);
+        settings::save(&self.loader, changes).await?;
+        let (field, context) = (changes[0].key(), self.memory(call)?.context);
+        let setting = context.settings.describe().into_iter().find(|setting| setting.key == field);
         let shadow = setting.as_ref().and_then(|setting| setting.shadowed_by.as_ref());
         Ok(json!({
             "ok": true,
-            "configPath": scope.services.config.path().display().to_string(),
+            "configPath": context.services.config.path().display().to_string(),
             "field": field,
-            "value": shown(&scope.settings)[field],
+            "value": shown(&context.settings)[field],
             "message": shadow.map_or("Saved.".into(), |variable| format!("Saved, but {variable} overrides it.")),
         }))
     }
@@ -74,12 +77,12 @@ impl Toolbox {
     async fn set_up(&self, call: &Call, changes: &[Change]) -> Result<Value> {
         let persist = call.arguments["persistGlobal"] != false && !changes.is_empty();
         if persist {
-            settings::set_up(&self.resolver, changes).await?;
+            settings::set_up(&self.loader, changes).await?;
         } else {
-            settings::check(&self.resolver, changes).await?;
-            settings::install_skill(&self.memory(call)?.scope);
+            settings::check(&self.loader, changes).await?;
+            settings::install_skill(&self.memory(call)?.context);
         }
-        let config = &self.resolver.services.config;
+        let config = &self.loader.services.config;
         let message = match (config.preview(changes)?.configured(), persist) {
             (true, true) => "Honcho answered, and the settings are saved.",
             (true, false) => "Honcho answered. Nothing was saved.",

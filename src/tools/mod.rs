@@ -12,10 +12,11 @@ use serde_json::{Value, json};
 
 use self::definitions::{Definition, Tool};
 use crate::config::Settings;
+use crate::context::ContextLoader;
 use crate::memory::{Memory, MemoryError, Result};
-use crate::scope::Resolver;
 use crate::sender::Sender;
 use crate::store::chats::Chat;
+use crate::view::status::Status;
 
 pub struct Call {
     pub name: String,
@@ -40,7 +41,7 @@ pub fn offered(settings: Option<&Settings>) -> Vec<Definition> {
 }
 
 pub struct Toolbox {
-    pub resolver: Arc<Resolver>,
+    pub loader: Arc<ContextLoader>,
     pub sender: Arc<Sender>,
 }
 
@@ -50,7 +51,7 @@ impl Toolbox {
     }
 
     async fn attempt(&self, call: &Call) -> Result<Outcome> {
-        let settings = self.resolver.services.config.load()?;
+        let settings = self.loader.services.config.load()?;
         let tool = Tool::ALL.into_iter().find(|tool| tool.name() == call.name && tool.is_offered(&settings));
         let tool =
             tool.ok_or_else(|| MemoryError::Invalid(format!("{} is turned off in the settings", call.name)))?;
@@ -59,7 +60,7 @@ impl Toolbox {
             .map_err(MemoryError::Invalid)?;
         let result = match tool {
             Tool::SetConfig | Tool::Setup => return self.change_settings(tool, call).await,
-            Tool::Status => json!(self.memory(call)?.status().await),
+            Tool::Status => json!(Status::local(&self.memory(call)?).await),
             Tool::GetConfig => configure::get_config(&self.memory(call)?, arguments).await?,
             Tool::Search => remember::search(&self.memory(call)?, arguments).await?,
             Tool::Chat => remember::chat(&self.memory(call)?, arguments).await?,
@@ -74,7 +75,7 @@ impl Toolbox {
 
     fn memory(&self, call: &Call) -> Result<Memory> {
         Ok(Memory {
-            scope: self.resolver.resolve()?,
+            context: self.loader.load()?,
             sender: self.sender.clone(),
             chat: Some(call.chat.clone()),
         })
@@ -82,17 +83,17 @@ impl Toolbox {
 
     /// A failure keeps the empty fields that the incumbent's has, and always has `error`.
     pub fn failure(&self, name: &str, error: &MemoryError) -> Outcome {
-        let error = self.resolver.services.notices.redact(&error.to_string());
-        let scope = self.resolver.resolve().ok();
+        let error = self.loader.services.notices.redact(&error.to_string());
+        let context = self.loader.load().ok();
         let fields = match Tool::ALL.into_iter().find(|tool| tool.name() == name) {
             Some(Tool::Search) => json!({ "items": [] }),
             Some(Tool::Chat) => json!({ "response": null }),
             Some(Tool::CreateConclusion) => json!({
-                "workspace": scope.as_ref().map(|scope| &scope.peers.workspace),
-                "sessionKey": scope.as_ref().map(|scope| scope.address(None).name.id),
+                "workspace": context.as_ref().map(|context| &context.peers.workspace),
+                "sessionKey": context.as_ref().map(|context| context.target(None).name.id),
             }),
             Some(Tool::Setup) => json!({
-                "globalConfigPath": self.resolver.services.config.path().display().to_string(),
+                "globalConfigPath": self.loader.services.config.path().display().to_string(),
                 "message": "Nothing was saved.",
             }),
             _ => json!({}),

@@ -8,11 +8,13 @@ use crate::memory::search::Reach;
 use crate::memory::{Memory, MemoryError, Result};
 
 async fn heading(memory: &Memory, ok: bool) -> Result<Value> {
-    Ok(json!({ "ok": ok, "workspace": memory.scope.peers.workspace, "sessionKey": memory.session().await? }))
+    Ok(
+        json!({ "ok": ok, "workspace": memory.context.peers.workspace, "sessionKey": memory.session().await? }),
+    )
 }
 
 fn routing(memory: &Memory) -> Value {
-    json!({ "observationMode": memory.scope.peers.mode, "observer": memory.scope.peers.observer() })
+    json!({ "observationMode": memory.context.peers.mode, "observer": memory.context.peers.observer() })
 }
 
 pub async fn search(memory: &Memory, arguments: &Value) -> Result<Value> {

@@ -15,7 +15,7 @@ process.on("message", ({ chatId, id, text }) => {
   queue = queue.then(async () => {
     if (!id) return process.send({ queue: await drained(600_000) });
     const began = Date.now();
-    await chat(chatId).prompt(text, id);
+    await chat(chatId).submit(text, id);
     // A hook that took its whole 50 ms may have returned before its commit.
     process.send({ id, committedAt: Date.now() - began < 45 ? Date.now() : undefined });
   });

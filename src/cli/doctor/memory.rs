@@ -1,16 +1,18 @@
 //! Checks of the settings, of Honcho and of the local store.
 
 use super::{Check, Finding};
-use crate::cli::Context;
-use crate::cli::upkeep::describe;
+use crate::cli::Invocation;
+use crate::cli::purge::describe;
 use crate::config::{Config, ConfigError, Credential, Source};
-use crate::control::report::{count, tilde};
+use crate::view::status::Status;
+
+use crate::account::settings;
+use crate::context::consent::{self, Off, Use};
+use crate::context::{ContextLoader, Paused, Services};
 use crate::honcho::{HonchoError, is_loopback};
-use crate::memory::{Memory, MemoryError, settings};
-use crate::scope::consent::{self, Off, Use};
-use crate::scope::{Paused, Resolver, Services};
-use crate::store::outbox::Backlog;
-use crate::store::{StoreError, upkeep};
+use crate::memory::{Memory, MemoryError};
+use crate::store::{StoreError, purge};
+use crate::view::queue;
 
 const CONFIG: Check = Check("config");
 const ENDPOINT: Check = Check("endpoint");
@@ -18,13 +20,13 @@ const CREDENTIAL: Check = Check("credential");
 const STORE: Check = Check("store");
 const QUEUE: Check = Check("queue");
 
-pub async fn check(context: &Context) -> Vec<Finding> {
-    let services = &*context.engine.resolver.services;
-    let memory = context.engine.memory(None);
+pub async fn check(invocation: &Invocation) -> Vec<Finding> {
+    let services = &*invocation.engine.loader.services;
+    let memory = invocation.engine.memory(None);
     let mut findings = config(&services.config, memory.as_ref());
     let paused = "the settings cannot be used";
     findings.extend(match &memory {
-        Ok(memory) => honcho(&context.engine.resolver, memory).await,
+        Ok(memory) => honcho(&invocation.engine.loader, memory).await,
         Err(_) => [ENDPOINT.skipped(paused), CREDENTIAL.skipped(paused)],
     });
     let store = store(services).await;
@@ -32,7 +34,7 @@ pub async fn check(context: &Context) -> Vec<Finding> {
     findings.push(store);
     findings.extend(services.store.set_aside_files().iter().map(|file| {
         let message =
-            format!("{} is an earlier store that was found corrupt", tilde(services.config.env(), file));
+            format!("{} is an earlier store that was found corrupt", services.config.env().tilde(file));
         STORE.warning(message, "/honcho:import refills memory from your history; then delete that file")
     }));
     match &memory {
@@ -45,7 +47,7 @@ pub async fn check(context: &Context) -> Vec<Finding> {
 }
 
 fn config(config: &Config, memory: Result<&Memory, &Paused>) -> Vec<Finding> {
-    let path = tilde(config.env(), config.path());
+    let path = config.env().tilde(config.path());
     let mut findings = vec![match memory {
         Ok(_) if config.path().exists() => CONFIG.ok(&path),
         Ok(_) => CONFIG.ok(format!("{path} does not exist yet, so the defaults apply")),
@@ -81,7 +83,7 @@ fn config(config: &Config, memory: Result<&Memory, &Paused>) -> Vec<Finding> {
         findings.push(CONFIG.warning("observationMode is not chosen, so memory stays directional", fix));
     }
     if let Ok(memory) = memory
-        && let Err(off) = consent::in_project(&settings, &memory.scope.project, Use::Save)
+        && let Err(off) = consent::in_project(&settings, &memory.context.project, Use::Save)
     {
         let fix = match off {
             Off::Project => {
@@ -102,8 +104,8 @@ fn is_in_file(credential: &Credential) -> bool {
     !matches!(credential, Credential::Key { source: Source::Variable(_) })
 }
 
-async fn honcho(resolver: &Resolver, memory: &Memory) -> [Finding; 2] {
-    let settings = &*memory.scope.settings;
+async fn honcho(loader: &ContextLoader, memory: &Memory) -> [Finding; 2] {
+    let settings = &*memory.context.settings;
     if !settings.configured() {
         return [
             ENDPOINT.ok("none: memory is local only, until /honcho:setup connects Honcho"),
@@ -119,14 +121,14 @@ async fn honcho(resolver: &Resolver, memory: &Memory) -> [Finding; 2] {
     } else {
         ENDPOINT.ok(format!("{url} answers"))
     };
-    match (settings::check(resolver, &[]).await, origin) {
+    match (settings::check(loader, &[]).await, origin) {
         (Err(MemoryError::Off(_)), _) => {
             [ENDPOINT, CREDENTIAL].map(|check| check.skipped("memory is off here"))
         }
         (Ok(()), Some(origin)) => [answers, CREDENTIAL.ok(format!("{origin}, accepted"))],
         (Ok(()), None) => [answers, CREDENTIAL.ok("none, and the server needs none")],
         (Err(MemoryError::Honcho(HonchoError::Unauthorized)), origin) => {
-            let workspace = &memory.scope.peers.workspace;
+            let workspace = &memory.context.peers.workspace;
             let message = origin.map_or("the server needs a key, and none is set".into(), |origin| {
                 format!("Honcho refused the {origin} for the workspace {workspace}")
             });
@@ -154,7 +156,7 @@ async fn honcho(resolver: &Resolver, memory: &Memory) -> [Finding; 2] {
 }
 
 async fn store(services: &Services) -> Finding {
-    let (store, path) = (&services.store, tilde(services.config.env(), services.store.path()));
+    let (store, path) = (&services.store, services.config.env().tilde(services.store.path()));
     let writable = "free some disk space, or give yourself write access to that folder and its files";
     if !store.path().exists() {
         let nearest = store.path().ancestors().find(|folder| folder.exists()).unwrap_or(store.path());
@@ -168,7 +170,7 @@ async fn store(services: &Services) -> Finding {
         return STORE.error(format!("{path} is corrupt ({damage})"), fix);
     }
     // Through the writer, which proves that it can be written.
-    match store.write(upkeep::contents).await {
+    match store.write(purge::contents).await {
         Ok(contents) => STORE.ok(format!("{path}: {}", describe(contents))),
         Err(error @ StoreError::Newer { .. }) => {
             STORE.error(error.to_string(), "install the newest opencode-honcho-native, here and in OpenCode")
@@ -178,32 +180,14 @@ async fn store(services: &Services) -> Finding {
 }
 
 async fn queue(memory: &Memory) -> Vec<Finding> {
-    let stored = memory.status().await.stored;
-    let Backlog { waiting, held, set_aside, local, local_elsewhere } = stored.queue;
+    let stored = Status::local(memory).await.stored;
     let cause = stored.trouble.map(|trouble| format!(" (last trouble: {trouble})")).unwrap_or_default();
-    let (local, elsewhere) = if memory.scope.honcho.is_some() { (local, local_elsewhere) } else { (0, 0) };
-    let kinds = [
-        (waiting, format!("waiting to be sent{cause}"), "run `opencode-honcho flush`, or start OpenCode"),
-        (
-            held,
-            "held for another endpoint, workspace or user".into(),
-            "go back to those settings, or run `opencode-honcho flush --here`",
-        ),
-        (set_aside, "set aside, refused by Honcho".into(), "run `opencode-honcho flush --retry`"),
-        (
-            local,
-            "on this machine alone".into(),
-            "run /honcho:import, which uploads all that is not excluded or forgotten",
-        ),
-        (
-            elsewhere,
-            "on this machine alone, under other settings".into(),
-            "go back to those settings, or run `opencode-honcho flush --here`",
-        ),
-    ];
-    let present = kinds.into_iter().filter(|(number, ..)| *number > 0);
-    let findings: Vec<_> = present
-        .map(|(number, state, fix)| QUEUE.warning(format!("{} {state}", count(number as usize, "item")), fix))
-        .collect();
+    let waiting = (stored.queue.waiting > 0).then(|| {
+        let state = queue::items(stored.queue.waiting, &format!("waiting to be sent{cause}"));
+        QUEUE.warning(state, "run `opencode-honcho flush`, or start OpenCode")
+    });
+    let stuck = queue::stuck(stored.queue, memory.context.honcho.is_some());
+    let findings: Vec<_> =
+        waiting.into_iter().chain(stuck.map(|items| QUEUE.warning(items.state, items.fix))).collect();
     if findings.is_empty() { vec![QUEUE.ok("nothing is waiting")] } else { findings }
 }

@@ -7,8 +7,9 @@ mod registration;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Context, Exit, Result, output};
-use crate::control::report::{Report, Row, Tone, count, sentence};
+use super::{Exit, Invocation, Result, output};
+use crate::text::{count, sentence};
+use crate::view::report::{Report, Row, Tone};
 
 #[derive(Serialize, Clone, Copy, PartialEq, Eq, Debug)]
 #[serde(rename_all = "lowercase")]
@@ -56,13 +57,13 @@ impl Check {
     }
 }
 
-pub async fn run(context: &Context) -> Result {
-    let (resolver, notices) = (&context.engine.resolver, context.engine.notices());
-    let env = resolver.services.config.env();
+pub async fn run(invocation: &Invocation) -> Result {
+    let (loader, notices) = (&invocation.engine.loader, invocation.engine.notices());
+    let env = loader.services.config.env();
     let (version, os, arch) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
     let mut findings = vec![Check("addon").ok(format!("{version} for {os} {arch} is loaded"))];
-    findings.extend(memory::check(context).await);
-    findings.extend(opencode::check(env, &context.directory));
+    findings.extend(memory::check(invocation).await);
+    findings.extend(opencode::check(env, &invocation.directory));
     for finding in &mut findings {
         for text in std::iter::once(&mut finding.message).chain(&mut finding.fix) {
             *text = output::for_shell(&notices.redact(text));
@@ -77,7 +78,7 @@ pub async fn run(context: &Context) -> Result {
     };
     let rows: Vec<_> = findings.iter().flat_map(Finding::rows).collect();
     let report = Report { title: String::new(), sections: vec![rows.into(), vec![summary].into()] };
-    context.out.result(&json!({ "ok": errors == 0, "findings": findings }), &report)?;
+    invocation.out.result(&json!({ "ok": errors == 0, "findings": findings }), &report)?;
     Ok(if errors == 0 { Exit::Done } else { Exit::Failed })
 }
 

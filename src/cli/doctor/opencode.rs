@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use super::registration::{self, Entry, INCUMBENT, List, OURS};
 use super::{Check, Finding};
+use crate::account::skill::{self, State};
 use crate::config::Environment;
-use crate::control::report::tilde;
-use crate::skill::{self, State};
 
 const SKILL: Check = Check("skill");
 const PLUGIN: Check = Check("plugin");
@@ -25,7 +24,7 @@ pub fn check(env: &Environment, directory: &Path) -> Vec<Finding> {
     );
     findings.push(plugin(env, &ours, generation()));
     findings.extend(theirs.iter().map(|entry| {
-        let file = tilde(env, &entry.file);
+        let file = env.tilde(&entry.file);
         let message = format!(
             "{} is registered in {file}; beside this plugin, every message is sent twice",
             entry.spec
@@ -39,7 +38,7 @@ pub fn check(env: &Environment, directory: &Path) -> Vec<Finding> {
 }
 
 fn skill(env: &Environment) -> Finding {
-    let path = tilde(env, &skill::path(env));
+    let path = env.tilde(&skill::path(env));
     match skill::check(env) {
         State::Current => SKILL.ok(path),
         State::Missing => SKILL
@@ -70,7 +69,7 @@ fn plugin(env: &Environment, ours: &[Entry], generation: Option<u32>) -> Finding
             "run `npm run register` in a checkout, or install from git or a tarball as docs/install.md shows";
         return PLUGIN.error(format!("{OURS} is not in any opencode.json that applies here"), fix);
     };
-    let (registered, spec) = (format!("registered in {}", tilde(env, &entry.file)), &entry.spec);
+    let (registered, spec) = (format!("registered in {}", env.tilde(&entry.file)), &entry.spec);
     let for_tui = format!("add \"{spec}\" to \"plugin\" in the tui.json beside that file");
     match (generation, entry.list, within(List::Tui)) {
         (Some(1), List::SecondOnly, _) => PLUGIN.error(

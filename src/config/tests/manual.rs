@@ -27,3 +27,10 @@ fn the_manual_holds_the_table_of_settings() {
     let found: Vec<_> = table.take_while(|line| !line.is_empty()).collect();
     assert!(found == expected, "docs/configuration.md should hold:\n{}", expected.join("\n"));
 }
+
+#[test]
+fn a_sentence_keeps_the_case_of_every_setting() {
+    for setting in &crate::config::SETTINGS {
+        assert!(crate::text::sentence(&format!("{} is set", setting.key)).starts_with(setting.key));
+    }
+}

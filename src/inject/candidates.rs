@@ -1,0 +1,70 @@
+//! All that bears on each chat's latest prompt, given before or not.
+//!
+//! An undo or a compaction takes earlier blocks out of the history, and that shows only once the
+//! prompt's recall is over. Its block is then chosen again from these.
+
+use hashlink::LruCache;
+use parking_lot::Mutex;
+
+use super::chat_memory::ChatMemory;
+use crate::fact::{MemoryItem, Section};
+
+const MOST_CHATS: usize = 32;
+const MOST_MESSAGES: usize = 4;
+
+#[derive(Clone)]
+pub struct TurnCandidates {
+    pub destination: String,
+    /// The id of the prompt.
+    pub turn: String,
+    pub conclusions: Vec<MemoryItem>,
+    pub messages: Vec<MemoryItem>,
+    /// The profile, if it came too late for the snapshot.
+    pub late: Vec<MemoryItem>,
+}
+
+impl TurnCandidates {
+    /// Messages keep their places, or a wealth of conclusions would hide what was said a minute ago.
+    pub fn choose(&self, memory: &ChatMemory) -> Vec<MemoryItem> {
+        let settings = &memory.context.settings;
+        let (mut conclusions, mut messages) = (memory.fresh(&self.conclusions), memory.fresh(&self.messages));
+        messages.truncate(MOST_MESSAGES);
+        // The turn has waited for Honcho's answer, and paid for it.
+        conclusions.sort_by_key(|fact| fact.section != Section::Answer);
+        conclusions.truncate(settings.max_conclusions - messages.len().min(settings.max_conclusions / 3));
+        messages.truncate(settings.max_conclusions - conclusions.len());
+        memory.choose([conclusions, messages, self.late.clone()].concat(), settings.context_tokens / 3)
+    }
+}
+
+/// With each, whether its chat has been compacted since.
+pub struct CandidateCache(Mutex<LruCache<String, (TurnCandidates, bool)>>);
+
+impl Default for CandidateCache {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(MOST_CHATS)))
+    }
+}
+
+impl CandidateCache {
+    pub fn set(&self, chat: &str, candidates: TurnCandidates) {
+        self.0.lock().insert(chat.to_owned(), (candidates, false));
+    }
+
+    pub fn clear(&self, chat: &str) {
+        self.0.lock().remove(chat);
+    }
+
+    pub fn note_compaction(&self, chat: &str) {
+        if let Some((_, compacted)) = self.0.lock().get_mut(chat) {
+            *compacted = true;
+        }
+    }
+
+    /// What to choose from again, if the chat was compacted or `was_undone`.
+    pub fn to_redo(&self, chat: &str, was_undone: bool) -> Option<TurnCandidates> {
+        let mut chats = self.0.lock();
+        let (candidates, compacted) = chats.get_mut(chat)?;
+        (std::mem::take(compacted) || was_undone).then(|| candidates.clone())
+    }
+}

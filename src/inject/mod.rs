@@ -1,0 +1,244 @@
+//! Puts memory in front of the model: a snapshot once per chat, and what bears on each prompt.
+//!
+//! What a chat is given is recorded and then replayed at every step, so earlier bytes of a request
+//! never change and prompt caches hold. Only forgetting and compaction change them.
+
+mod budget;
+mod candidates;
+mod chat_memory;
+mod ledger;
+pub mod render;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use futures_util::future::{OptionFuture, join3};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use self::candidates::{CandidateCache, TurnCandidates};
+use self::chat_memory::ChatMemory;
+use self::ledger::Ledger;
+use crate::config::{PerTurn, RecallMode};
+use crate::context::consent::{self, Use};
+use crate::context::{ContextLoader, ProjectContext};
+use crate::fact::{MemoryItem, Section};
+use crate::forget::Forgotten;
+use crate::redact::Redacted;
+use crate::retrieve::fetch::Fetcher;
+use crate::retrieve::{local, question};
+use crate::store::chats::Chat;
+use crate::store::injected::{self, Injected};
+use crate::store::{Store, StoreError};
+
+/// What one model request carries.
+#[derive(Default)]
+pub struct Injection {
+    /// For the end of the system message.
+    pub system: Option<String>,
+    /// What follows each prompt, by its id.
+    pub recalls: HashMap<String, String>,
+    /// Something has been forgotten, so the chat's history needs screening, even while memory is off.
+    pub withholding: bool,
+}
+
+pub struct Injector {
+    ledger: Ledger,
+    latest: CandidateCache,
+    honcho: Fetcher,
+}
+
+impl Injector {
+    pub fn new(loader: Arc<ContextLoader>, stop: CancellationToken) -> Self {
+        Self {
+            ledger: Ledger::default(),
+            latest: CandidateCache::default(),
+            honcho: Fetcher::new(loader, stop),
+        }
+    }
+
+    /// `None` where memory is off. A subagent shares the standing of the chat that it works for.
+    async fn memory(
+        &self,
+        context: &Arc<ProjectContext>,
+        chat: &Chat,
+    ) -> Result<Option<ChatMemory>, StoreError> {
+        if consent::in_project(&context.settings, &context.project, Use::Recall).is_err() {
+            return Ok(None);
+        }
+        let (target, chat, unsaved) =
+            (context.target(Some(chat.root())), chat.clone(), self.ledger.unsaved(chat.root()));
+        let owned = context.clone();
+        let read = context.store().read(move |db| {
+            if consent::in_chat(db, &chat)?.is_err() {
+                return Ok(None);
+            }
+            let (resolved, destination) = (target.find(db)?, target.destination.name());
+            let injected = unsaved.clone().map_or_else(|| injected::read(db, chat.root()), Ok)?;
+            let injected = if injected.destination == destination {
+                injected
+            } else {
+                Injected { destination, ..Injected::default() }
+            };
+            Ok(Some(ChatMemory {
+                context: owned.clone(),
+                injected,
+                forgotten: Forgotten::load(db, resolved.destination)?,
+                resolved,
+            }))
+        });
+        read.await
+    }
+
+    /// Chooses and records what follows this prompt. Honcho is waited for until `deadline` at most.
+    pub async fn for_prompt(
+        &self,
+        context: &Arc<ProjectContext>,
+        chat: &Chat,
+        turn: &str,
+        prompt: &Redacted,
+        deadline: Instant,
+    ) -> Result<(), StoreError> {
+        let settings = &context.settings;
+        self.latest.clear(&chat.id);
+        if settings.recall_mode == RecallMode::Tools {
+            return Ok(());
+        }
+        let Some(memory) = self.memory(context, chat).await? else { return Ok(()) };
+        if memory.injected.turns.iter().any(|(id, _)| id == turn) {
+            return Ok(());
+        }
+        let wants_profile = memory.injected.snapshot.is_none() || memory.injected.profile_owed;
+        let asks = settings.per_turn != PerTurn::Off && !question::is_trivial(prompt);
+        let (fetched, matches, stored) = join3(
+            self.honcho.fetch(
+                context,
+                &memory.resolved.session,
+                wants_profile,
+                asks.then_some(prompt),
+                deadline,
+            ),
+            OptionFuture::from(asks.then(|| local::matches(context, &memory.resolved, &chat.id, prompt))),
+            OptionFuture::from(wants_profile.then(|| local::background(context, &memory.resolved, &chat.id))),
+        )
+        .await;
+        let (matches, stored) =
+            (matches.transpose()?.unwrap_or_default(), stored.transpose()?.unwrap_or_default());
+
+        // Another prompt may have been answered during the wait, or something forgotten.
+        let Some(mut memory) = self.memory(context, chat).await? else { return Ok(()) };
+        memory.injected.profile_owed = wants_profile && context.honcho.is_some() && fetched.profile.is_none();
+        let mut late = Vec::new();
+        if memory.injected.snapshot.is_none() {
+            let profile = fetched.profile.unwrap_or(stored.profile);
+            memory.injected.snapshot =
+                Some(memory.choose(background(profile, stored.own), settings.context_tokens));
+        } else if let Some(profile) = fetched.profile {
+            late = profile;
+        } else if !memory
+            .injected
+            .facts()
+            .any(|fact| matches!(fact.section, Section::Card | Section::Profile))
+        {
+            late = stored.profile;
+        }
+
+        let candidates = TurnCandidates {
+            destination: memory.injected.destination.clone(),
+            turn: turn.to_owned(),
+            conclusions: [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat(),
+            messages: matches.messages,
+            late,
+        };
+        let facts = candidates.choose(&memory);
+        self.latest.set(&chat.id, candidates);
+
+        memory.injected.turns.push((turn.to_owned(), facts));
+        self.ledger.record(context.store(), &chat.id, memory.injected);
+        Ok(())
+    }
+
+    /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
+    /// `prompts` are the ids of those that the request holds.
+    pub async fn for_step(
+        &self,
+        context: &Arc<ProjectContext>,
+        chat: &Chat,
+        prompts: &[String],
+    ) -> Result<Injection, StoreError> {
+        let Some(mut memory) = self.memory(context, chat).await? else { return Ok(Injection::default()) };
+        let mut system = render::instruction(context.settings.recall_mode);
+        let mut recalls = HashMap::new();
+        if context.settings.recall_mode != RecallMode::Tools {
+            if memory.injected.snapshot.is_none() {
+                let stored = local::background(context, &memory.resolved, chat.root()).await?;
+                let snapshot =
+                    memory.choose(background(stored.profile, stored.own), context.settings.context_tokens);
+                memory.injected.snapshot = Some(snapshot);
+                memory.injected.profile_owed = context.honcho.is_some();
+                self.ledger.record(context.store(), chat.root(), memory.injected.clone());
+            }
+            if let Some(snapshot) = memory.injected.snapshot.as_ref().and_then(|facts| memory.block(facts)) {
+                system = format!("{system}\n\n{snapshot}");
+            }
+            // The turns are those of the person's own chat.
+            if let Some(latest) = prompts.last().filter(|_| chat.parent.is_none()) {
+                let present = prompts.iter().map(String::as_str).collect();
+                self.follow_history(&mut memory, &chat.id, &present, latest);
+                recalls = memory.blocks(&present);
+            }
+        }
+        Ok(Injection { system: Some(system), recalls, withholding: false })
+    }
+
+    /// Gives the `latest` prompt what it lacks because an undo or a compaction took earlier blocks away.
+    fn follow_history(&self, memory: &mut ChatMemory, chat: &str, prompts: &HashSet<&str>, latest: &str) {
+        let was_undone = memory.drop_undone(prompts, latest);
+        let candidates = self
+            .latest
+            .to_redo(chat, was_undone)
+            .filter(|candidates| candidates.destination == memory.injected.destination);
+        if let Some(candidates) = &candidates {
+            memory.injected.turns.retain(|(turn, _)| *turn != candidates.turn);
+            let facts = candidates.choose(memory);
+            memory.injected.turns.push((latest.to_owned(), facts));
+        }
+        if was_undone || candidates.is_some() {
+            self.ledger.rewrite(memory.context.store(), chat, memory.injected.clone());
+        }
+    }
+
+    /// The facts worth carrying into a compaction's summary.
+    pub async fn for_compaction(
+        &self,
+        context: &Arc<ProjectContext>,
+        chat: &Chat,
+    ) -> Result<Option<String>, StoreError> {
+        let memory = self.memory(context, chat).await?;
+        let Some(mut memory) = memory.filter(|_| context.settings.recall_mode != RecallMode::Tools) else {
+            return Ok(None);
+        };
+        let stored = local::background(context, &memory.resolved, chat.root()).await?;
+        let injected = std::mem::take(&mut memory.injected);
+        let recalled = injected.turns.into_iter().rev().flat_map(|(_, facts)| facts);
+        let facts = recalled.chain(background(stored.profile, stored.own)).collect();
+        Ok(render::for_compaction(&memory.choose(facts, context.settings.context_tokens / 2)))
+    }
+
+    pub fn end_turn(&self, chat: &str) {
+        self.latest.clear(chat);
+    }
+
+    /// After compaction the model no longer has what it was given.
+    pub fn reset(&self, store: &Store, chat: &str) {
+        self.latest.note_compaction(chat);
+        self.ledger.rewrite(store, chat, Injected::default());
+    }
+}
+
+/// A snapshot's candidates, the most wanted first.
+fn background(profile: Vec<MemoryItem>, own: Vec<MemoryItem>) -> Vec<MemoryItem> {
+    let (first, last): (Vec<_>, Vec<_>) =
+        profile.into_iter().partition(|fact| matches!(fact.section, Section::Card | Section::Summary));
+    [first, own, last].concat()
+}

@@ -1,0 +1,8 @@
+//! Finds what bears on a prompt or a search, in the store and in Honcho.
+
+pub mod fetch;
+pub mod local;
+mod probe;
+pub mod question;
+pub mod remote;
+pub mod words;

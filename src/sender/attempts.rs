@@ -1,0 +1,85 @@
+//! Attempts whose outcome is not known, and when a look-up that finds nothing can be believed.
+
+use super::lane::Trouble;
+use crate::clock::{self, Pace};
+use crate::context::ProjectContext;
+use crate::fact::Attempt;
+use crate::honcho::HonchoError;
+use crate::store::outbox::Table;
+
+/// Only the lock's holder asks, so an attempt with no recorded end belongs to a process that has
+/// died. Its connection ended by now, and no later than the request's own time limit.
+fn settles_at(attempt: Attempt, pace: &Pace, now: i64) -> i64 {
+    let latest = now + clock::millis(pace.settle);
+    match attempt.settles_at {
+        // The clock may have been set back since.
+        Some(time) => time.min(latest),
+        None => latest.min(attempt.began_at + clock::millis(pace.request + pace.settle)),
+    }
+}
+
+/// The time from which a look-up of these rows is conclusive.
+pub async fn conclusive_from(
+    context: &ProjectContext,
+    table: Table,
+    attempts: Vec<(i64, Attempt)>,
+) -> Result<i64, Trouble> {
+    let now = clock::now();
+    let time = attempts
+        .iter()
+        .map(|(_, attempt)| settles_at(*attempt, &context.services.pace, now))
+        .max()
+        .unwrap_or(0);
+    if time > now
+        && attempts.iter().any(|(_, attempt)| attempt.settles_at.is_none_or(|recorded| recorded > time))
+    {
+        let ids: Vec<_> = attempts.iter().map(|(id, _)| *id).collect();
+        context.store().write(move |db| table.settle_at(db, &ids, time)).await?;
+    }
+    Ok(time)
+}
+
+/// Marks the rows, and only then sends them. `None` if one was withdrawn meanwhile.
+pub async fn attempt<T>(
+    context: &ProjectContext,
+    table: Table,
+    ids: &[i64],
+    request: impl Future<Output = Result<T, HonchoError>>,
+) -> Result<Option<Result<T, HonchoError>>, Trouble> {
+    let (marked, ids) = (ids.to_vec(), ids.to_vec());
+    if !context.store().write_synced(move |db| table.begin_attempt(db, &marked)).await? {
+        return Ok(None);
+    }
+    let outcome = request.await;
+    if let Err(error) = &outcome {
+        let time = if error.may_have_landed() {
+            clock::now() + clock::millis(context.services.pace.settle)
+        } else {
+            0
+        };
+        context.store().write(move |db| table.settle_at(db, &ids, time)).await?;
+    }
+    Ok(Some(outcome))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_miss_is_believed_only_after_the_connection_must_have_ended() {
+        let now = 1_000_000;
+        for (began_at, recorded, expected) in [
+            (now - 10, None, now + 15_000),
+            (now - 70_000, None, now + 5_000),
+            (now - 500_000, None, now - 425_000),
+            (now - 10, Some(0), 0),
+            (now - 10, Some(now + 3_600_000), now + 15_000),
+        ] {
+            assert_eq!(
+                settles_at(Attempt { began_at, settles_at: recorded }, &Pace::scaled(1.0), now),
+                expected
+            );
+        }
+    }
+}

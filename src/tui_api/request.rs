@@ -1,0 +1,91 @@
+//! What the TUI can ask, as JSON.
+
+use serde::Deserialize;
+
+use super::import::Step;
+use super::terminal::Terminal;
+use crate::account::setup::Answers;
+use crate::account::signin::Way;
+use crate::account::switch::Reach;
+use crate::import::ImportRequest;
+use crate::import::selection::Selection;
+
+/// What any request may carry beside its own fields.
+#[derive(Deserialize)]
+pub struct Asker {
+    /// By which it can be cancelled.
+    pub id: Option<String>,
+    /// The open chat.
+    pub chat: Option<String>,
+    #[serde(default)]
+    pub terminal: Terminal,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Request {
+    Cancel {
+        target: String,
+    },
+    /// The footer and the sidebar.
+    FooterAndSidebar {
+        changed: bool,
+    },
+    /// What to tell a TUI that has just started.
+    Greet,
+    /// A terminal that shares the service is about to send a prompt.
+    BeforePrompt,
+    Status,
+    Settings,
+    Fields,
+    /// What to confirm before the same `Set`, if anything.
+    Caution {
+        key: String,
+        text: String,
+    },
+    Set {
+        key: String,
+        text: String,
+    },
+    /// Whether the choice between directional and unified is still open.
+    UpgradePending,
+    SetupStart,
+    SetupAddress {
+        url: String,
+    },
+    SetupFinish(Answers),
+    LoginWays {
+        url: String,
+    },
+    LoginStart {
+        url: String,
+        way: Way,
+        peer_name: Option<String>,
+    },
+    LoginFinish {
+        pasted: Option<String>,
+    },
+    LoginEnd,
+    CredentialInUse,
+    Logout {
+        revoke_shared: bool,
+    },
+    Switch {
+        reach: Reach,
+        on: bool,
+    },
+    Given,
+    Conclusions {
+        query: String,
+    },
+    Remember {
+        content: String,
+    },
+    Forget {
+        target: String,
+    },
+    /// Checks the days that were typed.
+    ImportPeriod(Selection),
+    ImportStart(ImportRequest),
+    ImportStep(Step),
+}

@@ -1,0 +1,10 @@
+//! How memory stands, in the one wording that the command line, the dialogs and the tools share.
+
+pub mod conclusion_counter;
+pub mod footer;
+pub mod import;
+pub mod queue;
+pub mod report;
+pub mod settings;
+pub mod status;
+pub mod status_report;

@@ -15,7 +15,8 @@ const options = process.argv.slice(2).filter((word) => word.startsWith("-"));
 const SUITES = {
   rust: () => run(findCargo(), ["test", "--locked"], { env: cargoEnvironment("debug") }),
   support: () => nodeTest(testsIn("__test__"), options),
-  addon: () => nodeTest(testsIn("__test__/addon"), options),
+  // These mostly wait.
+  addon: () => nodeTest(testsIn("__test__/addon"), options, 3),
   hosts: () => nodeTest(testsIn("__test__/hosts"), options),
 };
 
@@ -27,7 +28,10 @@ await main(async () => {
 
   if (words.join() !== "rust") await useDebugAddon();
   for (const [name, suite] of Object.entries(SUITES)) {
-    if (words.length === 0 || words.includes(name)) suite();
+    if (words.length > 0 && !words.includes(name)) continue;
+    const began = performance.now();
+    suite();
+    console.error(`The ${name} suite took ${Math.round((performance.now() - began) / 1000)} s.`);
   }
   nodeTest(files, options);
   if (!onPath("tmux")) console.error("Skipped: the tests that drive a terminal. Install tmux to run them.");

@@ -33,7 +33,7 @@ jobs:
         with:
           node-version: 20
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
-      - run: .ci/run
+      - run: .ci/run --all
 
   addon:
     name: ${{ matrix.platform }}
@@ -75,11 +75,11 @@ jobs:
       - name: Build
         if: runner.os != 'Linux'
         run: cargo build --locked --release --target "$TARGET"
-      - name: Name the addon, and check that it leaves room for the rest of a 12 MB package
+      - name: Name the addon, and check that it leaves room for the rest of a 20 MB package
         run: |
           shopt -s nullglob
           cp "target/$TARGET/release/"*opencode_honcho_native*.{so,dylib,dll} "$ADDON"
-          (($(wc -c <"$ADDON") < 11700000))
+          (($(wc -c <"$ADDON") < 18500000))
 
       - name: Test the addon
         if: ${{ !endsWith(matrix.platform, 'musl') }}

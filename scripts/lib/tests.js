@@ -9,8 +9,9 @@ export function testsIn(folder) {
     .map((name) => `${folder}/${name}`);
 }
 
-/** One file at a time: OpenCode alone keeps two cores busy. */
-export function nodeTest(files, options = []) {
+/** One file at a time unless told otherwise: OpenCode alone keeps two cores busy. */
+export function nodeTest(files, options = [], atOnce = 1) {
   if (files.length === 0) return;
-  run(process.execPath, ["--test", "--test-concurrency=1", "--test-reporter=spec", ...options, ...files]);
+  const flags = ["--test", `--test-concurrency=${atOnce}`, "--test-reporter=spec"];
+  run(process.execPath, [...flags, ...options, ...files]);
 }

@@ -51,11 +51,27 @@ pub struct PatternError {
     cause: String,
 }
 
+/// Secrets that were learnt elsewhere, and so need no context to be recognised.
+pub trait KnownSecrets: Send + Sync {
+    /// Where they stand in `text`, in bytes.
+    fn find(&self, text: &str) -> Vec<Range<usize>>;
+}
+
+/// What redaction takes out of a text.
+#[derive(Default)]
+pub struct Findings {
+    /// Each value once, as it stands in the text, without its quotes.
+    pub secrets: Vec<String>,
+    /// The inside of each `<private>` passage.
+    pub private_passages: Vec<String>,
+}
+
 /// The built-in rules, plus the user's patterns and credentials.
 #[derive(Clone, Default)]
 pub struct Redactor {
     patterns: Arc<[Regex]>,
     credentials: Arc<[String]>,
+    known: Vec<Arc<dyn KnownSecrets>>,
 }
 
 impl Redactor {
@@ -66,7 +82,34 @@ impl Redactor {
         Ok(Self {
             patterns: patterns.collect::<Result<_, _>>()?,
             credentials: credentials.map(str::to_owned).collect(),
+            known: Vec::new(),
         })
+    }
+
+    /// A redactor that takes out these secrets too.
+    #[must_use]
+    #[allow(dead_code, reason = "for a chat's own secrets")]
+    pub fn with_known(&self, known: Arc<dyn KnownSecrets>) -> Self {
+        let mut redactor = self.clone();
+        redactor.known.push(known);
+        redactor
+    }
+
+    #[allow(dead_code, reason = "for a chat's own secrets")]
+    pub fn findings(&self, text: &str) -> Findings {
+        let (text, private_passages) = private::split_off(&text.replace('\0', ""));
+        let values = self.secrets(&text).into_iter().map(|span| text[span].to_owned());
+        Findings { secrets: distinct(values), private_passages }
+    }
+
+    /// The findings in a shell line, whether or not the line is one that is recorded.
+    #[allow(dead_code, reason = "for a chat's own secrets")]
+    pub fn command_findings(&self, line: &str) -> Findings {
+        let Findings { secrets, private_passages } = self.findings(line);
+        Findings {
+            secrets: distinct(secrets.into_iter().chain(shell::secrets(line, self))),
+            private_passages,
+        }
     }
 
     pub fn text(&self, text: &str) -> Redacted {
@@ -75,11 +118,12 @@ impl Redactor {
 
     /// The redacted text, and the number of secrets and private passages taken out of it.
     pub fn counted(&self, text: &str) -> (Redacted, usize) {
-        let (mut text, mut count) = if text.contains('\0') {
-            private::drop_passages(&text.replace('\0', ""))
+        let (mut text, passages) = if text.contains('\0') {
+            private::split_off(&text.replace('\0', ""))
         } else {
-            private::drop_passages(text)
+            private::split_off(text)
         };
+        let mut count = passages.len();
         for _ in 0..MOST_PASSES {
             let replaced = marker::replace(&mut text, |text| self.secrets(text));
             count += replaced;
@@ -101,8 +145,18 @@ impl Redactor {
         for pattern in self.patterns.iter() {
             spans.extend(pattern.find_iter(text).map(|found| found.range()));
         }
+        for span in self.known.iter().flat_map(|known| known.find(text)) {
+            spans.push(text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end));
+        }
         spans
     }
+}
+
+fn distinct(values: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = fnv::FnvHashSet::default();
+    values
+        .filter(|value| !value.is_empty() && value != marker::MARKER && seen.insert(value.clone()))
+        .collect()
 }
 
 /// A secret that was named once is the same secret wherever else it stands. A plain word is not.

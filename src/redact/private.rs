@@ -12,31 +12,44 @@ enum Tag {
     Close,
 }
 
-/// The text without its private passages, and their number. An unclosed passage runs to the end.
-pub fn drop_passages(text: &str) -> (String, usize) {
+/// The text without its private passages, and their insides. An unclosed passage runs to the end.
+pub fn split_off(text: &str) -> (String, Vec<String>) {
     let may_open = |at: usize| {
         text[at + 1..].trim_start().get(..NAME.len()).is_some_and(|name| name.eq_ignore_ascii_case(NAME))
     };
     if !memchr_iter(b'<', text.as_bytes()).any(may_open) {
-        return (text.to_owned(), 0);
+        return (text.to_owned(), Vec::new());
     }
     let mut kept = String::with_capacity(text.len());
     let mut openings = Vec::new();
-    let mut count = 0;
+    let mut passages = Vec::new();
+    let (mut read, mut inside) = (0, 0);
     // Tags are read from what is kept, so that dropping a passage cannot leave a new tag behind.
     for piece in text.split_inclusive('>') {
         kept.push_str(piece);
+        read += piece.len();
         match final_tag(&kept) {
             Some((start, Tag::Open)) => {
-                count += usize::from(openings.is_empty());
+                if openings.is_empty() {
+                    inside = read;
+                }
                 openings.push(start);
             }
-            Some((_, Tag::Close)) => kept.truncate(openings.pop().unwrap_or(kept.len())),
-            None => {}
+            Some((start, Tag::Close)) if let Some(opening) = openings.pop() => {
+                if openings.is_empty() {
+                    let end = text.floor_char_boundary(read - (kept.len() - start));
+                    passages.push(text[inside..end].to_owned());
+                }
+                kept.truncate(opening);
+            }
+            _ => {}
         }
     }
-    kept.truncate(openings.first().copied().unwrap_or(kept.len()));
-    (kept, count)
+    if let Some(&opening) = openings.first() {
+        passages.push(text[inside..].to_owned());
+        kept.truncate(opening);
+    }
+    (kept, passages)
 }
 
 fn final_tag(text: &str) -> Option<(usize, Tag)> {
@@ -54,7 +67,7 @@ fn final_tag(text: &str) -> Option<(usize, Tag)> {
 
 #[cfg(test)]
 mod tests {
-    use super::drop_passages;
+    use super::split_off;
 
     #[test]
     fn passages_are_dropped() {
@@ -69,7 +82,8 @@ mod tests {
             ("a</private>b", "a</private>b", 0),
             ("ssh -i <private key> <privateer>", "ssh -i <private key> <privateer>", 0),
         ] {
-            assert_eq!(drop_passages(text), (kept.to_owned(), count), "{text}");
+            let (rest, passages) = split_off(text);
+            assert_eq!((rest.as_str(), passages.len()), (kept, count), "{text}");
         }
     }
 }

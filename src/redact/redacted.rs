@@ -1,7 +1,7 @@
 //! Text that has passed redaction, and the ways to reshape it that keep it so.
 
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use serde::Serialize;
@@ -33,6 +33,13 @@ impl Redacted {
 
     pub fn into_string(self) -> String {
         self.0
+    }
+
+    /// A part of the text, in bytes. Panics as slicing a `str` does.
+    #[must_use]
+    #[allow(dead_code, reason = "for recall's passages")]
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        Self(self.0[range].to_owned())
     }
 
     /// Pieces of at most `max_chars` code points that add up to the text. Empty text has none.

@@ -70,6 +70,37 @@ fn credentials_go_wherever_they_stand_unless_too_short() {
 }
 
 #[test]
+fn findings_are_the_values_and_the_private_passages() {
+    let found = Redactor::default()
+        .findings("A_TOKEN=\"sword fish\"\nB_PASS=kq7x\n<private>a <private>b</private></private><private>c");
+    assert_eq!(found.secrets, ["sword fish", "kq7x"]);
+    assert_eq!(found.private_passages, ["a <private>b</private>", "c"]);
+}
+
+#[test]
+fn findings_in_a_command_are_unquoted() {
+    for line in ["mysql -psword'fish' shop", "P=swordfish; mysql -p$P", "sh -c 'echo swordfish | sudo -S id'"]
+    {
+        let found = Redactor::default().command_findings(line).secrets;
+        assert!(found.iter().any(|secret| secret == "swordfish"), "{line}: {found:?}");
+    }
+    assert!(Redactor::default().command_findings("cargo test auth").secrets.is_empty());
+}
+
+#[test]
+fn known_secrets_go_from_text_and_commands() {
+    struct Tulip;
+    impl super::KnownSecrets for Tulip {
+        fn find(&self, text: &str) -> super::Spans {
+            super::occurrences(text, "tulip").collect()
+        }
+    }
+    let redactor = Redactor::default().with_known(std::sync::Arc::new(Tulip));
+    assert_eq!(redactor.text("try tulip now").slice(4..14).as_str(), MARKER);
+    assert_eq!(shell::record("make tu'lip'", &redactor).as_deref(), Some("make (arguments redacted)"));
+}
+
+#[test]
 fn user_patterns_apply_by_line_and_leave_markers_whole() {
     let patterns = [r"^ACME-\d+$", "red", "z*"].map(str::to_owned);
     let redactor = Redactor::new(&patterns, &[]).unwrap();

@@ -37,6 +37,30 @@ pub fn carriers(script: &Script, redactor: &Redactor) -> Vec<bool> {
     carriers
 }
 
+/// The words of the carriers that are, or may be, the credential itself.
+pub fn values(script: &Script, redactor: &Redactor) -> Vec<String> {
+    let mut values = Vec::new();
+    for (command, _) in script.commands.iter().zip(carriers(script, redactor)).filter(|(_, it)| *it) {
+        let words = plain(&command.words);
+        let mut found = [tools::credentials(&words), evident(&words), plain(&command.here_strings)].concat();
+        for (word, previous) in words.iter().zip(std::iter::once(&"").chain(&words)) {
+            let (name, value) = word.split_once('=').unwrap_or((previous, word));
+            if is_secret_under(name, value) || is_generated(word, previous) && !value.contains(' ') {
+                found.push(value);
+            }
+            found.extend(redactor.secrets(word).into_iter().map(|span| &word[span]));
+        }
+        if found.is_empty() && is_source(command) {
+            let operands = words.iter().skip(usize::from(command.executable().is_some()));
+            let operands = operands.map(|word| assignment(word).map_or(*word, |(_, value)| value));
+            found.extend(operands.filter(|word| !word.starts_with('-') && !look::is_reference(word)));
+        }
+        values.extend(found.into_iter().map(str::to_owned));
+        values.extend(command.nested.iter().flatten().flat_map(|nested| self::values(nested, redactor)));
+    }
+    values
+}
+
 fn plain(words: &[String]) -> Vec<&str> {
     words.iter().map(String::as_str).collect()
 }

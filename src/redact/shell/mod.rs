@@ -22,7 +22,7 @@ use script::Script;
 
 /// `None` when the line changes nothing, or when no part of it is safe to keep.
 pub fn record(line: &str, redactor: &Redactor) -> Option<Redacted> {
-    let (line, _) = private::drop_passages(&line.replace('\0', "").replace("\r\n", "\n"));
+    let line = without_private(line);
     let (line, bodies) = here_documents::split_off(&line);
     let Some(script) = Script::parse(&line) else {
         let first_word = line.trim_start().split([' ', '\t', '\n', ';', '|', '&']).next()?;
@@ -38,6 +38,16 @@ pub fn record(line: &str, redactor: &Redactor) -> Option<Redacted> {
         is_carrier.then(|| shrunk(command.executable()))
     });
     Some(redactor.text(&here_documents::restore_operators(&text)))
+}
+
+/// The values that make the commands of a line shrink, unquoted.
+pub(super) fn secrets(line: &str, redactor: &Redactor) -> Vec<String> {
+    let (line, _) = here_documents::split_off(&without_private(line));
+    Script::parse(&line).map(|script| credentials::values(&script, redactor)).unwrap_or_default()
+}
+
+fn without_private(line: &str) -> String {
+    private::split_off(&line.replace('\0', "").replace("\r\n", "\n")).0
 }
 
 fn shrunk(executable: Option<&str>) -> String {

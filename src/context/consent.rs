@@ -55,7 +55,7 @@ pub fn while_paused(loader: &ContextLoader) -> Result<(), Off> {
     }
     let last = || loader.last.lock().as_ref().map(|context| context.settings.clone());
     let Some(settings) = config.usable_part().ok().map(Arc::new).or_else(last) else { return Ok(()) };
-    in_project(&settings, &Project::locate(&loader.directory, &loader.worktree), Use::Save)
+    in_project(&settings, &loader.project(), Use::Save)
 }
 
 /// Asked after [`in_project`]. A private chat's subagents are private too.

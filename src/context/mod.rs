@@ -123,6 +123,10 @@ impl ContextLoader {
         Ok(last.insert(context).clone())
     }
 
+    fn project(&self) -> Project {
+        Project::locate_under(Some(&self.services.config.env().home()), &self.directory, &self.worktree)
+    }
+
     /// The context that `settings` would give.
     pub fn preview(&self, settings: Arc<Settings>) -> Result<ProjectContext, Paused> {
         let services = self.services.clone();
@@ -143,7 +147,7 @@ impl ContextLoader {
             observer: peers.target().map(|_| peers.agent.clone()),
         };
         let redactor = Redactor::new(&settings.redact_patterns, &settings.secrets())?;
-        let project = Project::locate(&self.directory, &self.worktree);
+        let project = self.project();
         Ok(ProjectContext { services, revision: 0, settings, peers, project, redactor, destination, honcho })
     }
 }

@@ -73,25 +73,45 @@ impl Checkout {
         self.config("remote", "url").into_iter().min_by_key(|(name, _)| name != "origin").map(|(_, url)| url)
     }
 
-    /// Each value of `key` under `[section "name"]`, with that name.
-    fn config(&self, section: &str, key: &str) -> Vec<(String, String)> {
-        let (mut values, mut name) = (Vec::new(), None);
-        for line in read(&self.common_dir.join("config")).unwrap_or_default().lines().map(str::trim) {
-            if let Some(header) = line.strip_prefix('[') {
-                let mut words = header.split([' ', '"', ']']).filter(|word| !word.is_empty());
-                let is_wanted = words.next().is_some_and(|word| word.eq_ignore_ascii_case(section));
-                name = is_wanted.then(|| words.next().unwrap_or_default().to_owned());
-            } else if let (Some(name), Some((found, value))) = (&name, line.split_once('='))
-                && found.trim().eq_ignore_ascii_case(key)
-            {
-                let value = value.trim();
-                let value = match value.strip_prefix('"') {
-                    Some(quoted) => quoted.split('"').next(),
-                    None => value.split(['#', ';']).next(),
-                };
-                values.push((name.clone(), value.unwrap_or_default().trim().replace(r"\\", r"\")));
-            }
-        }
-        values
+    /// The files of ignore rules that are no part of the checkout, weakest first.
+    pub fn exclude_files(&self, home: Option<&Path>) -> Vec<PathBuf> {
+        let own = home.map(|home| {
+            let configs =
+                [self.common_dir.join("config"), home.join(".gitconfig"), home.join(".config/git/config")];
+            let named = configs.iter().find_map(|file| config_values(file, "core", "excludesFile").pop());
+            named.map_or_else(
+                || home.join(".config/git/ignore"),
+                |(_, path)| {
+                    path.strip_prefix("~/").map_or_else(|| self.top.join(&path), |rest| home.join(rest))
+                },
+            )
+        });
+        own.into_iter().chain([self.common_dir.join("info/exclude")]).collect()
     }
+
+    fn config(&self, section: &str, key: &str) -> Vec<(String, String)> {
+        config_values(&self.common_dir.join("config"), section, key)
+    }
+}
+
+/// Each value of `key` under `[section "name"]`, with that name.
+fn config_values(file: &Path, section: &str, key: &str) -> Vec<(String, String)> {
+    let (mut values, mut name) = (Vec::new(), None);
+    for line in read(file).unwrap_or_default().lines().map(str::trim) {
+        if let Some(header) = line.strip_prefix('[') {
+            let mut words = header.split([' ', '"', ']']).filter(|word| !word.is_empty());
+            let is_wanted = words.next().is_some_and(|word| word.eq_ignore_ascii_case(section));
+            name = is_wanted.then(|| words.next().unwrap_or_default().to_owned());
+        } else if let (Some(name), Some((found, value))) = (&name, line.split_once('='))
+            && found.trim().eq_ignore_ascii_case(key)
+        {
+            let value = value.trim();
+            let value = match value.strip_prefix('"') {
+                Some(quoted) => quoted.split('"').next(),
+                None => value.split(['#', ';']).next(),
+            };
+            values.push((name.clone(), value.unwrap_or_default().trim().replace(r"\\", r"\")));
+        }
+    }
+    values
 }

@@ -2,6 +2,7 @@
 
 mod checkout;
 mod id;
+mod ignored;
 mod peers;
 mod project;
 mod remote;

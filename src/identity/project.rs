@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::checkout::{Checkout, real_path};
 use super::id::short_hash;
+use super::ignored::is_ignored;
 use super::remote;
 use crate::config::Settings;
 
@@ -12,6 +13,7 @@ use crate::config::Settings;
 pub struct Project(Arc<Located>);
 
 struct Located {
+    home: Option<PathBuf>,
     directory: PathBuf,
     worktree: PathBuf,
     root: PathBuf,
@@ -19,6 +21,7 @@ struct Located {
     /// The directory as given, with symlinks resolved, and as it is in the main checkout.
     spellings: Vec<PathBuf>,
     aliases: Vec<String>,
+    enclosing_alias: Option<String>,
     suffix: String,
 }
 
@@ -32,22 +35,40 @@ impl Project {
         Self::locate_under(std::env::home_dir().as_deref(), directory, worktree)
     }
 
-    pub(super) fn locate_under(home: Option<&Path>, directory: &Path, worktree: &Path) -> Self {
+    /// The project of another directory of the same user.
+    pub fn locate_other(&self, directory: &Path, worktree: &Path) -> Self {
+        Self::locate_under(self.0.home.as_deref(), directory, worktree)
+    }
+
+    pub fn locate_under(home: Option<&Path>, directory: &Path, worktree: &Path) -> Self {
         let worktree = if worktree.as_os_str().is_empty() { directory } else { worktree };
         let marked = marked_root(directory).or_else(|| marked_root(worktree));
         let root = marked.unwrap_or(worktree);
         let (real_directory, real_root) = (real_path(directory), real_path(root));
 
+        let real_home = home.map(real_path);
+
         let checkout = real_root.ancestors().find_map(Checkout::at);
-        let path = match &checkout {
-            Some(checkout) => checkout.in_main(&real_root),
-            // Unrelated folders would all be one project.
-            None if real_root.parent().is_none() || home.map(real_path).as_ref() == Some(&real_root) => {
-                real_directory.clone()
-            }
-            None => real_root.clone(),
+        let enclosing =
+            checkout.as_ref().map_or_else(|| real_root.clone(), |checkout| checkout.in_main(&real_root));
+        // Unrelated folders would all be one project: those under dotfiles kept in git, for one.
+        let holds_home = real_home.as_ref().is_some_and(|home| {
+            *home == real_root || home.starts_with(&real_root) && real_directory.starts_with(home)
+        });
+        let disowns = |checkout| {
+            let ignores = |folder| is_ignored(checkout, folder, real_home.as_deref());
+            ignores(&real_directory) && !ignores(&real_root)
         };
-        let by_remote = checkout.and_then(|checkout| {
+        let stands_alone = real_directory != real_root
+            && (holds_home || checkout.as_ref().map_or_else(|| real_root.parent().is_none(), disowns));
+        let enclosing_alias =
+            (stands_alone && checkout.is_some()).then(|| format!("path:{}", enclosing.display()));
+        let path = match &checkout {
+            _ if !stands_alone => enclosing,
+            Some(checkout) => checkout.in_main(&real_directory),
+            None => real_directory.clone(),
+        };
+        let by_remote = checkout.filter(|_| !stands_alone).and_then(|checkout| {
             let remote = remote::normalise(&checkout.remote()?, &checkout.in_main(&checkout.top))?;
             let inside = real_root.strip_prefix(&checkout.top).ok()?.to_string_lossy().replace('\\', "/");
             Some(format!("remote:{remote}#{inside}"))
@@ -63,12 +84,14 @@ impl Project {
         spellings.dedup();
 
         Self(Arc::new(Located {
+            home: home.map(Into::into),
             directory: directory.into(),
             worktree: worktree.into(),
             root: root.into(),
             path,
             spellings,
             aliases,
+            enclosing_alias,
             suffix,
         }))
     }
@@ -99,6 +122,11 @@ impl Project {
     /// Strongest first. Two projects that share one are the same project.
     pub fn aliases(&self) -> &[String] {
         &self.0.aliases
+    }
+
+    /// Of the repository around a folder that is a project of its own.
+    pub fn enclosing_alias(&self) -> Option<&str> {
+        self.0.enclosing_alias.as_deref()
     }
 
     /// What sets this project's session apart when another project has its id.

@@ -19,7 +19,8 @@ impl ConclusionProjects {
         if context.settings.session_strategy == SessionStrategy::Global {
             return Ok(Self(sources));
         }
-        let folders = context.settings.exclude_paths.iter().map(|folder| Project::locate(folder, folder));
+        let folders =
+            context.settings.exclude_paths.iter().map(|folder| context.project.locate_other(folder, folder));
         let targets: Vec<_> = (routes.iter().map(|route| route.target(context, None)))
             .chain(folders.map(|project| context.target_in(&project, None, project.branch())))
             .collect();
@@ -33,7 +34,7 @@ impl ConclusionProjects {
         });
         let (written, planned) = read.await?;
         let written = written.into_iter().map(|(session, directory, worktree)| {
-            (session, Project::locate(Path::new(&directory), Path::new(&worktree)))
+            (session, context.project.locate_other(Path::new(&directory), Path::new(&worktree)))
         });
         for (session, project) in written.chain(planned) {
             sources.entry(session).or_default().push(project);

@@ -39,8 +39,8 @@ fn is_wanted(context: &ProjectContext, only: Option<&Project>, projects: &[Proje
         && only.is_none_or(|only| projects.iter().any(|project| routes::is_same(only, project)))
 }
 
-fn project_at(directory: &str) -> Project {
-    Project::locate(Path::new(directory), Path::new(directory))
+fn project_at(context: &ProjectContext, directory: &str) -> Project {
+    context.project.locate_other(Path::new(directory), Path::new(directory))
 }
 
 /// Asked before any message is re-routed, since those say which chat and branch a session was.
@@ -55,7 +55,7 @@ pub async fn local(
     let destination = context.destination.clone();
     let saved = context.store().read(move |db| stored::local_conclusions(db, destination.find(db)?)).await?;
     let wanted = saved.into_iter().filter(|saved| period.contains(&saved.created_at)).filter_map(|saved| {
-        let project = saved.directory.as_deref().map(project_at);
+        let project = saved.directory.as_deref().map(|directory| project_at(context, directory));
         is_wanted(context, only, project.as_slice()).then(|| Local {
             row: saved.row,
             content: context.redactor.text(&saved.content),
@@ -118,7 +118,8 @@ pub async fn left_behind(
     if !found.is_empty() {
         let sources = ConclusionProjects::gather(context, routes).await?;
         found.retain(|left| {
-            let saved_in = directories.get(&fold(&left.content)).map(|directory| [project_at(directory)]);
+            let saved_in =
+                directories.get(&fold(&left.content)).map(|directory| [project_at(context, directory)]);
             let projects = saved_in.as_ref().map_or(sources.of(left.session.as_ref()), |one| one);
             period.contains(&left.created_at) && is_wanted(context, only, projects)
         });

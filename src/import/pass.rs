@@ -68,7 +68,9 @@ impl Import {
             if has_honcho { stored::local_chats(db, destination.find_or_create(db)?) } else { Ok(Vec::new()) }
         });
         let (local, chosen) = (local.await?, (only.clone(), period.clone()));
-        let routes = off_thread(move || routes::select(chats, local, chosen.0.as_ref(), &chosen.1)).await;
+        let current = context.project.clone();
+        let routes =
+            off_thread(move || routes::select(&current, chats, local, chosen.0.as_ref(), &chosen.1)).await;
         let expected = confirmed.as_ref().map(|confirmed| confirmed.expected);
         let progress = Progress {
             began: Instant::now(),

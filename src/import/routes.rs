@@ -39,6 +39,7 @@ pub fn is_same(project: &Project, other: &Project) -> bool {
 
 /// Oldest first.
 pub fn select(
+    current: &Project,
     heads: Vec<Head>,
     local: Vec<LocalChat>,
     only: Option<&Project>,
@@ -63,7 +64,7 @@ pub fn select(
     let mut locate = |directory: &Path, worktree: &Path| {
         projects
             .entry((directory.into(), worktree.into()))
-            .or_insert_with(|| Project::locate(directory, worktree))
+            .or_insert_with(|| current.locate_other(directory, worktree))
             .clone()
     };
     let mut routes = Vec::new();

@@ -45,7 +45,7 @@ impl Selection {
                 return current.clone();
             }
             let directory = real_path(&current.directory().join(directory));
-            Project::locate(&directory, &directory)
+            current.locate_other(&directory, &directory)
         })
     }
 }

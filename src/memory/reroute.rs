@@ -8,7 +8,6 @@ use tokio::time::{Instant, sleep};
 
 use super::{Memory, MemoryError, Result};
 use crate::context::consent::{self, Use};
-use crate::identity::Project;
 use crate::sender;
 use crate::store::Store;
 use crate::store::reroute::{self, Held, Rows};
@@ -33,7 +32,9 @@ impl Memory {
             for origin in store.read(move |db| reroute::origins(db, destination)).await? {
                 let project = match origin.directory.as_str() {
                     "" => context.project.clone(),
-                    directory => Project::locate(Path::new(directory), Path::new(&origin.worktree)),
+                    directory => {
+                        context.project.locate_other(Path::new(directory), Path::new(&origin.worktree))
+                    }
                 };
                 if consent::in_project(&context.settings, &project, Use::Save).is_err() {
                     continue;

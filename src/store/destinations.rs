@@ -139,14 +139,20 @@ impl SessionTarget {
     pub fn find_or_create(&self, db: &Connection) -> Sql<ResolvedTarget> {
         self.destination.find_or_create(db)?;
         let mut resolved = self.find(db)?;
-        if resolved.project == UNKNOWN {
+        let is_new = resolved.project == UNKNOWN;
+        if is_new {
             db.run("INSERT INTO projects (suffix) VALUES (?1)", [self.project.suffix()])?;
             resolved.project = db.last_insert_rowid();
+            super::projects::take_over(db, &self.project, resolved.project)?;
         }
         for alias in self.project.aliases() {
             let sql = "INSERT INTO project_aliases VALUES (?1, ?2)
                        ON CONFLICT DO UPDATE SET project = ?2 WHERE project <> ?2";
             db.run(sql, params![alias, resolved.project])?;
+        }
+        if is_new {
+            // It may have taken its session id over.
+            resolved = self.find(db)?;
         }
         if self.name.contested {
             db.run(

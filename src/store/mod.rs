@@ -12,6 +12,7 @@ pub mod local_id;
 pub mod messages;
 pub mod outbox;
 pub mod profiles;
+mod projects;
 pub mod purge;
 pub mod reroute;
 mod salvage;

@@ -25,6 +25,8 @@ export declare class Engine {
   chatDeleted(chat: string): Promise<void>
   shellEnv(): Promise<Record<string, string>>
   tools(): Array<ToolDefinition>
+  /** What a call would write, to put to the host's permission rules first. */
+  toolWrite(name: string, args: unknown): string | null
   callTool(call: ToolCall): Promise<ToolOutcome>
   cancelTool(id: string): void
   /** Tells the user, once, of a hook that failed. */

@@ -144,12 +144,12 @@ test("an edit that would take the key to another server is put to the user first
   assert.equal(await ask(engine, "caution", { key: "workspace", text: "team" }), null);
 });
 
-test("setup takes neither a key nor a blank for a name, and says when names would collide", async (t) => {
+test("setup takes neither a key nor a blank for a name", async (t) => {
   const { engine, honcho } = await setUp(t, { honcho: { key: KEY } });
   const finish = (peerName) => ask(engine, "setupFinish", { url: honcho.url, key: KEY, peerName });
   for (const key of [KEY, makeKey("other")]) assert.equal((await finish(key)).again, "peerName");
   assert.match((await finish(" ")).message, /^Memory for ann /);
-  assert.match((await finish("田中")).message, /as "default"/);
+  assert.doesNotMatch((await finish("田中")).message, /shares its peer/);
 });
 
 test("turning memory on says what still keeps it off", async (t) => {

@@ -208,7 +208,11 @@ test("moving memory or loosening privacy waits for approval, and nothing else do
     [before, [], []],
   );
 
-  const set = await chat().tool("honcho_set_config", { field: "recallMode", value: "Tools" });
+  const set = await chat().tool(
+    "honcho_set_config",
+    { field: "recallMode", value: "Tools" },
+    { approved: "recallMode to tools" },
+  );
   assert.deepEqual(
     [set.ok, set.field, set.value, set.status.recallMode],
     [true, "recallMode", "tools", "tools"],

@@ -39,7 +39,9 @@ onBothHosts("tools", async (t, generation) => {
     await call("honcho_forget", { id });
     await until(async () => (await honcho.conclusions()).every((one) => one.id !== id), "the deletion");
     assert.ok((await call("honcho_status")).includes(honcho.workspace));
-    await call("honcho_set_config", { field: "maxConclusions", value: "7" });
+    const set = call("honcho_set_config", { field: "maxConclusions", value: "7" });
+    await (await chat.question()).answer("once");
+    await set;
     assert.match(await call("honcho_get_config"), /"maxConclusions":"?7/);
     assert.match(await call("honcho_setup"), /Honcho answered/);
 

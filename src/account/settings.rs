@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::skill;
 use super::{Level, Outcome};
-use crate::config::{Change, Credential, Source, sensitive_changes};
+use crate::config::{Change, Credential, Source, differences};
 use crate::context::consent::{self, Use};
 use crate::context::{ContextLoader, ProjectContext};
 use crate::memory::{MemoryError, Result};
@@ -17,8 +17,8 @@ pub const SUMMARY_CHARS: usize = 44;
 /// What a person must approve before the model may make `changes`. Nothing is contacted or written.
 pub fn approval_for(loader: &ContextLoader, changes: &[Change]) -> Result<Option<String>> {
     let config = &loader.services.config;
-    let sensitive = sensitive_changes(&*config.load()?, &*config.preview(changes)?);
-    Ok((!sensitive.is_empty()).then(|| loader.services.notices.redact(&sensitive.join(", ")).into_string()))
+    let phrases = differences(&*config.load()?, &*config.preview(changes)?);
+    Ok((!phrases.is_empty()).then(|| loader.services.notices.redact(&phrases.join(", ")).into_string()))
 }
 
 /// Tries the endpoint and credential that `changes` would give. Local only always passes.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::settings;
-use crate::config::{CLOUD_URL, Change, ConfigError, Source, normalise_url};
+use crate::config::{CLOUD_URL, Change, ConfigError, Source, leaves_no_id, normalise_url};
 use crate::context::ContextLoader;
 use crate::honcho::{HonchoError, is_loopback};
 use crate::memory::{MemoryError, Result};
@@ -147,8 +147,8 @@ pub async fn finish(loader: &ContextLoader, answers: &Answers) -> Result<Verdict
             let place = if then.configured() { format!("at {url}") } else { "on this machine alone".into() };
             let mut note =
                 variable("peerName").map(|name| format!(" The name comes from {name}.")).unwrap_or_default();
-            if !then.peer_name.contains(|c: char| c.is_ascii_alphanumeric()) {
-                note.push_str(" Honcho knows every name without an ASCII letter as \"default\", so in a shared workspace choose another.");
+            if leaves_no_id(&then.peer_name) && !loader.load()?.settings.distinct_peer_id {
+                note.push_str(" Your name shares its peer with every other that has no ASCII letter; distinctPeerId starts one of your own.");
             }
             Ok(Verdict {
                 message: printable(&format!("Memory for {} is kept {place}.{note}", then.peer_name)),

@@ -128,6 +128,12 @@ impl Engine {
         self.core.tools().into_iter().map(Into::into).collect()
     }
 
+    /// What a call would write, to put to the host's permission rules first.
+    #[napi(catch_unwind, ts_args_type = "name: string, args: unknown")]
+    pub fn tool_write(&self, name: String, args: serde_json::Value) -> Option<String> {
+        tools::write_in(&name, &args).map(|write| self.core.notices().redact(&write).into_string())
+    }
+
     #[napi(catch_unwind, ts_return_type = "Promise<ToolOutcome>")]
     pub fn call_tool<'e>(&self, env: &'e Env, call: ToolCall) -> Result<Object<'e>> {
         let ToolCall { id, name, args: arguments, chat, approved } = call;

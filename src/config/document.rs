@@ -56,6 +56,11 @@ pub fn parse(text: &str, path: &Path) -> Result<Value, ConfigError> {
     Ok(root)
 }
 
+/// It holds no value, though it may hold comments.
+pub fn is_blank(text: &str) -> bool {
+    matches!(jsonc_parser::parse_to_serde_value::<Option<Value>>(text, &SYNTAX), Ok(None))
+}
+
 fn trim_keys(value: Value) -> Value {
     match value {
         Value::Object(map) => {

@@ -3,6 +3,7 @@
 mod change;
 mod choices;
 mod credential;
+mod differences;
 mod document;
 mod endpoint;
 mod environment;
@@ -15,7 +16,6 @@ mod plugin_option;
 mod problems;
 mod reading;
 mod saved;
-mod sensitive;
 mod settings;
 mod source;
 mod table;
@@ -32,22 +32,27 @@ pub use change::Change;
 pub use choices::TOOL_NAMES;
 pub use choices::{ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency};
 pub use credential::{Credential, Grant};
+pub use differences::differences;
 use document::{Document, NEW_FILE};
 pub use endpoint::{CLOUD_URL, normalise as normalise_url};
 pub use environment::Environment;
 pub use error::ConfigError;
 use file::Replacement;
 pub use lock::Lock;
+pub use placement::leaves_no_id;
 pub use plugin_option::global_config_path_option;
 pub use problems::Problem;
 pub use reading::Described;
 use reading::Reading;
 use saved::Saved;
-pub use sensitive::sensitive_changes;
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use settings::Settings;
 pub use source::Source;
 pub use table::{SETTINGS, Setting};
+use tokio::runtime::{Handle, RuntimeFlavor};
+
+const BLANK: &str = "it is empty; put {} in it, or delete it";
+const GONE: &str = "it has gone, and with it what you keep out of memory; restore it, or restart OpenCode";
 
 /// Other tools empty the file and then write it. This outlasts the gap.
 const REWRITE_GAP: Duration = Duration::from_millis(25);
@@ -60,7 +65,23 @@ pub struct Config {
     env: Environment,
     path: PathBuf,
     option_refused: bool,
-    last: Arc<Mutex<Option<(String, Loaded)>>>,
+    last: Arc<Mutex<Last>>,
+}
+
+#[derive(Default)]
+struct Last {
+    seen: Option<(String, Loaded)>,
+    /// The file was empty or missing.
+    was_amiss: bool,
+    /// The last usable file kept something out of memory, which the defaults would let in.
+    kept_memory_out: bool,
+}
+
+/// Lets the runtime hand this thread's other tasks to another while `work` waits.
+fn blocking<T>(work: impl FnOnce() -> T) -> T {
+    let has_workers =
+        Handle::try_current().is_ok_and(|runtime| runtime.runtime_flavor() == RuntimeFlavor::MultiThread);
+    if has_workers { tokio::task::block_in_place(work) } else { work() }
 }
 
 /// Reads any JSON file with comments. A missing one is an empty object.
@@ -93,16 +114,35 @@ impl Config {
     /// share a size and a timestamp.
     pub fn load(&self) -> Loaded {
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut text = self.text()?;
-        if let Some((_, loaded)) = last.as_ref().filter(|(seen, _)| *seen == text) {
+        let mut saved = file::read(&self.path)?;
+        let is_amiss = saved.as_deref().map_or(last.kept_memory_out, str::is_empty);
+        if is_amiss && !last.was_amiss {
+            blocking(|| std::thread::sleep(REWRITE_GAP));
+            saved = file::read(&self.path)?;
+        }
+        last.was_amiss = saved.as_deref().is_none_or(str::is_empty);
+        let text = match saved {
+            Some(text) => text,
+            None if last.kept_memory_out => return Err(self.unreadable(GONE)),
+            None => self.text()?,
+        };
+        if let Some((_, loaded)) = last.seen.as_ref().filter(|(seen, _)| *seen == text) {
             return loaded.clone();
         }
-        if text.is_empty() {
-            std::thread::sleep(REWRITE_GAP);
-            text = self.text()?;
-        }
         let loaded = self.resolve(&text);
-        last.insert((text, loaded)).1.clone()
+        if let Ok(settings) = &loaded
+            && !settings.is_from_blank_file
+        {
+            last.kept_memory_out = !last.was_amiss && settings.keeps_memory_out();
+        }
+        last.seen.insert((text, loaded)).1.clone()
+    }
+
+    /// For using memory. Another tool may be in the middle of saving an empty file, and the defaults
+    /// keep nothing out.
+    pub fn load_for_use(&self) -> Loaded {
+        let settings = self.load()?;
+        if settings.is_from_blank_file { Err(self.unreadable(BLANK)) } else { Ok(settings) }
     }
 
     /// The settings as they would be. Writes nothing.
@@ -123,7 +163,11 @@ impl Config {
 
     /// The settings with defaults in place of unusable ones. Only for telling what the user has turned off.
     pub fn usable_part(&self) -> Result<Settings, ConfigError> {
-        let saved = Saved { root: &document::parse(&self.text()?, &self.path)?, env: &self.env };
+        let text = file::read(&self.path)?.ok_or_else(|| self.unreadable(GONE))?;
+        if document::is_blank(&text) {
+            return Err(self.unreadable(BLANK));
+        }
+        let saved = Saved { root: &document::parse(&text, &self.path)?, env: &self.env };
         let nothing = Saved { root: &Value::Null, env: &Environment::new(HashMap::new()) };
         Settings::resolve_or(saved, Some(nothing), &self.path)
     }
@@ -204,12 +248,34 @@ impl Config {
     }
 
     fn text(&self) -> Result<String, ConfigError> {
-        Ok(file::read(&self.path)?.unwrap_or_else(|| NEW_FILE.into()))
+        if let Some(text) = file::read(&self.path)? {
+            return Ok(text);
+        }
+        // Local-only memory with no file has its peer already, and shares it with nobody.
+        let is_connected = self.peer_needs_id() && self.resolve(NEW_FILE).is_ok_and(|it| it.configured());
+        if is_connected { self.new_file() } else { Ok(NEW_FILE.into()) }
+    }
+
+    fn peer_needs_id(&self) -> bool {
+        self.env.get("HONCHO_PEER_NAME").is_some_and(leaves_no_id)
+    }
+
+    fn new_file(&self) -> Result<String, ConfigError> {
+        let document = Document::parse(NEW_FILE, &self.path)?;
+        if self.peer_needs_id() {
+            placement::give_distinct_peer_id(&document);
+        }
+        Ok(document.text())
+    }
+
+    fn unreadable(&self, cause: &str) -> ConfigError {
+        ConfigError::Unreadable { path: self.path.clone(), cause: cause.into() }
     }
 
     fn resolve(&self, text: &str) -> Loaded {
         let root = document::parse(text, &self.path)?;
         let mut settings = Settings::resolve(Saved { root: &root, env: &self.env }, &self.path)?;
+        settings.is_from_blank_file = root == json!({}) && document::is_blank(text);
         if self.option_refused {
             let fix = "Set it in your global opencode.json. A project's file may not move memory.";
             settings.problems.push(Problem::urgent("the plugin option configPath is ignored", fix));
@@ -219,13 +285,13 @@ impl Config {
 
     fn edit(&self, change: impl FnOnce(&Document) -> Result<(), ConfigError>) -> Result<(), ConfigError> {
         let unwritable = |error| ConfigError::unwritable(&self.path, &error);
-        let _lock = Lock::edit(&self.path).map_err(unwritable)?;
+        let _lock = blocking(|| Lock::edit(&self.path)).map_err(unwritable)?;
         let mut before = file::read(&self.path)?;
         if before.as_deref() == Some("") {
-            std::thread::sleep(REWRITE_GAP);
+            blocking(|| std::thread::sleep(REWRITE_GAP));
             before = file::read(&self.path)?;
         }
-        let document = Document::parse(before.as_deref().unwrap_or(NEW_FILE), &self.path)?;
+        let document = Document::parse(&before.clone().map_or_else(|| self.new_file(), Ok)?, &self.path)?;
         self.refuse_newer_format(&document.root()?)?;
         change(&document)?;
         let after = document.text();

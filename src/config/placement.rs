@@ -28,7 +28,22 @@ pub fn apply(document: &Document, changes: &[Change], env: &Environment) -> Resu
             Action::RemoveFolder(folder) => edit.list_folder(folder, false)?,
         }
     }
+    let setting = Setting::named("peerName")?;
+    let name_in = |root: &Value| Saved { root, env }.find(setting)?.value.ok();
+    let chosen = name_in(&document.root()?).filter(|name| Some(name) != name_in(&original).as_ref());
+    if chosen.is_some_and(|name| leaves_no_id(&kind::plain(&name))) {
+        give_distinct_peer_id(document);
+    }
     Ok(())
+}
+
+/// All such names would be one peer. Someone who has that peer already keeps it.
+pub fn leaves_no_id(name: &str) -> bool {
+    !name.is_ascii() && !name.contains(|c: char| c.is_ascii_alphabetic())
+}
+
+pub fn give_distinct_peer_id(document: &Document) {
+    document.set(&in_host(&["distinctPeerId"]), &true.into());
 }
 
 /// Makes `block` the credential in use, and `host` the endpoint. If that `moves`, the root's credentials

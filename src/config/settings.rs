@@ -38,6 +38,7 @@ pub struct Settings {
     pub observation_mode_stamped: bool,
     pub agent_observe_me: bool,
     pub remove_user_prefix: bool,
+    pub distinct_peer_id: bool,
     pub enabled: bool,
     pub save_messages: bool,
     pub save_tool_use: bool,
@@ -58,6 +59,7 @@ pub struct Settings {
     secrets: Vec<SecretString>,
     /// Whether the file holds a sign-in that no key of our own hides, whatever the variables say.
     pub(super) offers_sign_in: bool,
+    pub(super) is_from_blank_file: bool,
     pub(super) readings: Readings,
     pub(super) problems: Vec<Problem>,
 }
@@ -134,6 +136,7 @@ impl Settings {
                 || saved.is_self_contained(),
             agent_observe_me: read.parse("agentObserveMe"),
             remove_user_prefix: read.parse("removeUserPrefix"),
+            distinct_peer_id: read.parse("distinctPeerId"),
             enabled: read.parse("enabled"),
             save_messages: read.parse("saveMessages"),
             save_tool_use: read.parse("saveToolUse"),
@@ -154,6 +157,7 @@ impl Settings {
             base_url,
             api_key,
             offers_sign_in: saved.offered_grant().is_some(),
+            is_from_blank_file: false,
             readings: read,
             problems,
         })
@@ -162,6 +166,11 @@ impl Settings {
     /// False means local only.
     pub fn configured(&self) -> bool {
         self.credential.is_some() || self.base_url != CLOUD_URL
+    }
+
+    pub(super) fn keeps_memory_out(&self) -> bool {
+        let saves_all = self.enabled && self.save_messages && self.save_tool_use;
+        !(saves_all && self.exclude_paths.is_empty() && self.redact_patterns.is_empty())
     }
 
     /// The key, even while a sign-in is used in its place.

@@ -28,7 +28,7 @@ const fn setting(key: &'static str, kind: Kind, default: &'static str, meaning: 
 }
 
 #[rustfmt::skip]
-pub static SETTINGS: [Setting; 27] = [
+pub static SETTINGS: [Setting; 28] = [
     setting("apiKey", Kind::Key, "", "The key for Honcho. A self-hosted server may need none.")
         .variables(&["HONCHO_API_KEY"]).strict(),
     setting("baseUrl", Kind::Url, CLOUD_URL, "Where Honcho runs.")
@@ -49,6 +49,8 @@ pub static SETTINGS: [Setting; 27] = [
         "Share what is known about you with other agents (unified), or keep this agent's own view."),
     setting("agentObserveMe", Kind::Switch, "false", "Let Honcho draw conclusions about the agent too."),
     setting("removeUserPrefix", Kind::Switch, "false", "Use your name as the peer id, without user- before it."),
+    setting("distinctPeerId", Kind::Switch, "false",
+        "Give a name with no ASCII letter an id of its own. Choosing such a name turns this on."),
     setting("enabled", Kind::Switch, "true", "When off, nothing is read, injected, stored or sent.")
         .variables(&["HONCHO_ENABLED"]).strict(),
     setting("saveMessages", Kind::Switch, "true", "When off, memory is recalled but nothing is saved.").strict(),

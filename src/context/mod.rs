@@ -113,7 +113,7 @@ impl ContextLoader {
     /// Looks at the config file each time, so that an edit needs no restart.
     pub fn load(&self) -> Result<Arc<ProjectContext>, Paused> {
         let mut last = self.last.lock();
-        let settings = self.services.config.load()?;
+        let settings = self.services.config.load_for_use()?;
         if let Some(context) = last.as_ref().filter(|context| Arc::ptr_eq(&context.settings, &settings)) {
             return Ok(context.clone());
         }

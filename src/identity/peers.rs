@@ -1,7 +1,8 @@
 //! The workspace, the two peers, and whose view of the user is read and written.
 
 use super::Id;
-use crate::config::{ObservationMode, Settings};
+use super::id::short_hash;
+use crate::config::{ObservationMode, Settings, leaves_no_id};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum IdentityError {
@@ -21,8 +22,14 @@ pub struct Peers {
 impl Peers {
     pub fn new(settings: &Settings) -> Result<Self, IdentityError> {
         let agent = Id::normalise(&settings.ai_peer);
-        let bare = settings.remove_user_prefix.then(|| Id::chosen(&settings.peer_name));
-        let prefixed = Id::normalise(&format!("user:{}", settings.peer_name));
+        let name = if settings.distinct_peer_id && leaves_no_id(&settings.peer_name) {
+            let folded = settings.peer_name.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+            &format!("peer-{}", short_hash(&folded))
+        } else {
+            &settings.peer_name
+        };
+        let bare = settings.remove_user_prefix.then(|| Id::chosen(name));
+        let prefixed = Id::normalise(&format!("user:{name}"));
         let Some(user) = bare.into_iter().chain([prefixed]).find(|user| *user != agent) else {
             return Err(IdentityError::PeerCollision(agent));
         };

@@ -1,4 +1,4 @@
-//! The tools that read and change settings. The model cannot move memory without the person's say.
+//! The tools that read and change settings. The model changes none without the person's say.
 
 use serde_json::{Value, json};
 

@@ -98,8 +98,7 @@ impl Tool {
             Self::Status => "Show how memory is set up for this project, and what is waiting to be sent.",
             Self::GetConfig => "Read memory's effective settings.",
             Self::SetConfig => {
-                "Save one memory setting, when the user asks for it. They are asked to approve any change that \
-                 moves memory or loosens privacy."
+                "Save one memory setting, when the user asks for it. They are asked to approve it."
             }
             Self::Setup => {
                 "Check and save the connection to Honcho, when the user asks for it and approves. For a key, \

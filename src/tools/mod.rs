@@ -40,6 +40,19 @@ pub fn offered(settings: Option<&Settings>) -> Vec<Definition> {
     tools.map(Tool::definition).collect()
 }
 
+/// What a call would write, for the host's permission rules. A change of settings is always put to the
+/// person, as [`Outcome::NeedsApproval`].
+pub fn write_in(name: &str, arguments: &Value) -> Option<String> {
+    match Tool::ALL.into_iter().find(|tool| tool.name() == name)? {
+        Tool::CreateConclusion => Some(format!("save {}", text(arguments, "content"))),
+        Tool::Forget => Some(format!("forget {}", text(arguments, "id"))),
+        Tool::Profile => {
+            arguments["card"].as_array().filter(|card| !card.is_empty()).map(|_| "replace the card".into())
+        }
+        Tool::Search | Tool::Chat | Tool::Status | Tool::GetConfig | Tool::SetConfig | Tool::Setup => None,
+    }
+}
+
 pub struct Toolbox {
     pub loader: Arc<ContextLoader>,
     pub sender: Arc<Sender>,

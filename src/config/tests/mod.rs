@@ -1,9 +1,9 @@
 //! Settings, read from and saved to real files.
 
+mod differences;
 mod editing;
 mod manual;
 mod reading;
-mod sensitive;
 
 use std::fs;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 use super::*;
 
 fn asked(home: &Home, key: &str, text: &str) -> String {
-    sensitive_changes(&home.load(), &home.config.preview(&changes(&[(key, text)])).unwrap()).join(", ")
+    differences(&home.load(), &home.config.preview(&changes(&[(key, text)])).unwrap()).join(", ")
 }
 
 #[test]
@@ -32,11 +32,19 @@ fn moving_memory_or_loosening_privacy_needs_the_user_even_behind_a_variable() {
             ("saveMessages", "true", "saveMessages to true"),
             ("saveToolUse", "true", "saveToolUse to true"),
             ("shellApiKey", "true", "shellApiKey to true"),
-            ("redactPatterns", "a", "redactPatterns to drop 1 of your patterns"),
+            ("redactPatterns", "a", "redactPatterns to drop 1 pattern"),
             ("disabledTools", "[]", "disabledTools to drop honcho_setup"),
-            ("excludePaths", "~/a", &format!("excludePaths to drop {}", home.folder.path().display())),
+            (
+                "excludePaths",
+                "~/a",
+                &format!(
+                    "excludePaths to drop {}, and add {}",
+                    home.folder.path().display(),
+                    home.folder.path().join("a").display()
+                ),
+            ),
             ("localRetentionDays", "0", "localRetentionDays to 0"),
-            ("perTurn", "context", "recall to send each prompt as a query"),
+            ("perTurn", "context", "perTurn to context"),
             ("chatTemplate", "${HONCHO_API_KEY} {prompt}", "chatTemplate to ${HONCHO_API_KEY} {prompt}"),
         ] {
             assert_eq!(asked(&home, key, text), phrase);
@@ -45,22 +53,19 @@ fn moving_memory_or_loosening_privacy_needs_the_user_even_behind_a_variable() {
 }
 
 #[test]
-fn tightening_tuning_or_repeating_a_value_does_not() {
+fn so_does_every_other_change_but_not_a_repeat() {
     let home =
         Home::new(&[]).with(ours(&json!({ "apiKey": "old", "shellApiKey": true, "redactPatterns": ["a"] })));
-    for (key, text) in [
-        ("enabled", "false"),
-        ("saveMessages", "false"),
-        ("shellApiKey", "false"),
-        ("redactPatterns", r#"["b", "a"]"#),
-        ("excludePaths", "~/client"),
-        ("recallMode", "tools"),
-        ("observationMode", "unified"),
-        ("workspace", "opencode"),
-        ("baseUrl", "https://api.honcho.dev/"),
-        ("apiKey", "old"),
+    for (key, text, phrase) in [
+        ("enabled", "false", "enabled to false"),
+        ("shellApiKey", "false", "shellApiKey to false"),
+        ("redactPatterns", r#"["b", "a"]"#, "redactPatterns to add 1 pattern"),
+        ("recallMode", "tools", "recallMode to tools"),
+        ("observationMode", "directional", "observationMode to directional"),
+        ("shellApiKey", "true", ""),
+        ("apiKey", "old", ""),
     ] {
-        assert_eq!(asked(&home, key, text), "", "{key}");
+        assert_eq!(asked(&home, key, text), phrase);
     }
 }
 
@@ -68,9 +73,9 @@ fn tightening_tuning_or_repeating_a_value_does_not() {
 fn uncovering_another_credential_needs_the_user() {
     let signed_in =
         file(&json!({ "oauth": { "accessToken": "token" }, "hosts": { "opencode": { "apiKey": "" } } }));
-    assert_eq!(asked(&signed_in, "apiKey", ""), "the credential to the saved sign-in");
+    assert_eq!(asked(&signed_in, "apiKey", ""), "apiKey to none, the credential to the saved sign-in");
     let shadowed = Home::new(&[("HONCHO_API_KEY", "env")]).with(signed_in.text());
-    assert_eq!(asked(&shadowed, "apiKey", ""), "the credential to the saved sign-in");
+    assert_eq!(asked(&shadowed, "apiKey", ""), "apiKey to none, the credential to the saved sign-in");
     let unset_today =
         file(&json!({ "hosts": { "opencode": { "workspace": "${LATER}", "apiKey": "${LATER}" } } }));
     assert_eq!(asked(&unset_today, "workspace", ""), "workspace to opencode");

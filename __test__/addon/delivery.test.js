@@ -234,7 +234,7 @@ test("a session that was deleted on the server is set up again", async (t) => {
   assert.deepEqual(contents(workspace.session(SESSION).messages), ["second", "Done."]);
   assert.deepEqual(Object.fromEntries(workspace.session(SESSION).members), {
     ann: { observe_me: true, observe_others: false },
-    opencode: { observe_me: false, observe_others: true },
+    opencode: { observe_me: false, observe_others: false },
   });
 
   await one.prompt("third");
@@ -245,7 +245,10 @@ test("a session that was deleted on the server is set up again", async (t) => {
   assert.equal(workspace.isObserved(SESSION, "opencode"), false);
   await one.prompt("fourth");
   await drained();
-  assert.equal(workspace.session(SESSION).members.get("opencode").observe_others, true);
+  assert.deepEqual(workspace.session(SESSION).members.get("opencode"), {
+    observe_me: false,
+    observe_others: false,
+  });
 });
 
 test("agentObserveMe fixes an existing session, and other tools' data is left alone", async (t) => {
@@ -348,7 +351,7 @@ test("a message that a proxy always refuses is set aside too", async (t) => {
 });
 
 test("a session that Honcho refuses is announced at once, and holds up no other", async (t) => {
-  const { honcho, chat, notices, open } = await setUp(t);
+  const { honcho, chat, notices, open } = await setUp(t, { settings: { observationMode: "directional" } });
   const workspace = honcho.workspace();
   for (let at = 0; at < 10; at++)
     workspace.join(workspace.ensureSession(SESSION), `bot${at}`, { observe_others: true });

@@ -152,6 +152,10 @@ export function createOAuth({ interval = 0.2, expiresIn = 3600 } = {}) {
       const found = accessTokens.get(token);
       return found !== undefined && !found.grant.revoked && found.expiresAt > now();
     },
+    /** Ends an access token before its time, as a server that changes its signing key does. */
+    expire(token) {
+      accessTokens.get(token).expiresAt = 0;
+    },
     /** The `oauth` block that the honcho CLI would have saved. A negative `expiresIn` gives an expired one. */
     grant(host, { expiresIn: seconds = expiresIn } = {}) {
       const { body } = issue({ clientId: CLI_CLIENT }, seconds);

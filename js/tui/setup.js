@@ -26,6 +26,8 @@ export async function setUp(session) {
   let proof = { key: "" };
   /** @type {string | undefined} */
   let peerName = start.peerName;
+  /** @type {string | undefined} */
+  let workspace;
   for (let questions = ["url", "key", "peerName"]; ; ) {
     if (place === "own" && questions.includes("url")) {
       const tried = address?.url;
@@ -41,8 +43,13 @@ export async function setUp(session) {
       peerName = await ui.prompt({ title: "Your name", description, value: peerName });
     }
     if (peerName === undefined) return;
+    if (questions.includes("workspace")) {
+      const description = "The workspace that your key was made for.";
+      workspace = await ui.prompt({ title: "Workspace", description, value: workspace ?? start.workspace });
+      if (workspace === undefined) return;
+    }
 
-    const verdict = await connect(session, address, proof, peerName);
+    const verdict = await connect(session, address, proof, { peerName, workspace });
     if (!verdict) return;
     const { message, again } = verdict;
     if (!again) {
@@ -59,13 +66,13 @@ export async function setUp(session) {
  * @param {Session} session
  * @param {Address | undefined} address none for local only
  * @param {Proof} proof
- * @param {string} peerName
+ * @param {{ peerName: string, workspace?: string }} names
  * @returns {Promise<{ message: string, again?: string } | undefined>} `again` is the question to ask again
  */
-function connect(session, address, proof, peerName) {
+function connect(session, address, proof, { peerName, workspace }) {
   if (address && "way" in proof) return signIn(session, { url: address.url, ...proof, peerName });
   const waiting = { title: "Set up memory", text: address ? `Checking ${address.url}…` : "Saving…" };
-  const answers = { type: "setupFinish", url: address?.url, ...proof, peerName };
+  const answers = { type: "setupFinish", url: address?.url, ...proof, peerName, workspace };
   return session.ui.progress(waiting, ({ signal }) => session.request(answers, signal));
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::settings;
-use crate::config::{CLOUD_URL, Change, ConfigError, Source, leaves_no_id, normalise_url};
+use crate::config::{CLOUD_URL, Change, ConfigError, Settings, Source, leaves_no_id, normalise_url};
 use crate::context::ContextLoader;
 use crate::honcho::{HonchoError, is_loopback};
 use crate::memory::{MemoryError, Result};
@@ -22,6 +22,7 @@ pub struct Start {
     cloud_url: &'static str,
     pub self_hosted_url: String,
     pub peer_name: String,
+    pub workspace: String,
 }
 
 pub fn start(loader: &ContextLoader) -> Result<Start> {
@@ -39,6 +40,7 @@ pub fn start(loader: &ContextLoader) -> Result<Start> {
         self_hosted_url: if settings.base_url == CLOUD_URL { SELF_HOSTED_URL } else { &settings.base_url }
             .into(),
         peer_name: printable(login.unwrap_or(&settings.peer_name)),
+        workspace: printable(&settings.workspace),
     })
 }
 
@@ -93,6 +95,8 @@ pub struct Answers {
     pub key: String,
     /// `None` or a blank leaves it as it is.
     pub peer_name: Option<String>,
+    /// The same.
+    pub workspace: Option<String>,
 }
 
 /// Which question to ask again.
@@ -102,6 +106,7 @@ pub enum Question {
     Url,
     Key,
     PeerName,
+    Workspace,
 }
 
 #[derive(Serialize)]
@@ -128,11 +133,24 @@ pub async fn finish(loader: &ContextLoader, answers: &Answers) -> Result<Verdict
         Ok(change) => changes.extend(change),
         Err(error) => return Ok(again(Question::PeerName, &error)),
     }
+    let workspace = answers.workspace.as_deref().filter(|name| !name.trim().is_empty());
+    match workspace.map(|name| Change::set("workspace", name)).transpose() {
+        Ok(change) => changes.extend(change),
+        Err(error) => return Ok(again(Question::Workspace, &error)),
+    }
     let then = loader.services.config.preview(&changes)?;
+    if workspace.is_some_and(|name| then.is_secret_in(name)) {
+        return Ok(again(Question::Workspace, &"that is your key, not a workspace"));
+    }
     if name.is_some_and(|name| then.is_secret_in(name)) {
         return Ok(again(Question::PeerName, &"that is your key, not a name"));
     }
     let variable = |key| if let Source::Variable(name) = *then.source(key) { Some(name) } else { None };
+    if let Some(name) = variable("workspace")
+        && workspace.is_some_and(|wanted| wanted.trim() != then.workspace)
+    {
+        return Err(overridden(name, "this workspace"));
+    }
     match (&answers.url, variable("apiKey")) {
         (None, key) if then.configured() => {
             return Err(overridden(key.or(variable("baseUrl")).unwrap_or("a variable"), "local-only memory"));
@@ -155,17 +173,27 @@ pub async fn finish(loader: &ContextLoader, answers: &Answers) -> Result<Verdict
                 again: None,
             })
         }
-        Err(MemoryError::Honcho(HonchoError::Unauthorized)) => {
-            let why = if then.credential.is_some() {
-                "refused that key; check that it is whole and current"
-            } else {
-                "needs a key"
-            };
-            Ok(again(Question::Key, &format!("{url} {why}")))
-        }
-        Err(MemoryError::Honcho(error @ HonchoError::SignIn(_))) => Ok(again(Question::Key, &error)),
-        Err(MemoryError::Honcho(error)) => Ok(again(Question::Url, &error)),
+        Err(MemoryError::Honcho(error)) => Ok(refused(&then, &error)),
         Err(error) => Err(error),
+    }
+}
+
+/// Which answer Honcho's `error` is about.
+fn refused(settings: &Settings, error: &HonchoError) -> Verdict {
+    let (url, workspace) = (&settings.base_url, printable(&settings.workspace));
+    match error {
+        HonchoError::Unauthorized if settings.credential.is_none() => {
+            again(Question::Key, &format!("{url} needs a key"))
+        }
+        HonchoError::Unauthorized => {
+            again(Question::Key, &format!("{url} refused that key; check that it is whole and current"))
+        }
+        HonchoError::OutOfScope => again(
+            Question::Workspace,
+            &format!("that key is not for the workspace {workspace}; name the workspace that it is for"),
+        ),
+        _ if error.is_about_credential() => again(Question::Key, error),
+        _ => again(Question::Url, error),
     }
 }
 

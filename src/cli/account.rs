@@ -37,6 +37,10 @@ pub async fn login(invocation: &Invocation, arguments: &Login) -> Result {
             Err(MemoryError::Honcho(HonchoError::Unauthorized)) => {
                 Err(Failure::new(Exit::Credential, format!("{url} refused that key, so it was not saved")))
             }
+            Err(MemoryError::Honcho(HonchoError::OutOfScope)) => {
+                let fix = "`opencode-honcho setup --workspace NAME` takes both";
+                Err(Failure::new(Exit::Credential, format!("that key is for another workspace; {fix}")))
+            }
             Err(error) => Err(error.into()),
         };
     }

@@ -95,6 +95,9 @@ pub struct Setup {
     /// The name that memory knows you by
     #[arg(long)]
     pub name: Option<String>,
+    /// Honcho's workspace, which must be the key's own if it is scoped to one
+    #[arg(long)]
+    pub workspace: Option<String>,
 }
 
 #[derive(Args)]

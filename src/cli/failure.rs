@@ -41,7 +41,8 @@ impl Failure {
 impl From<&HonchoError> for Exit {
     fn from(error: &HonchoError) -> Self {
         match error {
-            HonchoError::Unauthorized | HonchoError::SignIn(_) => Self::Credential,
+            _ if error.is_about_credential() => Self::Credential,
+            _ if error.is_about_request() => Self::Failed,
             _ => Self::Unreachable,
         }
     }

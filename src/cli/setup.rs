@@ -43,17 +43,20 @@ pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
         None if asks => Some(input::ask("Your name", &start.peer_name)?),
         name => name,
     };
-    let mut answers = Answers { url, key, peer_name };
+    let mut answers = Answers { url, key, peer_name, workspace: arguments.workspace };
     let message = loop {
         let verdict = setup::finish(loader, &answers).await?;
         let Some(question) = verdict.again else { break verdict.message };
         if !asks {
-            return Err(Failure::new(question.into(), verdict.message));
+            let option =
+                if matches!(question, Question::Workspace) { " --workspace takes its name." } else { "" };
+            return Err(Failure::new(question.into(), verdict.message + option));
         }
         output::note(&output::for_shell(&verdict.message));
         let url = answers.url.clone().unwrap_or_default();
         match question {
             Question::PeerName => answers.peer_name = Some(input::ask("Your name", &start.peer_name)?),
+            Question::Workspace => answers.workspace = Some(input::ask("Workspace", &start.workspace)?),
             Question::Key => answers.key = ask_key(loader, &url)?,
             Question::Url => {
                 let again = ask_url(loader, &url)?;
@@ -92,7 +95,7 @@ impl From<Question> for Exit {
     fn from(question: Question) -> Self {
         match question {
             Question::Url => Self::Unreachable,
-            Question::Key => Self::Credential,
+            Question::Key | Question::Workspace => Self::Credential,
             Question::PeerName => Self::Usage,
         }
     }

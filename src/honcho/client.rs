@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::error::or_empty;
+use super::transport::Repeat;
 use super::wire::{Conclusion, KEY_FIELD, Message, NewMessage, Page, Pair, PeerContext, Queue, Session};
 use super::{HonchoError, Transport};
 use crate::config::ReasoningLevel;
@@ -30,6 +31,8 @@ pub struct Members<'a> {
     pub user: &'a Id,
     pub agent: &'a Id,
     pub agent_observed: bool,
+    /// Gives the agent its own collection about the user, which only directional mode reads.
+    pub agent_observes: bool,
 }
 
 #[derive(Clone)]
@@ -56,22 +59,37 @@ impl Honcho {
     }
 
     async fn call<T: DeserializeOwned>(&self, method: Method, path: &str, body: Option<Value>) -> Result<T> {
-        self.transport.call(method, &format!("/{}{path}", self.workspace), body).await
+        self.transport.call(Repeat::Harmless, method, &format!("/{}{path}", self.workspace), body).await
     }
 
-    async fn post<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
+    pub(super) async fn post<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
         self.call(Method::POST, path, Some(body)).await
+    }
+
+    async fn post_once<T: DeserializeOwned>(&self, path: &str, body: Value) -> Result<T> {
+        self.transport
+            .call(Repeat::Never, Method::POST, &format!("/{}{path}", self.workspace), Some(body))
+            .await
     }
 
     /// Proves the address and the credential, which `/health` does not. Creates the workspace.
     pub async fn check(&self) -> Result<()> {
-        self.transport.call::<Stored>(Method::POST, "", Some(json!({ "id": self.workspace }))).await.map(drop)
+        let workspace = Some(json!({ "id": self.workspace }));
+        self.transport.call::<Stored>(Repeat::Harmless, Method::POST, "", workspace).await?;
+        // That route admits a key for one peer or session, and this one does not.
+        match self.post::<Page<Session>>("/sessions/list?size=1", json!({})).await {
+            Err(HonchoError::OutOfScope | HonchoError::Unauthorized) => Err(HonchoError::NarrowKey),
+            outcome => outcome.map(drop),
+        }
     }
 
     fn flags<'a>(members: &Members<'a>) -> [(&'a Id, Value); 2] {
         [
             (members.user, json!({ "observe_me": true, "observe_others": false })),
-            (members.agent, json!({ "observe_me": members.agent_observed, "observe_others": true })),
+            (
+                members.agent,
+                json!({ "observe_me": members.agent_observed, "observe_others": members.agent_observes }),
+            ),
         ]
     }
 
@@ -113,7 +131,7 @@ impl Honcho {
     }
 
     pub async fn add_messages(&self, session: &Id, messages: &[NewMessage<'_>]) -> Result<Vec<Message>> {
-        self.post(&format!("/sessions/{session}/messages"), json!({ "messages": messages })).await
+        self.post_once(&format!("/sessions/{session}/messages"), json!({ "messages": messages })).await
     }
 
     /// `page` counts from 1.
@@ -199,7 +217,7 @@ impl Honcho {
                 "session_id": session,
                 "reasoning_level": level.as_str(),
             });
-            async { self.post::<Value>(&format!("/peers/{}/chat", pair.observer), body).await }
+            async { self.post_once::<Value>(&format!("/peers/{}/chat", pair.observer), body).await }
         };
         let answer = match ask(Some(session)).await {
             // The session exists only once its first message has been delivered.
@@ -218,21 +236,16 @@ impl Honcho {
         let conclusion = json!({
             "content": content, "observer_id": pair.observer, "observed_id": pair.observed, "session_id": session,
         });
-        self.post("/conclusions", json!({ "conclusions": [conclusion] })).await
+        self.post_once("/conclusions", json!({ "conclusions": [conclusion] })).await
     }
 
-    fn collection(pair: Pair<'_>) -> Value {
+    pub(super) fn collection(pair: Pair<'_>) -> Value {
         json!({ "observer_id": pair.observer, "observed_id": pair.observed })
     }
 
-    /// Newest first. `page` counts from 1.
-    pub async fn list_conclusions(
-        &self,
-        pair: Pair<'_>,
-        size: usize,
-        page: usize,
-    ) -> Result<Page<Conclusion>> {
-        let path = format!("/conclusions/list?size={size}&page={page}");
+    /// The newest `size`, and how many there are. [`Self::conclusions_from`] reads them all.
+    pub async fn newest_conclusions(&self, pair: Pair<'_>, size: usize) -> Result<Page<Conclusion>> {
+        let path = format!("/conclusions/list?size={size}");
         self.post(&path, json!({ "filters": Self::collection(pair) })).await
     }
 

@@ -5,14 +5,18 @@ use std::time::Duration;
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum HonchoError {
     /// No connection was made, so nothing was sent.
-    #[error("cannot reach {endpoint} ({cause}); check the address and your network")]
-    Unreachable { endpoint: String, cause: String },
+    #[error("cannot reach {endpoint} ({cause}); {fix}")]
+    Unreachable { endpoint: String, cause: String, fix: &'static str },
     #[error("the request to Honcho timed out")]
     Timeout,
     #[error("the connection to Honcho dropped")]
     Interrupted,
     #[error("Honcho refused the credential; run /honcho:setup or /honcho:login")]
     Unauthorized,
+    #[error("the credential is for another workspace, or for only a part of this one; run /honcho:setup")]
+    OutOfScope,
+    #[error("the key is limited to one peer or session; get one for the whole workspace")]
+    NarrowKey,
     #[error("{0}")]
     SignIn(String),
     #[error("Honcho is limiting requests")]
@@ -53,6 +57,10 @@ impl HonchoError {
     /// Whether other requests can be expected to work.
     pub fn is_about_request(&self) -> bool {
         matches!(self, Self::Missing | Self::Refused { .. })
+    }
+
+    pub fn is_about_credential(&self) -> bool {
+        matches!(self, Self::Unauthorized | Self::OutOfScope | Self::NarrowKey | Self::SignIn(_))
     }
 
     pub fn retry_after(&self) -> Option<Duration> {

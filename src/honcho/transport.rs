@@ -5,19 +5,20 @@ use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{Client, Method, Response};
-use secrecy::ExposeSecret;
+use reqwest::{Method, Response};
+use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::sync::OnceCell;
-use url::{Host, Url};
 
+use super::connection::{Pool, unreachable};
 use super::{HonchoError, signin};
-use crate::config::{Config, Settings};
+use crate::config::{Config, Credential, Settings};
 
 /// A full page of the longest messages fits.
 const MAX_RESPONSE_BYTES: usize = 16_000_000;
 const MAX_RETRY_AFTER: Duration = Duration::from_hours(1);
+/// What Honcho says to a valid key that does not cover the request.
+const OUT_OF_SCOPE: [&str; 2] = ["Unauthorized access to resource", "JWT not permissioned for this resource"];
 
 /// How the plugin introduces itself.
 pub struct Caller {
@@ -43,44 +44,12 @@ impl Caller {
     }
 }
 
-pub fn is_loopback(endpoint: &str) -> bool {
-    Url::parse(endpoint).is_ok_and(|url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    })
-}
-
-/// The process's client for `endpoint`. It follows no redirect, so a credential goes to one place.
-pub async fn http_client(endpoint: &str) -> Result<Client, HonchoError> {
-    static CLIENTS: [OnceCell<Client>; 4] = [const { OnceCell::const_new() }; 4];
-    let (loopback, tls) = (is_loopback(endpoint), endpoint.starts_with("https:"));
-    let build = || async {
-        #[expect(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but builds with a C compiler alone"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(10))
-            .pool_idle_timeout(Duration::from_secs(50));
-        if loopback {
-            builder = builder.no_proxy();
-        }
-        if loopback && !tls {
-            // Reading the system's roots is most of the cost of a first request.
-            builder = builder.tls_certs_only([]);
-        }
-        builder.build().map_err(|error| unreachable(endpoint, &error))
-    };
-    CLIENTS[usize::from(loopback) * 2 + usize::from(tls)].get_or_try_init(build).await.cloned()
-}
-
-/// The outer errors only repeat the URL; the innermost names the cause.
-fn unreachable(endpoint: &str, error: &dyn std::error::Error) -> HonchoError {
-    let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-    HonchoError::Unreachable { endpoint: endpoint.to_owned(), cause: cause.to_string() }
+/// Whether a request may be sent again when nobody knows if it arrived.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeat {
+    Harmless,
+    /// It would store something twice, or pay Honcho's model twice.
+    Never,
 }
 
 #[derive(Clone)]
@@ -95,42 +64,44 @@ impl Transport {
     /// `path` follows `/v3/workspaces`, and is made of ids, which need no escaping.
     pub async fn call<T: DeserializeOwned>(
         &self,
+        repeat: Repeat,
         method: Method,
         path: &str,
         body: Option<Value>,
     ) -> Result<T, HonchoError> {
-        tokio::time::timeout(self.timeout, self.exchange(method, path, body))
+        tokio::time::timeout(self.timeout, self.exchange(repeat, method, path, body))
             .await
             .unwrap_or(Err(HonchoError::Timeout))
     }
 
     async fn exchange<T: DeserializeOwned>(
         &self,
+        repeat: Repeat,
         method: Method,
         path: &str,
         body: Option<Value>,
     ) -> Result<T, HonchoError> {
-        let endpoint = &self.settings.base_url;
-        let http = http_client(endpoint).await?;
-        let mut request = http.request(method, format!("{endpoint}/v3/workspaces{path}"));
-        for (name, value) in self.caller.headers() {
-            if let Ok(value) = HeaderValue::try_from(value) {
-                request = request.header(name, value);
+        let (config, settings, endpoint) = (&self.config, &self.settings, &self.settings.base_url);
+        let mut pool = if repeat == Repeat::Harmless { Pool::Lasting } else { Pool::Brief };
+        let not_signed_in = |error: signin::SignInError| HonchoError::SignIn(error.to_string());
+        // Only a sign-in makes requests of its own, and other credentials need not wait for a second client.
+        let is_sign_in = matches!(settings.credential, Some(Credential::SignIn(_)));
+        let http = if is_sign_in { Pool::Brief } else { pool }.client(endpoint).await?;
+        let mut token = signin::bearer(config, settings, &http).await.map_err(not_signed_in)?;
+        let mut may_renew = is_sign_in;
+        let response = loop {
+            match self.send(pool, method.clone(), path, body.as_ref(), token.as_ref()).await {
+                // Most likely it crossed Honcho's close of an idle connection.
+                Err(HonchoError::Interrupted) if pool == Pool::Lasting => pool = Pool::Brief,
+                Ok(response) if response.status() == 401 && std::mem::take(&mut may_renew) => {
+                    match signin::replacement(config, settings, &http, token).await.map_err(not_signed_in)? {
+                        None => break response,
+                        renewed => token = renewed,
+                    }
+                }
+                outcome => break outcome?,
             }
-        }
-        let token = signin::bearer(&self.config, &self.settings, &http).await;
-        if let Some(token) = token.map_err(|error| HonchoError::SignIn(error.to_string()))? {
-            request = request.bearer_auth(token.expose_secret());
-        }
-        if let Some(body) = body {
-            request = request.json(&body);
-        }
-        let response = request.send().await.map_err(|error| match error {
-            _ if error.is_connect() => unreachable(endpoint, &error),
-            // Only the credential can make a header that cannot be sent.
-            _ if error.is_builder() => HonchoError::Unauthorized,
-            _ => HonchoError::Interrupted,
-        })?;
+        };
         let (status, retry_after) = (response.status().as_u16(), retry_after(response.headers()));
         let body = read_body(response).await?;
         if !(200..300).contains(&status) {
@@ -138,6 +109,36 @@ impl Transport {
         }
         serde_json::from_slice(if status == 204 { b"null" } else { &body })
             .map_err(|_| HonchoError::NotHoncho { endpoint: endpoint.clone(), status })
+    }
+
+    async fn send(
+        &self,
+        pool: Pool,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+        token: Option<&SecretString>,
+    ) -> Result<Response, HonchoError> {
+        let endpoint = &self.settings.base_url;
+        let mut request =
+            pool.client(endpoint).await?.request(method, format!("{endpoint}/v3/workspaces{path}"));
+        for (name, value) in self.caller.headers() {
+            if let Ok(value) = HeaderValue::try_from(value) {
+                request = request.header(name, value);
+            }
+        }
+        if let Some(token) = token {
+            request = request.bearer_auth(token.expose_secret());
+        }
+        if let Some(body) = body {
+            request = request.json(body);
+        }
+        request.send().await.map_err(|error| match error {
+            _ if error.is_connect() => unreachable(endpoint, &error),
+            // Only the credential can make a header that cannot be sent.
+            _ if error.is_builder() => HonchoError::Unauthorized,
+            _ => HonchoError::Interrupted,
+        })
     }
 }
 
@@ -167,6 +168,7 @@ fn failure(endpoint: &str, status: u16, retry_after: Option<Duration>, body: &[u
     let endpoint = endpoint.to_owned();
     match (status, body.get("detail")) {
         (300..400, _) => HonchoError::Redirected { endpoint },
+        (401, Some(detail)) if OUT_OF_SCOPE.iter().any(|text| detail == text) => HonchoError::OutOfScope,
         (401, _) | (403, Some(_)) => HonchoError::Unauthorized,
         (429, _) => HonchoError::RateLimited { retry_after },
         (404, Some(detail)) if detail != "Not Found" => HonchoError::Missing,

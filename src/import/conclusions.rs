@@ -13,7 +13,7 @@ use crate::config::ObservationMode;
 use crate::context::ProjectContext;
 use crate::forget::Forgotten;
 use crate::honcho::wire::{Conclusion, Pair};
-use crate::honcho::{HonchoError, PAGE};
+use crate::honcho::{Bookmark, HonchoError};
 use crate::identity::{Id, Project};
 use crate::memory::Result;
 use crate::redact::Redacted;
@@ -146,12 +146,11 @@ async fn list(
     mut each: impl FnMut(Conclusion),
 ) -> std::result::Result<(), HonchoError> {
     let Some(honcho) = &context.honcho else { return Ok(()) };
-    for number in 1.. {
-        let page = patiently(context.services.pace, || honcho.list_conclusions(pair, PAGE, number)).await?;
-        page.items.into_iter().for_each(&mut each);
-        if number >= page.pages {
-            break;
-        }
+    let mut next = Some(Bookmark::default());
+    while let Some(from) = next {
+        let page;
+        (page, next) = patiently(context.services.pace, || honcho.conclusions_from(pair, &from)).await?;
+        page.into_iter().for_each(&mut each);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::{Memory, MemoryError, Result};
 use crate::clock;
 use crate::context::consent::Use;
 use crate::fact::Fact;
-use crate::honcho::PAGE;
+use crate::honcho::Bookmark;
 use crate::identity::Id;
 use crate::redact::Redacted;
 use crate::retrieve::remote;
@@ -18,7 +18,6 @@ use crate::text::estimate_tokens;
 
 /// Honcho takes 8,192.
 const MAX_TOKENS: usize = 8_000;
-const MAX_PAGES: usize = 100;
 const HONCHO_ID_LENGTH: usize = 21;
 
 #[derive(Serialize)]
@@ -143,11 +142,12 @@ impl Memory {
     /// Forgetting needs the text, and Honcho has no route that reads a conclusion by id.
     async fn fetch_conclusion(&self, id: &str) -> Result<()> {
         let honcho = self.reader()?;
-        for number in 1..=MAX_PAGES {
-            let mut page = honcho.list_conclusions(self.context.about_user(), PAGE, number).await?;
-            page.items.retain(|conclusion| conclusion.id == id);
-            if !page.items.is_empty() || number >= page.pages {
-                return Ok(remote::cache_conclusions(&self.context, page.items).1.await?);
+        let mut next = Some(Bookmark::default());
+        while let Some(from) = next {
+            let page;
+            (page, next) = honcho.conclusions_from(self.context.about_user(), &from).await?;
+            if let Some(found) = page.into_iter().find(|conclusion| conclusion.id == id) {
+                return Ok(remote::cache_conclusions(&self.context, vec![found]).1.await?);
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use crate::context::ProjectContext;
 use crate::context::consent::Use;
 use crate::fact::Section;
 use crate::forget::Forgotten;
-use crate::honcho::{Honcho, PAGE, wire};
+use crate::honcho::{Bookmark, Honcho, PAGE, wire};
 use crate::identity::Id;
 use crate::store::destinations::ResolvedTarget;
 use crate::store::local_id::LocalId;
@@ -94,19 +94,17 @@ impl Export<'_> {
                 !self.forgotten.is_in(&conclusion.content) && given.insert(fold(&conclusion.content));
             if is_wanted { sink.conclusion(&conclusion) } else { Ok(()) }
         };
-        for number in 1.. {
-            let Some(honcho) = self.honcho else { break };
-            let page = honcho.list_conclusions(self.context.about_user(), PAGE, number).await;
-            let page = page.map_err(MemoryError::from)?;
-            for wire::Conclusion { id, content, created_at, .. } in page.items {
+        let mut next = Some(Bookmark::default());
+        while let Some((honcho, from)) = self.honcho.zip(next) {
+            let page;
+            (page, next) =
+                honcho.conclusions_from(self.context.about_user(), &from).await.map_err(MemoryError::from)?;
+            for wire::Conclusion { id, content, created_at, .. } in page {
                 give(Conclusion {
                     id,
                     content: self.context.redactor.text(&content).into_string(),
                     created_at,
                 })?;
-            }
-            if number >= page.pages {
-                break;
             }
         }
         let (destination, seen) = (self.context.destination.clone(), self.honcho.is_none());

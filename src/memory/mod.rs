@@ -104,7 +104,7 @@ impl Memory {
 fn from_store_because(error: &MemoryError) -> String {
     match error {
         MemoryError::LocalOnly => "Memory is local only, so this comes from the local store.".into(),
-        MemoryError::Honcho(error @ (HonchoError::Unauthorized | HonchoError::SignIn(_))) => {
+        MemoryError::Honcho(error) if error.is_about_credential() || error.is_about_request() => {
             format!("This comes from the local store and may be incomplete, because {error}.")
         }
         error => format!(

@@ -166,7 +166,7 @@ impl Memory {
     async fn remote_conclusions(&self, query: &Redacted, limit: usize) -> Result<Vec<FoundConclusion>> {
         let (honcho, pair) = (self.reader()?, self.context.about_user());
         let found = if query.is_empty() {
-            honcho.list_conclusions(pair, (limit * 2).clamp(1, PAGE), 1).await?.items
+            honcho.newest_conclusions(pair, (limit * 2).clamp(1, PAGE)).await?.items
         } else {
             honcho.query_conclusions(pair, query, limit * 2, DISTANCE).await?
         };

@@ -57,7 +57,12 @@ impl Fetcher {
         let relevant =
             prompt.map(|prompt| within(deadline, remote::relevant(context, honcho, session, prompt)));
         let (profile, relevant) = join(OptionFuture::from(profile), OptionFuture::from(relevant)).await;
-        match [&profile, &relevant].into_iter().flatten().find_map(|outcome| outcome.as_ref().err()) {
+        let errors = [&profile, &relevant].into_iter().flatten().filter_map(|outcome| outcome.as_ref().err());
+        match errors.min_by_key(|error| error.is_about_request()) {
+            // Honcho is well, and the next prompt is another request.
+            Some(error) if error.is_about_request() => {
+                context.notices().record(&format!("one prompt went without Honcho's recall: {error}"));
+            }
             Some(error) => {
                 context.report_failure(Channel::Recall, error);
                 self.probe.start(session.clone());

@@ -49,7 +49,12 @@ impl Sessions {
         rejoin: bool,
     ) -> Result<(), HonchoError> {
         let peers = &to.context.peers;
-        let members = Members { user: &peers.user, agent, agent_observed: peers.agent_observed };
+        let members = Members {
+            user: &peers.user,
+            agent,
+            agent_observed: peers.agent_observed,
+            agent_observes: peers.target().is_some(),
+        };
         let key = |chat: &str| (to.context.revision, session.clone(), chat.to_owned());
         let repaired = |chat: &&str| self.repaired.lock().get(&key(chat)).cloned();
         if !rejoin && chats.iter().all(|chat| repaired(chat).is_some()) {

@@ -90,7 +90,7 @@ impl ConclusionCounter {
 }
 
 pub async fn fetch(context: &ProjectContext, honcho: &Honcho) -> Count {
-    or_empty(honcho.list_conclusions(context.about_user(), 1, 1).await.map(|page| page.total))
+    or_empty(honcho.newest_conclusions(context.about_user(), 1).await.map(|page| page.total))
 }
 
 /// The process that met the trouble may have ended since, and then nobody else would say that it is over.

@@ -94,7 +94,8 @@ fn footer(name: &str, total: Option<&Count>, stored: &Stored) -> Footer {
         Some(Err(HonchoError::Unauthorized | HonchoError::SignIn(_))) => {
             ("○", Tone::Error, "needs /honcho:login".into())
         }
-        _ if stored.trouble.is_some() || matches!(total, Some(Err(_))) => (
+        Some(Err(error)) if error.is_about_credential() => ("○", Tone::Error, "needs /honcho:setup".into()),
+        _ if stored.trouble.is_some() || matches!(total, Some(Err(error)) if !error.is_about_request()) => (
             "○",
             Tone::Warning,
             if waiting > 0 { format!("offline · {waiting} waiting") } else { "offline".into() },
@@ -145,6 +146,8 @@ mod tests {
             ("ann", Some(Ok(128)), troubled, "○ honcho offline · 3 waiting"),
             ("ann", Some(Err(HonchoError::Timeout)), queue(0, 0), "○ honcho offline"),
             ("ann", Some(Err(HonchoError::Unauthorized)), queue(1, 0), "○ honcho needs /honcho:login"),
+            ("ann", Some(Err(HonchoError::OutOfScope)), queue(0, 0), "○ honcho needs /honcho:setup"),
+            ("ann", Some(Err(HonchoError::Refused { status: 422 })), queue(0, 0), "● honcho ann"),
             ("ann", Some(Ok(128)), queue(0, 2), "● honcho ann · 2 set aside"),
         ] {
             let Footer { mark, text, .. } = footer(name, total.as_ref(), &stored);

@@ -139,7 +139,7 @@ impl Status {
             telemetry: context.services.caller.headers().into_iter().collect(),
             peers: json!({
                 "userPeer": { "id": peers.user, "observe_me": true, "observe_others": false },
-                "rootAgentPeer": { "id": peers.agent, "observe_me": peers.agent_observed, "observe_others": true },
+                "rootAgentPeer": { "id": peers.agent, "observe_me": peers.agent_observed, "observe_others": peers.target().is_some() },
                 "childAgentPeer": null,
                 "parentAgentObserverPeer": null,
             }),

@@ -12,6 +12,7 @@
 
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CREATING, Reply, ROUTES } from "./routes.js";
@@ -39,24 +40,31 @@ class Honcho {
   embeddingDown = false;
   /** `{ text, status }`: a batch with a message that contains `text` gives 500, or 422. */
   poison = undefined;
+  /** A request on a connection that was idle for this long meets the server's close, and is never read. */
+  idleLimit = 5000;
   #rules = [];
-  #server = createServer({ keepAliveTimeout: 60_000 }, (req, res) =>
-    this.#serve(req, res).catch(() => res.destroy()),
-  );
+  #idleSince = new WeakMap();
+  #server;
 
   /**
-   * `key` turns authentication on, and `keyWorkspace` scopes it. `oauth` is a handler to try first, whose
-   * `accepts(token)` admits more tokens. `prefix` is a proxy's path. `record: false` keeps no requests.
+   * `key` turns authentication on; `keyWorkspace` scopes it, and `keyPeer` or `keySession` narrows it further.
+   * `oauth` is a handler to try first, whose `accepts(token)` admits more tokens. `prefix` is a proxy's path.
+   * `tls` is a key and its certificate. `record: false` keeps no requests.
    */
   constructor(options) {
     Object.assign(this, { prefix: "", record: true }, options);
+    // Idle connections stay open past the limit, so that a client which reuses one always loses the race.
+    this.#server = (this.tls ? createTlsServer : createServer)(
+      { keepAliveTimeout: 60_000, ...this.tls },
+      (req, res) => this.#serve(req, res).catch(() => res.destroy()),
+    );
   }
 
   /** Also comes back on the same port after `stop`. */
   async start() {
     await once(this.#server.listen(this.port ?? 0, "127.0.0.1"), "listening");
     this.port = this.#server.address().port;
-    this.url = `http://127.0.0.1:${this.port}${this.prefix}`;
+    this.url = `${this.tls ? "https" : "http"}://127.0.0.1:${this.port}${this.prefix}`;
     return this;
   }
 
@@ -92,6 +100,9 @@ class Honcho {
   }
 
   async #serve(req, res) {
+    const { socket } = req;
+    if (performance.now() - this.#idleSince.get(socket) >= this.idleLimit) return res.destroy();
+    res.on("finish", () => this.#idleSince.set(socket, performance.now()));
     const request = this.#describe(req, await text(req));
     if (this.record) this.requests.push(request);
     if (await this.oauth?.(req, res, request.text)) return;
@@ -153,7 +164,7 @@ class Honcho {
     const creating = route === "POST /v3/workspaces";
     if (wrongMethod) throw new rules.Refusal(405, "Method Not Allowed");
     if (!params && !creating) throw new rules.Refusal(404, "Not Found");
-    this.#authenticate(headers.authorization?.replace(/^Bearer /, ""), creating ? body?.id : params.w);
+    this.#authenticate(headers.authorization?.replace(/^Bearer /, ""), route, params ?? { w: body?.id });
     if (!body) throw rules.invalid("json_invalid", ["body", 1], {});
     if (text && !headers["content-type"]?.startsWith("application/json")) {
       throw rules.invalid("model_attributes_type", ["body"], text);
@@ -168,11 +179,20 @@ class Honcho {
     return ROUTES[route]({ ...params, w, body, query, server: this });
   }
 
-  #authenticate(token, workspace) {
+  #authenticate(token, route, { w, s, p }) {
     if (!this.key && !this.oauth) return;
     if (!token) throw new rules.Refusal(401, "No access token provided");
     if (token !== this.key && !this.oauth?.accepts(token)) throw new rules.Refusal(401, "Invalid JWT");
-    if (this.keyWorkspace && this.keyWorkspace !== workspace) throw new rules.Refusal(401, "Wrong workspace");
+    const inWorkspace = !this.keyWorkspace || this.keyWorkspace === w;
+    // These routes look at the key's workspace alone.
+    if (["POST /v3/workspaces", "POST peers", "POST sessions"].includes(route)) {
+      if (!inWorkspace) throw new rules.Refusal(401, "Unauthorized access to resource");
+    } else if (
+      !inWorkspace ||
+      (this.keySession ? this.keySession !== s : this.keyPeer && this.keyPeer !== p)
+    ) {
+      throw new rules.Refusal(401, "JWT not permissioned for this resource");
+    }
   }
 }
 

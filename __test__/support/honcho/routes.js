@@ -1,11 +1,19 @@
 // Honcho's routes within a workspace. A handler gives a body, or [status, body] through `reply`.
 
 import * as rules from "./rules.js";
-import { nearest } from "./workspace.js";
+import { insertionTime, nearest } from "./workspace.js";
 
 const { Refusal, crash, invalid, missing } = rules;
 const MESSAGE_COLUMNS = ["metadata", "peer_id", "session_id", "created_at", "token_count"];
-const CONCLUSION_COLUMNS = ["observer_id", "observed_id", "session_id", "content", "created_at", "level"];
+const CONCLUSION_COLUMNS = [
+  "id",
+  "observer_id",
+  "observed_id",
+  "session_id",
+  "content",
+  "created_at",
+  "level",
+];
 const LEVELS = ["minimal", "low", "medium", "high", "max"];
 
 export class Reply {
@@ -47,6 +55,12 @@ function search(messages, { body, server }) {
   if (server.embeddingDown) throw crash();
   const found = nearest(messages.filter(rules.filter(body.filters, MESSAGE_COLUMNS)), query);
   return found.slice(0, rules.number(body.limit, ["body", "limit"], 10));
+}
+
+/** Rows that share a time come in another order in each answer. */
+function newestFirst(rows) {
+  const ranked = rows.map((row) => ({ row, time: rules.microseconds(row.created_at), luck: Math.random() }));
+  return ranked.sort((a, b) => b.time - a.time || a.luck - b.luck).map(({ row }) => row);
 }
 
 const messagesOf = (w, session) => w.sessions.get(session)?.messages ?? [];
@@ -200,13 +214,14 @@ export const ROUTES = {
       if (one.session_id) w.session(one.session_id);
     }
     if (server.embeddingDown) throw crash();
+    const created_at = insertionTime();
     return new Reply(
       201,
-      body.conclusions.map((one) => w.conclude({ ...one, created_at: undefined })),
+      body.conclusions.map((one) => w.conclude({ ...one, created_at })),
     );
   },
   "POST conclusions/list": ({ w, body, query }) =>
-    rules.page(w.conclusions.filter(rules.filter(body.filters, CONCLUSION_COLUMNS)).reverse(), query),
+    rules.page(newestFirst(w.conclusions.filter(rules.filter(body.filters, CONCLUSION_COLUMNS))), query),
   "POST conclusions/query": ({ w, body, server }) => {
     const query = rules.embeddable(body.query, ["body", "query"]);
     const top = rules.number(body.top_k, ["body", "top_k"], 10);

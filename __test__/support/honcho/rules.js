@@ -72,6 +72,10 @@ export function metadata(value, loc) {
   });
 }
 
+/** Honcho keeps times to the microsecond. */
+export const microseconds = (time) =>
+  Date.parse(time) * 1000 + Number(time.match(/\.\d{3}(\d{3})/)?.[1] ?? 0);
+
 function valueTest(wanted) {
   if (wanted === "*" || wanted?.in?.includes("*")) return () => true;
   if (wanted?.in) {
@@ -80,8 +84,8 @@ function valueTest(wanted) {
   }
   if (wanted?.icontains) return (value) => value.toLowerCase().includes(wanted.icontains.toLowerCase());
   if (wanted?.gte || wanted?.lte) {
-    const [from, to] = [wanted.gte ?? "0000", wanted.lte ?? "9999"].map(Date.parse);
-    return (value) => Date.parse(value) >= from && Date.parse(value) <= to;
+    const [from, to] = [wanted.gte ?? "0000", wanted.lte ?? "9999"].map(microseconds);
+    return (value) => microseconds(value) >= from && microseconds(value) <= to;
   }
   if (isObject(wanted)) {
     const tests = Object.entries(wanted).map(([key, inner]) => [key, valueTest(inner)]);

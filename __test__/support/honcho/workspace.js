@@ -6,6 +6,15 @@ import { countTokens, missing, Refusal } from "./rules.js";
 export const newId = () => randomBytes(16).toString("base64url").slice(0, 21);
 export const timestamp = (time = Date.now()) => new Date(time).toISOString().replace(".000Z", "Z");
 
+let lastInsertion = 0;
+
+/** The time of a transaction, which no other shares. */
+export function insertionTime() {
+  lastInsertion = Math.max(Date.now() * 1000, lastInsertion + 1);
+  const time = new Date(Math.floor(lastInsertion / 1000)).toISOString();
+  return time.replace("Z", `${String(lastInsertion % 1000).padStart(3, "0")}Z`);
+}
+
 const words = (text) => new Set(text.toLowerCase().match(/[a-z0-9]{4,}|[^\0-\x7f]/g));
 
 /** Stands in for embeddings: near when a word is shared, and nearer the more are. */
@@ -94,7 +103,7 @@ export class Workspace {
     return flag ?? this.peers.get(peer).configuration.observe_me ?? true;
   }
 
-  conclude({ content, observer_id, observed_id, session_id = null, created_at = timestamp() }) {
+  conclude({ content, observer_id, observed_id, session_id = null, created_at = insertionTime() }) {
     this.ensurePeer(observer_id);
     this.ensurePeer(observed_id);
     const conclusion = {
@@ -140,19 +149,23 @@ export class Workspace {
       const members = [...(this.sessions.get(session_id)?.members ?? [])];
       const observers = members.filter(([peer, flags]) => peer === peer_id || flags.observe_others);
       for (const [observer_id] of observers) {
-        this.conclude({
-          content: `${peer_id} said: ${content}`,
-          observer_id,
-          observed_id: peer_id,
-          session_id,
-          created_at,
-        });
+        const place = { observer_id, observed_id: peer_id, session_id };
+        this.#replaceAlike({ ...place, content: `${peer_id} said: ${content}`, created_at });
       }
     }
     for (const [id, { record, messages, summary }] of this.sessions) {
       if (!record.is_active) this.purge(id);
       else if (messages.length >= 20 && !summary) this.summarise(id, "A summary of the session.");
     }
+  }
+
+  /** The deriver drops the session's conclusions that a new one restates at more length, whoever wrote them. */
+  #replaceAlike(derived) {
+    const isAlike = (one) =>
+      ["observer_id", "observed_id", "session_id"].every((field) => one[field] === derived[field]) &&
+      derived.content.endsWith(one.content);
+    this.conclusions = this.conclusions.filter((one) => !isAlike(one));
+    this.conclude(derived);
   }
 
   /** The end of a deletion, which takes the session's conclusions too. */

@@ -142,6 +142,17 @@ async fn honcho(loader: &ContextLoader, memory: &Memory) -> [Finding; 2] {
             };
             [answers, CREDENTIAL.error(message, fix)]
         }
+        (Err(MemoryError::Honcho(HonchoError::OutOfScope)), _) => {
+            let message = format!("it is not for the workspace {}", memory.context.peers.workspace);
+            [
+                answers,
+                CREDENTIAL.error(message, "run `opencode-honcho setup --workspace NAME` with the key's own"),
+            ]
+        }
+        (Err(MemoryError::Honcho(error @ HonchoError::NarrowKey)), _) => [
+            answers,
+            CREDENTIAL.error(error.to_string(), "run `opencode-honcho login --key` with such a key"),
+        ],
         (Err(MemoryError::Honcho(error @ HonchoError::SignIn(_))), _) => [
             ENDPOINT.skipped("there is no usable sign-in to try it with"),
             CREDENTIAL.error(error.to_string(), "run /honcho:login"),

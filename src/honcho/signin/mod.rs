@@ -38,6 +38,24 @@ pub async fn bearer(
     }
 }
 
+/// What to try after Honcho has refused a token of the sign-in, if there is anything.
+pub async fn replacement(
+    config: &Config,
+    settings: &Settings,
+    http: &Client,
+    refused: Option<SecretString>,
+) -> Result<Option<SecretString>, SignInError> {
+    let key = settings.api_key();
+    let refused = refused.filter(|token| key.is_none_or(|key| key.expose_secret() != token.expose_secret()));
+    let (Some(Credential::SignIn(grant)), Some(access_token)) = (&settings.credential, refused) else {
+        return Ok(None);
+    };
+    match refresh::replace_refused(config, Grant { access_token, ..grant.clone() }, http).await {
+        Err(SignInError::Ended) if key.is_some() => Ok(key.cloned()),
+        outcome => outcome,
+    }
+}
+
 /// Makes `tokens` the credential in use, and their host the endpoint.
 pub async fn save(config: &Config, tokens: Tokens) -> Result<(), SignInError> {
     let _lock = refresh::lock(config).await?;

@@ -1,5 +1,7 @@
 //! Keeps a sign-in alive. A refresh token works once, and a second use signs out every tool that shares it.
 
+use std::time::{Duration, Instant};
+
 use reqwest::Client;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::Mutex;
@@ -11,6 +13,9 @@ use crate::config::{Config, Grant, Lock};
 
 /// Ahead of the honcho CLI's 60 s, because it refreshes under no lock.
 const EARLY_SECONDS: f64 = 120.0;
+
+/// How long a token that replaced a refused one is not itself replaced for being refused.
+const TRIAL: Duration = Duration::from_mins(1);
 
 /// Refresh tokens that this process must not send again. Its lock lets one refresh run at a time.
 static SPENT: Mutex<Vec<SecretString>> = Mutex::const_new(Vec::new());
@@ -41,6 +46,25 @@ pub(super) async fn access_token(
     }
 }
 
+/// Another token than the one that Honcho has refused, whatever the file says of its life. `None` if
+/// it has only just been renewed, since then its age is not what Honcho minds.
+pub(super) async fn replace_refused(
+    config: &Config,
+    refused: Grant,
+    http: &Client,
+) -> Result<Option<SecretString>, SignInError> {
+    static NEWEST: Mutex<Option<(SecretString, Instant)>> = Mutex::const_new(None);
+    let mut newest = NEWEST.lock().await;
+    if newest.as_ref().is_some_and(|(token, since)| {
+        token.expose_secret() == refused.access_token.expose_secret() && since.elapsed() < TRIAL
+    }) {
+        return Ok(None);
+    }
+    let token = access_token(config, &Grant { expires_at: Some(0.0), ..refused }, http).await?;
+    *newest = Some((token.clone(), Instant::now()));
+    Ok(Some(token))
+}
+
 enum Next {
     Use(SecretString),
     Spend { refresh_token: SecretString, client_id: String },
@@ -50,7 +74,8 @@ enum Next {
 fn next(config: &Config, known: &Grant, spent: &[SecretString]) -> Result<Next, SignInError> {
     let grant = config.grant()?.filter(|grant| grant.host == known.host).ok_or(SignInError::Ended)?;
     let is_new = grant.access_token.expose_secret() != known.access_token.expose_secret();
-    if !is_due(&grant) || (is_new && is_live(&grant)) {
+    let is_usable = if is_new { is_live(&grant) } else { !is_due(&grant) && is_live(known) };
+    if is_usable {
         return Ok(Next::Use(grant.access_token));
     }
     let is_unspent =

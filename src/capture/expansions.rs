@@ -39,6 +39,8 @@ struct Template {
     typed: Vec<bool>,
     /// It has a place for the arguments, so nothing follows it.
     is_closed: bool,
+    /// With fewer characters of its own, it passes for typing.
+    shortest: usize,
 }
 
 impl Template {
@@ -49,7 +51,7 @@ impl Template {
         // Arguments that have no placeholder follow the template.
         typed.push(typed.is_empty());
         let is_closed = PLACEHOLDER.find_iter(text).any(|gap| gap.as_str().starts_with('$'));
-        Self { name: name.into(), fixed, typed, is_closed }
+        Self { name: name.into(), fixed, typed, is_closed, shortest: SHORTEST_TEMPLATE }
     }
 
     fn length(&self) -> usize {
@@ -74,7 +76,7 @@ impl Template {
         let filled = || gaps.iter().copied().zip(self.typed.iter().copied());
         // "Review this: !`git diff`" is short, but a diff must not pass for the person's words.
         let has_output = || filled().any(|(gap, typed)| !typed && is_git_output(gap));
-        if self.length() < SHORTEST_TEMPLATE && (self.fixed[0].is_empty() || !has_output()) {
+        if self.length() < self.shortest && (self.fixed[0].is_empty() || !has_output()) {
             return None;
         }
         let mut arguments = Vec::new();
@@ -93,6 +95,20 @@ fn is_git_output(text: &str) -> bool {
     has("diff --git ") || has("On branch ") || has("commit ") && has("Author: ") || has("+") && has("-")
 }
 
+/// The name and the body of each Markdown file under `folder`.
+pub fn markdown_templates(folder: &Path) -> Vec<(String, String)> {
+    let files = WalkDir::new(folder).follow_links(true).into_iter().flatten();
+    let templates = files.filter(|file| file.file_type().is_file()).filter_map(|file| {
+        let path = file.path().strip_prefix(folder).unwrap_or(file.path()).to_string_lossy();
+        let name = path.strip_suffix(".md")?.replace('\\', "/");
+        let text = std::fs::read_to_string(file.path()).ok()?;
+        let text = text.trim_start_matches('\u{feff}');
+        let front_matter = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+        Some((name, front_matter.map_or(text, |(_, body)| body).to_owned()))
+    });
+    templates.collect()
+}
+
 pub struct Expansions(BTreeSet<Template>);
 
 impl Expansions {
@@ -101,6 +117,11 @@ impl Expansions {
         let built_in =
             BUILT_IN.map(|(name, opening)| Template { typed: vec![false], ..Template::new(name, opening) });
         Self(templates.iter().map(|text| Template::new("command", text)).chain(built_in).collect())
+    }
+
+    /// Another agent's templates, each with its name.
+    pub fn named(templates: impl Iterator<Item = (String, String)>, shortest: usize) -> Self {
+        Self(templates.map(|(name, text)| Template { shortest, ..Template::new(&name, &text) }).collect())
     }
 
     /// The commands that OpenCode offers in this project.
@@ -118,16 +139,7 @@ impl Expansions {
     pub fn add_folder(&mut self, folder: &Path) {
         self.add_settings(folder);
         for commands in ["command", "commands"].map(|name| folder.join(name)) {
-            let files = WalkDir::new(&commands).follow_links(true).into_iter().flatten();
-            for file in files.filter(|file| file.file_type().is_file()) {
-                let path = file.path().strip_prefix(&commands).unwrap_or(file.path()).to_string_lossy();
-                let Some(name) = path.strip_suffix(".md") else { continue };
-                let Ok(text) = std::fs::read_to_string(file.path()) else { continue };
-                let text = text.trim_start_matches('\u{feff}');
-                let front_matter = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
-                let body = front_matter.map_or(text, |(_, body)| body);
-                self.0.insert(Template::new(&name.replace('\\', "/"), body));
-            }
+            self.0.extend(markdown_templates(&commands).iter().map(|(name, text)| Template::new(name, text)));
         }
     }
 

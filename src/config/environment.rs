@@ -78,11 +78,11 @@ impl Environment {
         self.path("XDG_CONFIG_HOME").unwrap_or_else(|| self.home().join(".config")).join("opencode")
     }
 
-    fn path(&self, variable: &str) -> Option<PathBuf> {
+    pub fn path(&self, variable: &str) -> Option<PathBuf> {
         std::path::absolute(self.expand_home(self.get(variable)?)).ok()
     }
 
-    pub(super) fn expand_home(&self, path: &str) -> PathBuf {
+    pub fn expand_home(&self, path: &str) -> PathBuf {
         Path::new(path).strip_prefix("~").map_or_else(|_| path.into(), |rest| self.home().join(rest))
     }
 

@@ -17,7 +17,7 @@ fn is_legal(c: char) -> bool {
 }
 
 /// Eight hex digits that depend on all of `text`.
-pub(super) fn short_hash(text: &str) -> String {
+pub fn short_hash(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))[..8].to_owned()
 }
 

@@ -11,7 +11,7 @@ mod session;
 mod tests;
 
 pub use checkout::real_path;
-pub use id::Id;
+pub use id::{Id, short_hash};
 pub use peers::{IdentityError, Peers};
 pub use project::Project;
 pub use session::SessionName;

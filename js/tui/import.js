@@ -4,19 +4,24 @@
 /** @import { Choice, Progress, Report, Request, Ui } from "./ui.js" */
 /** @typedef {{ project?: string, since?: string, until?: string }} Selection */
 /** @typedef {{ title: string, question: string, confirmed: object }} Offer */
-/** @typedef {{ chats: Head[], templates: string[], selection: Selection, confirmed?: object }} Order */
+/** @typedef {{ from?: string, chats: Head[], templates: string[], selection: Selection, confirmed?: object }} Order */
 /** @typedef {{ report: Report, offers: Offer[], summary: any }} Result */
 
 /** @param {{ ui: Ui, request: Request, history: History }} session */
 export async function importHistory({ ui, request, history }) {
+  const source = await chooseSource(ui, request);
+  if (!source) return;
+  const { from } = source;
   const reading = { title: "Import: dry run", text: "Listing chats…" };
-  const [chats, templates] = await ui.progress(reading, ({ signal }) =>
-    Promise.all([history.chats(signal), history.templates?.(signal) ?? []]),
-  );
+  const [chats, templates] = await ui.progress(reading, async ({ signal }) => {
+    if (!from) return Promise.all([history.chats(signal), history.templates?.(signal) ?? []]);
+    await request({ type: "importFind", from }, signal);
+    return [[], []];
+  });
   /** @type {(title: string, choice: Pick<Order, "selection" | "confirmed">) => Promise<Result>} */
   const run = (title, choice) =>
     ui.progress({ title, text: "Starting…" }, (progress) =>
-      runImport(request, history, { chats, templates, ...choice }, progress),
+      runImport(request, history, { from, chats, templates, ...choice }, progress),
     );
 
   /** @type {Selection} */
@@ -30,6 +35,21 @@ export async function importHistory({ ui, request, history }) {
     if (next.confirmed) return ui.report((await run("Importing", next)).report);
     selection = next.selection;
   }
+}
+
+/**
+ * Asks only if there is more than OpenCode's history.
+ * @param {Ui} ui
+ * @param {Request} request
+ * @returns {Promise<Pick<Order, "from"> | undefined>}
+ */
+async function chooseSource(ui, request) {
+  /** @type {Choice<string>[]} */
+  const others = await request({ type: "importSources" });
+  if (others.length === 0) return {};
+  const choices = [{ title: "OpenCode", value: "" }, ...others];
+  const from = await ui.select({ title: "Import from", choices });
+  return from === undefined ? undefined : { from: from || undefined };
 }
 
 /**

@@ -33,7 +33,10 @@ export async function offerImport(
   session,
   lead = "Unified memory starts without the directional conclusions.",
 ) {
-  const message = `${lead} Import lets Honcho learn from your earlier OpenCode chats, and shows a preview before it sends anything.`;
+  /** @type {{ title: string }[]} */
+  const others = await session.request({ type: "importSources" });
+  const programs = new Intl.ListFormat("en").format(["OpenCode", ...others.map(({ title }) => title)]);
+  const message = `${lead} Import lets Honcho learn from your earlier ${programs} chats, and shows a preview before it sends anything.`;
   if (await session.ui.confirm({ title: "Import earlier chats?", message, yes: "Preview", no: "Not now" })) {
     await importHistory(session);
   }

@@ -66,7 +66,7 @@ pub enum Command {
     },
     /// Print all that is remembered
     Export(Export),
-    /// Bring chats in from OpenCode's export files
+    /// Bring in earlier chats, from OpenCode or another agent
     Import(super::import::Arguments),
     /// Send what is waiting to Honcho
     Flush(Flush),

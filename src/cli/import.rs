@@ -1,9 +1,11 @@
-//! `import`: history from OpenCode's export files.
+//! `import`: history from files.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::stream;
+use futures_util::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -11,22 +13,27 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Exit, Failure, Invocation, Result, output};
 use crate::import::selection::Selection;
-use crate::import::sources::opencode::exports::{Exports, Skipped};
+use crate::import::sources::agents::Agent;
+use crate::import::sources::files::{FileNotes, Files};
 use crate::import::summary::Summary;
 use crate::import::{Confirmed, Import, ImportRequest, Stop};
 use crate::text::printable;
 use crate::view::import as wording;
-use crate::view::report::{Row, Section, Tone};
+use crate::view::import_files;
+use crate::view::report::Row;
 
 /// The import that Ctrl-C cancels. Ending the process instead would leave messages in the queue.
 static UPLOADING: Mutex<Option<CancellationToken>> = Mutex::new(None);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files from `opencode export` (2.x: `opencode session export`), or folders of them.
+    /// Chats of Claude Code, Codex or pi, files from `opencode export`, or folders of any of those.
     /// With none, only what this machine has kept to itself is imported
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Also the history that this program keeps on this machine
+    #[arg(long, value_name = "SOURCE", value_delimiter = ',')]
+    from: Vec<Source>,
     /// Import. Without it, this is a dry run
     #[arg(long, short)]
     yes: bool,
@@ -44,12 +51,31 @@ pub struct Arguments {
     copy_conclusions: bool,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Source {
+    #[value(alias = "claude-code")]
+    Claude,
+    Codex,
+    Pi,
+}
+
+impl Source {
+    fn agent(self) -> Agent {
+        match self {
+            Self::Claude => Agent::Claude,
+            Self::Codex => Agent::Codex,
+            Self::Pi => Agent::Pi,
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Outcome<'a> {
     ok: bool,
     #[serde(flatten)]
     summary: &'a Summary,
-    skipped: &'a [Skipped],
+    #[serde(flatten)]
+    files: &'a FileNotes,
 }
 
 /// Says whether there was an upload to cancel.
@@ -58,26 +84,35 @@ pub fn interrupt() -> bool {
 }
 
 pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result {
-    let Arguments { paths, yes, project, since, until, copy_conclusions } = arguments;
+    let Arguments { mut paths, from, yes, project, since, until, copy_conclusions } = arguments;
     let selection = Selection { project, since, until };
     // What is wrong with the settings or the days is said before any file is read.
-    let is_local = invocation.memory()?.context.honcho.is_none();
+    let context = invocation.memory()?.context;
     selection.period(crate::clock::now())?;
-    let exports = Exports::find(&paths);
-    if exports.is_empty() && (is_local || !paths.is_empty()) {
+    let env = context.services.config.env();
+    for source in from {
+        paths.extend(source.agent().history(env).map_err(|missing| Failure::new(Exit::Usage, missing))?);
+    }
+    let bar = progress_bar();
+    let files = Arc::new(Files::find(&paths, &context, |done, total| {
+        show(&bar, (done, total), &format!("{done} of {total} files read"));
+        ControlFlow::Continue(())
+    }));
+    bar.finish_and_clear();
+    if files.is_empty() && (context.honcho.is_none() || !paths.is_empty()) {
         let fault =
             if paths.is_empty() { "there is nothing to import" } else { "there is no file in those folders" };
         return Err(Failure::new(
             Exit::Usage,
-            format!("{fault}; name the files that `opencode export` wrote"),
+            format!("{fault}; name the files that `opencode export` wrote, or another agent with --from"),
         ));
     }
-    let mut summary = pass(invocation, &exports, &selection, None).await?;
+    let mut summary = pass(invocation, &files, &selection, None).await?;
     if yes && summary.stopped.is_none() {
         if !invocation.out.json {
             output::preview(&wording::report(&summary));
         }
-        summary = pass(invocation, &exports, &selection, Some(summary.confirm(copy_conclusions))).await?;
+        summary = pass(invocation, &files, &selection, Some(summary.confirm(copy_conclusions))).await?;
     }
     let mut report = wording::report(&summary);
     output::reword_for_shell(&mut report);
@@ -85,13 +120,7 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
         let note = "No export file was named, so this covers only what this machine has kept to itself.";
         report.sections.push(vec![Row::note(note)].into());
     }
-    if !exports.skipped.is_empty() {
-        let rows = exports
-            .skipped
-            .iter()
-            .map(|Skipped { path, cause }| Row::note(format!("{path}: {cause}")).tone(Tone::Error));
-        report.sections.push(Section::new("Skipped", rows.collect()));
-    }
+    report.sections.extend(import_files::sections(&files.notes));
     if summary.dry_run && summary.stopped.is_none() {
         let copy = if summary.conclusions.in_other_mode > 0 {
             ", and --copy-conclusions for the other mode's"
@@ -102,8 +131,8 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
             .sections
             .push(vec![Row::note(format!("This was a dry run. Add --yes to import{copy}."))].into());
     }
-    let ok = summary.stopped.is_none() && summary.failures.is_empty() && exports.skipped.is_empty();
-    invocation.out.result(&Outcome { ok, summary: &summary, skipped: &exports.skipped }, &report)?;
+    let ok = summary.stopped.is_none() && summary.failures.is_empty() && files.notes.skipped.is_empty();
+    invocation.out.result(&Outcome { ok, summary: &summary, files: &files.notes }, &report)?;
     Ok(match summary.stopped {
         None if ok => Exit::Done,
         None | Some(Stop::Cancelled) => Exit::Failed,
@@ -115,38 +144,45 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
 
 async fn pass(
     invocation: &Invocation,
-    exports: &Exports,
+    files: &Arc<Files>,
     selection: &Selection,
     confirmed: Option<Confirmed>,
 ) -> Result<Summary> {
     let (engine, is_real) = (&invocation.engine, confirmed.is_some());
     let request = ImportRequest {
-        chats: exports.heads(),
+        chats: files.heads(),
         templates: Vec::new(),
         selection: selection.clone(),
         confirmed,
     };
     let import = Import::new(engine.loader.clone(), engine.sender.clone(), request).await?;
     *UPLOADING.lock() = is_real.then(|| import.canceller());
-    // It draws only on a terminal.
-    let bar = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is valid"));
+    let bar = progress_bar();
     let progress = import.progress();
     let draw = async {
         loop {
             let now = progress.borrow().clone();
-            let (done, total) = now.fraction();
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
-            bar.set_message(printable(&now.text()));
+            show(&bar, now.fraction(), &now.text());
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
-    let chats = stream::iter(import.wanted().into_iter().map(|chat| exports.read(&chat)));
+    let chats = files.clone().stream(import.wanted()).boxed();
     let summary = tokio::select! {
         summary = import.run(chats) => summary,
         never = draw => never,
     };
     bar.finish_and_clear();
     Ok(summary)
+}
+
+/// It draws only on a terminal.
+fn progress_bar() -> ProgressBar {
+    ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is valid"))
+}
+
+fn show(bar: &ProgressBar, (done, total): (usize, usize), text: &str) {
+    bar.set_length(total as u64);
+    bar.set_position(done as u64);
+    bar.set_message(printable(text));
 }

@@ -8,6 +8,7 @@ use crate::account::settings;
 use crate::account::setup::{self, Answers, Question};
 use crate::config::{CLOUD_URL, Change, ObservationMode};
 use crate::context::ContextLoader;
+use crate::import::sources::agents::Agent;
 use crate::text::sentence;
 use crate::view::report::{Row, Tone};
 
@@ -83,6 +84,13 @@ pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
     rows.push(Row::note(
         "To bring in your earlier chats: /honcho:import in OpenCode, or `opencode-honcho import FILE…`.",
     ));
+    rows.extend(Agent::found(loader.services.config.env()).into_iter().map(|agent| {
+        Row::note(format!(
+            "{} has chats here too: `opencode-honcho import --from {}`.",
+            agent.name(),
+            agent.id()
+        ))
+    }));
     let path = loader.services.config.path().display().to_string();
     invocation.out.rows(
         &json!({ "ok": true, "message": message, "configured": now.configured(), "configPath": path }),

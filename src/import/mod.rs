@@ -1,4 +1,4 @@
-//! Brings OpenCode's history, and what was saved while local only, into Honcho and local recall.
+//! Brings earlier chats, and what was saved while local only, into Honcho and local recall.
 //!
 //! A dry run and a real one are the same pass over the chats, one at a time: [`classify`] applies the
 //! capture rules, [`plan`] compares what is left with the store and with Honcho, and only a real run
@@ -12,13 +12,13 @@ mod pass;
 mod pending;
 mod plan;
 pub mod progress;
+mod provenance;
 mod remote_copies;
 mod routes;
 pub mod selection;
 pub mod sources;
 mod state_file;
 pub mod summary;
-
 mod upload;
 
 use std::sync::Arc;
@@ -96,7 +96,7 @@ impl PinnedContext {
 }
 
 /// Long work must not hold up the threads that serve every project's hooks.
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     tokio::task::spawn_blocking(work)
         .await
         .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))

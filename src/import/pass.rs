@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::classify::Classifier;
 use super::plan::{Action, Draft, Plan, Rules};
 use super::progress::Progress;
+use super::provenance::Provenance;
 use super::remote_copies::{CHATS_AT_ONCE, Copies, RemoteCopies};
 use super::routes::{self, Claims, Route};
 use super::sources::opencode::transcript::{Message, Transcript};
@@ -215,6 +216,7 @@ impl Import {
             Chat { id: route.head.id.clone(), parent: route.head.parent.clone() },
             context.destination.clone(),
         );
+        let provenance = Provenance::of(&route.head, &messages);
         let ids = messages.iter().flat_map(Message::ids).collect();
         let read = context.store().read(move |db| {
             let destination = destination.find(db)?;
@@ -222,7 +224,7 @@ impl Import {
             Ok((
                 is_private,
                 stored::skipped(db, &ids)?,
-                stored::pieces(db, destination, &chat.id)?,
+                stored::pieces(db, destination, &chat.id, &ids)?,
                 Forgotten::anywhere(db)?,
             ))
         });
@@ -258,12 +260,13 @@ impl Import {
         } else {
             let coming = || {
                 let allowed = self.routes[at..].iter().filter(|route| !route.is_excluded(&context));
-                allowed.map(|route| route.head.id.clone()).take(CHATS_AT_ONCE).collect()
+                allowed.map(|route| route.head.whole_chat().to_owned()).take(CHATS_AT_ONCE).collect()
             };
-            self.remote_copies.take(&context, &route.head.id, coming).await?
+            self.remote_copies.take(&context, route.head.whole_chat(), coming).await?
         };
-        let chat = route.head.id.clone();
-        Ok(off_thread(move || draft.decide(&chat, &copies, &context.redactor, &forgotten)).await)
+        let chat = route.head.whole_chat().to_owned();
+        Ok(provenance
+            .stamp(off_thread(move || draft.decide(&chat, &copies, &context.redactor, &forgotten)).await))
     }
 
     fn count(&mut self, context: &ProjectContext, route: &Route, claims: &Claims, plan: &Plan) {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::sources::agents::UNKNOWN_FOLDER;
 use super::sources::opencode::transcript::Head;
 use crate::context::ProjectContext;
 use crate::identity::{Id, Project};
@@ -19,13 +20,17 @@ pub struct Route {
     pub project: Project,
     /// Where the chat itself took place, which may be a worktree that has since been deleted.
     origin: Project,
-    /// Known only for what was captured live.
+    /// Known for what was captured live, and in some other agents' history.
     branches: Vec<Option<String>>,
 }
 
 impl Route {
     pub fn is_excluded(&self, context: &ProjectContext) -> bool {
-        self.project.is_excluded(&context.settings) || self.origin.is_excluded(&context.settings)
+        let settings = &context.settings;
+        // It could be from any project.
+        let is_in_doubt =
+            self.project.directory() == Path::new(UNKNOWN_FOLDER) && !settings.exclude_paths.is_empty();
+        is_in_doubt || self.project.is_excluded(settings) || self.origin.is_excluded(settings)
     }
 
     pub fn target(&self, context: &ProjectContext, branch: Option<String>) -> SessionTarget {
@@ -45,8 +50,12 @@ pub fn select(
     only: Option<&Project>,
     period: &Range<i64>,
 ) -> Vec<Route> {
-    let mut chats: HashMap<_, _> =
-        heads.into_iter().map(|head| (head.id.clone(), (head, true, vec![None]))).collect();
+    let in_history = |head: Head| {
+        let branches =
+            if head.branches.is_empty() { vec![None] } else { head.branches.iter().cloned().collect() };
+        (head.id.clone(), (head, true, branches))
+    };
+    let mut chats: HashMap<_, _> = heads.into_iter().map(in_history).collect();
     for LocalChat { id, parent, directory, worktree, branches, first_at, last_at } in local {
         let (directory, worktree) = (directory.into(), worktree.into());
         let head = Head {

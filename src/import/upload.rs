@@ -83,7 +83,10 @@ impl Upload {
         plan: Plan,
     ) -> Result<(), Stop> {
         let counts = plan.tally.messages;
-        let is_whole = route.is_in_history && !plan.is_partial && counts.new + counts.already_there > 0;
+        let is_whole = route.is_in_history
+            && route.head.agent.is_none()
+            && !plan.is_partial
+            && counts.new + counts.already_there > 0;
         let chat = Chat { id: route.head.id.clone(), parent: route.head.parent.clone() };
         self.pending.batches.push(PendingBatch::new(
             Some(chat.id.clone()),

@@ -63,12 +63,17 @@ pub struct Piece {
     pub content: Redacted,
 }
 
-/// In the order in which they were stored.
-pub fn pieces(db: &Connection, destination: i64, chat: &str) -> Sql<Vec<Piece>> {
+/// Those of `chat`, and those of the messages in the JSON list `ids`, which a fork may share with
+/// another chat. In the order in which they were stored.
+pub fn pieces(db: &Connection, destination: i64, chat: &str, ids: &Value) -> Sql<Vec<Piece>> {
     let sql = "SELECT key, kind, state, created_at, branch, attempted_at IS NOT NULL,
                iif(state = 'local', metadata, 'null'), iif(state = 'delivered', '', ifnull(content, ''))
-               FROM messages WHERE chat = ?2 AND +destination = ?1 ORDER BY id";
-    db.all(sql, params![destination, chat], |row| {
+               FROM messages WHERE id IN (
+                 SELECT id FROM messages WHERE chat = ?2 AND +destination = ?1
+                 UNION SELECT messages.id FROM json_each(?3) AS asked CROSS JOIN messages
+                 WHERE destination = ?1 AND messages.key > asked.value || ':' AND messages.key < asked.value || ';'
+               ) ORDER BY id";
+    db.all(sql, params![destination, chat, ids], |row| {
         let (key, kind, state, created_at, branch, was_attempted, metadata, content) = row.try_into()?;
         Ok(Piece { key, kind, state, created_at, branch, was_attempted, metadata, content })
     })

@@ -2,6 +2,8 @@
 //! brief: it hands over the chats that were asked for, and gets the progress and the next ids.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -12,13 +14,18 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::import::Import;
+use crate::context::{ContextLoader, ProjectContext};
 use crate::import::progress::Progress;
+use crate::import::sources::agents::Agent;
+use crate::import::sources::files::Files;
 use crate::import::sources::opencode::transcript::Transcript;
 use crate::import::summary::Summary;
+use crate::import::{Import, ImportRequest, off_thread};
 use crate::memory::{MemoryError, Result};
+use crate::sender::Sender;
 use crate::text::printable;
 use crate::view::import as wording;
+use crate::view::import_files;
 
 const LONGEST_STEP: Duration = Duration::from_millis(200);
 /// A run whose dialog has been silent this long gives way to a new one.
@@ -51,6 +58,8 @@ pub struct Answer {
 
 struct Run {
     id: u32,
+    /// `None` when the dialog hands over OpenCode's chats.
+    files: Option<Arc<Files>>,
     unasked: VecDeque<String>,
     page_size: usize,
     pages: mpsc::Sender<Page>,
@@ -62,16 +71,44 @@ struct Run {
 }
 
 #[derive(Default)]
-pub struct Imports(Mutex<Option<Run>>);
+pub struct Imports {
+    current: Mutex<Option<Run>>,
+    /// Kept from the first preview until the import itself.
+    found: parking_lot::Mutex<Option<(Agent, Arc<Files>)>>,
+}
+
+pub fn sources(loader: &ContextLoader) -> Vec<Value> {
+    let agents = Agent::found(loader.services.config.env()).into_iter();
+    agents.map(|agent| json!({ "title": agent.name(), "value": agent })).collect()
+}
+
+fn interrupted() -> MemoryError {
+    MemoryError::Invalid("the import was interrupted; /honcho:import goes on from where it stopped".into())
+}
 
 impl Imports {
+    pub async fn find(&self, context: Arc<ProjectContext>, agent: Agent) -> Result<()> {
+        let folders = agent.history(context.services.config.env()).map_err(MemoryError::Invalid)?;
+        let cancel = CancellationToken::new();
+        let _until_dropped = cancel.clone().drop_guard();
+        let go_on = move |_, _| {
+            if cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let files = off_thread(move || Files::find(&folders, &context, go_on)).await;
+        *self.found.lock() = Some((agent, Arc::new(files)));
+        Ok(())
+    }
+
     /// `stop` ends the run as a kill would, since the engine's sender and store end with it.
     pub async fn start(
         &self,
-        import: impl Future<Output = Result<Import>>,
+        loader: Arc<ContextLoader>,
+        sender: Arc<Sender>,
+        from: Option<Agent>,
+        mut request: ImportRequest,
         stop: &CancellationToken,
     ) -> Result<Answer> {
-        let mut current = self.0.lock().await;
+        let mut current = self.current.lock().await;
         if let Some(Run { alive, task, .. }) =
             current.take_if(|run| run.heard_at.elapsed() > SILENCE || run.alive.is_none())
         {
@@ -84,32 +121,39 @@ impl Imports {
                 "an import is running in another window; let it finish, or cancel it there".into(),
             ));
         }
-        let import = import.await?;
+        let found =
+            || self.found.lock().clone().filter(|(agent, _)| Some(*agent) == from).ok_or_else(interrupted);
+        let files = from.map(|_| found()).transpose()?.map(|(_, files)| files);
+        if let Some(files) = &files {
+            request.chats = files.heads();
+            self.found.lock().take_if(|_| request.confirmed.is_some());
+        }
+        let import = Import::new(loader, sender, request).await?;
         let (pages, inbox) = mpsc::channel(1);
         let chats = stream::unfold(inbox, |mut inbox| async {
             Some((stream::iter(timeout(ABANDONED, inbox.recv()).await.ok()??), inbox))
         });
+        let (chats, unasked) = match files.clone() {
+            Some(files) => (files.stream(import.wanted()).boxed(), VecDeque::new()),
+            None => (chats.flatten().boxed(), import.wanted().into()),
+        };
         let run = current.insert(Run {
             id: fastrand::u32(..),
-            unasked: import.wanted().into(),
+            files,
+            unasked,
             page_size: 2,
             pages,
             progress: import.progress(),
             alive: Some(import.canceller().drop_guard()),
             heard_at: Instant::now(),
-            task: tokio::spawn(stop.clone().run_until_cancelled_owned(import.run(chats.flatten().boxed()))),
+            task: tokio::spawn(stop.clone().run_until_cancelled_owned(import.run(chats))),
         });
         Ok(run.answer(Vec::new(), None))
     }
 
     pub async fn step(&self, Step { run: id, chats, cancel }: Step) -> Result<Answer> {
-        let ended = || {
-            MemoryError::Invalid(
-                "the import was interrupted; /honcho:import goes on from where it stopped".into(),
-            )
-        };
-        let mut current = self.0.lock().await;
-        let run = current.as_mut().filter(|run| run.id == id).ok_or_else(ended)?;
+        let mut current = self.current.lock().await;
+        let run = current.as_mut().filter(|run| run.id == id).ok_or_else(interrupted)?;
         if cancel {
             run.alive = None;
         } else if !chats.is_empty() {
@@ -128,8 +172,11 @@ impl Imports {
         run.heard_at = Instant::now();
         let wanted = run.unasked.drain(..wanted).collect();
         let Some(summary) = summary else { return Ok(run.answer(wanted, None)) };
-        let answer =
-            summary.ok().flatten().map(|summary| run.answer(Vec::new(), Some(&summary))).ok_or_else(ended);
+        let answer = summary
+            .ok()
+            .flatten()
+            .map(|summary| run.answer(Vec::new(), Some(&summary)))
+            .ok_or_else(interrupted);
         *current = None;
         answer
     }
@@ -137,7 +184,11 @@ impl Imports {
 
 impl Run {
     fn answer(&self, wanted: Vec<String>, summary: Option<&Summary>) -> Answer {
-        let result = summary.map(|summary| json!({ "report": wording::report(summary), "offers": wording::offers(summary), "summary": summary }));
+        let result = summary.map(|summary| {
+            let mut report = wording::report(summary);
+            report.sections.extend(self.files.iter().flat_map(|files| import_files::sections(&files.notes)));
+            json!({ "report": report, "offers": wording::offers(summary), "summary": summary })
+        });
         Answer { run: self.id, text: printable(&self.progress.borrow().text()), wanted, result }
     }
 }

@@ -21,7 +21,6 @@ use crate::account::{Level, Outcome, settings, setup, switch};
 use crate::context::ContextLoader;
 use crate::context::consent::Off;
 use crate::engine::{Engine, shell_env};
-use crate::import::Import;
 use crate::memory::{Memory, MemoryError, Result};
 use crate::sender::Sender;
 use crate::store::chats::{self, Chat};
@@ -150,11 +149,13 @@ impl TuiApi {
                 json!(Outcome::done(if saved.is_new { "Remembered." } else { "That was known already." }))
             }
             Request::ImportPeriod(selection) => json!(selection.period(crate::clock::now())?),
-            Request::ImportStart(request) => {
+            Request::ImportSources => json!(import::sources(loader)),
+            Request::ImportFind { from } => {
+                json!(self.imports.find(self.memory(asker)?.context, from).await?)
+            }
+            Request::ImportStart { from, request } => {
                 let sender = self.memory(asker)?.sender;
-                json!(
-                    self.imports.start(Import::new(self.loader.clone(), sender, request), &self.stop).await?
-                )
+                json!(self.imports.start(self.loader.clone(), sender, from, request, &self.stop).await?)
             }
             Request::ImportStep(step) => json!(self.imports.step(step).await?),
             Request::Forget { target } => {

@@ -9,6 +9,7 @@ use crate::account::signin::Way;
 use crate::account::switch::Reach;
 use crate::import::ImportRequest;
 use crate::import::selection::Selection;
+use crate::import::sources::agents::Agent;
 
 /// What any request may carry beside its own fields.
 #[derive(Deserialize)]
@@ -86,6 +87,16 @@ pub enum Request {
     },
     /// Checks the days that were typed.
     ImportPeriod(Selection),
-    ImportStart(ImportRequest),
+    /// Where there is history besides OpenCode's.
+    ImportSources,
+    /// Reads an agent's files, for the runs that name it.
+    ImportFind {
+        from: Agent,
+    },
+    ImportStart {
+        from: Option<Agent>,
+        #[serde(flatten)]
+        request: ImportRequest,
+    },
     ImportStep(Step),
 }

@@ -3,6 +3,7 @@
 pub mod conclusion_counter;
 pub mod footer;
 pub mod import;
+pub mod import_files;
 pub mod queue;
 pub mod report;
 pub mod settings;

@@ -1,3 +1,6 @@
 //! One reader for each program whose history can be imported.
 
+pub mod agents;
+pub mod files;
 pub mod opencode;
+mod walk;

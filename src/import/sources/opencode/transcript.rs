@@ -1,5 +1,6 @@
 //! A chat as either OpenCode generation gives it, through its SDK or in an export file.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -7,9 +8,12 @@ use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
 use crate::capture::text::Part;
+use crate::import::sources::agents::Agent;
 
 /// The project id of every directory outside git, and of repositories with no commit.
 const NO_PROJECT: &str = "global";
+/// Stands between a chat's id and the mark of another project that it moved to.
+pub const PART_MARK: char = '@';
 
 #[derive(Deserialize)]
 pub struct Transcript {
@@ -37,6 +41,10 @@ pub struct Head {
     pub created_at: i64,
     pub updated_at: i64,
     pub is_named_fork: bool,
+    /// `None` for OpenCode's own.
+    pub agent: Option<Agent>,
+    /// The git branch of each message, for an agent that records it.
+    pub branches: BTreeSet<Option<String>>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +57,7 @@ pub enum Message {
     Other,
 }
 
+#[derive(Default)]
 pub struct Said {
     pub id: String,
     pub created_at: i64,
@@ -57,6 +66,7 @@ pub struct Said {
     pub answers: Option<String>,
     pub is_summary: bool,
     pub is_unfinished: bool,
+    pub branch: Option<String>,
 }
 
 impl Message {
@@ -76,7 +86,12 @@ impl Head {
         let made_at = message.id.get(4..13).and_then(|hex| i64::from_str_radix(hex, 16).ok());
         let made_with_chat = made_at
             .is_some_and(|time| time.wrapping_sub(self.created_at).rem_euclid(ID_CLOCK) < LONGEST_FORKING);
-        message.created_at < self.created_at && (self.is_named_fork || made_with_chat)
+        self.agent.is_none() && message.created_at < self.created_at && (self.is_named_fork || made_with_chat)
+    }
+
+    /// The id of the whole chat, of which this may be the part in one project.
+    pub fn whole_chat(&self) -> &str {
+        self.id.split_once(PART_MARK).map_or(&self.id, |(whole, _)| whole)
     }
 
     /// `--sanitize` puts a placeholder in place of every text.
@@ -149,6 +164,7 @@ impl TryFrom<RawHead> for Head {
             updated_at: raw.time.updated.unwrap_or(raw.time.created),
             is_named_fork: raw.fork.is_some() || title.contains("(fork #"),
             title,
+            ..Self::default()
         })
     }
 }
@@ -202,6 +218,7 @@ impl TryFrom<RawMessage> for Message {
             answers: raw.answers,
             is_summary: raw.summary == true,
             is_unfinished: role == "assistant" && time.completed.is_none(),
+            branch: None,
         };
         Ok(match (role.as_str(), raw.previous["location"]["directory"].as_str()) {
             ("user", _) => Self::Prompt(said),
@@ -284,14 +301,7 @@ mod tests {
             // The clock was set back after the chat began.
             ("Cart", "msg_2cb34ffc3001eJsMz0xEIekGsv", before, false),
         ] {
-            let said = Said {
-                id: id.into(),
-                created_at,
-                parts: Vec::new(),
-                answers: None,
-                is_summary: false,
-                is_unfinished: false,
-            };
+            let said = Said { id: id.into(), created_at, ..Said::default() };
             assert_eq!(
                 head(json!({ "directory": "/w", "title": title })).has_copied(&said),
                 is_copy,

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { findCargo } from "../js/addon/cargo.js";
 import { root } from "../js/addon/package.js";
 import { cargoEnvironment, useDebugAddon } from "./lib/addon.js";
-import { main, onPath, run, ScriptError } from "./lib/run.js";
+import { installDependencies, main, onPath, run, ScriptError } from "./lib/run.js";
 import { nodeTest, testsIn } from "./lib/tests.js";
 
 const words = process.argv.slice(2).filter((word) => !word.startsWith("-"));
@@ -26,7 +26,10 @@ await main(async () => {
   if (unknown)
     throw new ScriptError(`${unknown} is neither a file nor one of: ${Object.keys(SUITES).join(", ")}`);
 
-  if (words.join() !== "rust") await useDebugAddon();
+  if (words.join() !== "rust") {
+    installDependencies();
+    await useDebugAddon();
+  }
   for (const [name, suite] of Object.entries(SUITES)) {
     if (words.length > 0 && !words.includes(name)) continue;
     const began = performance.now();

@@ -29,6 +29,7 @@ mod import;
 mod index;
 mod inject;
 mod log;
+mod mcp;
 mod memory;
 mod notices;
 mod private_files;

@@ -68,6 +68,8 @@ pub enum Command {
     Export(Export),
     /// Bring in earlier chats, from OpenCode or another agent
     Import(super::import::Arguments),
+    /// Serve the memory tools to another agent, over MCP on stdin and stdout
+    Mcp,
     /// Send what is waiting to Honcho
     Flush(Flush),
     /// Delete the memory kept on this machine

@@ -9,6 +9,7 @@ mod failure;
 mod flush;
 pub mod import;
 mod input;
+mod mcp;
 mod memory;
 mod output;
 mod purge;
@@ -35,29 +36,17 @@ use crate::redact::Redacted;
 struct Invocation {
     engine: Arc<Engine>,
     directory: PathBuf,
+    is_directory_named: bool,
     out: Output,
 }
 
 impl Invocation {
     fn open(arguments: &Arguments, env: Environment) -> Result<Self> {
         let directory = project_directory(arguments)?;
-        let options = Options {
-            directory: directory.clone(),
-            worktree: directory.clone(),
-            config_path: global_config_path_option(&env),
-            env,
-            host_version: None,
-            pace: Pace::scaled(1.0),
-        };
-        // Lesser notices are about delivery, which each command reports in its result.
-        let listener = |level, message: Redacted| {
-            if matches!(level, Level::Error) {
-                output::note(&output::for_shell(&message));
-            }
-        };
         Ok(Self {
-            engine: Engine::new(options, Box::new(listener)),
+            engine: open_engine(directory.clone(), env),
             directory,
+            is_directory_named: arguments.directory.is_some(),
             out: Output { json: arguments.json },
         })
     }
@@ -67,6 +56,24 @@ impl Invocation {
             .memory(None)
             .map_err(|paused| Failure::new(Exit::Settings, format!("memory is paused: {paused}")))
     }
+}
+
+fn open_engine(directory: PathBuf, env: Environment) -> Arc<Engine> {
+    let options = Options {
+        directory: directory.clone(),
+        worktree: directory,
+        config_path: global_config_path_option(&env),
+        env,
+        host_version: None,
+        pace: Pace::scaled(1.0),
+    };
+    // Lesser notices are about delivery, which each command reports in its result.
+    let listener = |level, message: Redacted| {
+        if matches!(level, Level::Error) {
+            output::note(&output::for_shell(&message));
+        }
+    };
+    Engine::new(options, Box::new(listener))
 }
 
 /// The path that OpenCode would report if it were started there.
@@ -121,6 +128,7 @@ async fn dispatch(invocation: &Invocation, command: Command) -> Result {
         Command::Forget { id, wait } => memory::forget(invocation, &id, wait.timeout).await,
         Command::Export(arguments) => export::run(invocation, &arguments).await,
         Command::Import(arguments) => import::run(invocation, arguments).await,
+        Command::Mcp => Ok(mcp::run(invocation).await),
         Command::Flush(arguments) => flush::run(invocation, &arguments).await,
         Command::Purge { yes } => purge::run(invocation, yes).await,
     }

@@ -51,7 +51,7 @@ impl Engine {
     }
 
     /// Once: sends what earlier runs left, and prunes what has expired.
-    pub(super) fn awaken(&self, context: &Arc<ProjectContext>) {
+    pub fn awaken(&self, context: &Arc<ProjectContext>) {
         if !is_on(context) {
             return;
         }

@@ -1,6 +1,6 @@
 //! What stands where a secret stood.
 
-use super::Spans;
+use super::slices::Spans;
 
 pub const MARKER: &str = "[redacted]";
 

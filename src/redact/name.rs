@@ -1,197 +1,119 @@
-//! What a variable, field, header or flag holds, judging by its name.
+//! What a variable, field, header, flag or word holds, judging by its name.
 
-use super::look::segments;
-use super::vocabulary::Words;
+use std::sync::LazyLock;
 
-/// From the weakest promise of a secret to the strongest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    /// `login`, `connect`: no secret, but the password tends to come with it.
-    Login,
-    /// `sig`, `salt`, `session`: secret only when assigned an opaque value.
-    Signature,
-    /// A bare `key`, which is usually a map's. Secret when the value is opaque.
-    Key,
-    /// Secret when the value is digits.
-    Pin,
-    /// `token`, `auth`: secret unless the value is made of words.
-    Token,
-    /// `pass`, `pwd`: a password, or a compiler pass and a directory.
-    Pass,
-    /// `api_key`, `client_secret`: secret unless the value is code or a placeholder.
-    Secret,
-    Password,
+use fnv::FnvHashMap;
+
+use super::slices::{head, leading, line_before, tail, trailing};
+use super::spelling::is_common;
+pub use super::tables::names::Kind;
+use super::tables::names::{FACTS, GLUED, NAMES, PHRASES, Row, SWITCHES, VARIANTS, When};
+use super::tables::words::{COPULAS, GRAMMAR, LEADS, NARROWING};
+use super::tokens::{is_unspaced, segments, tokens};
+use super::word_list::WordList;
+
+/// For each last word its rows, with the words that a row's condition asks for.
+static ROWS: LazyLock<FnvHashMap<&str, Vec<(&Row, WordList)>>> = LazyLock::new(|| {
+    let mut rows = FnvHashMap::<_, Vec<_>>::default();
+    for row in NAMES {
+        let wanted = if let When::After(words) | When::Near(words) = row.when { words } else { "" };
+        for word in row.words.split_whitespace() {
+            rows.entry(word).or_default().push((row, WordList::new(wanted)));
+        }
+    }
+    rows
+});
+
+/// A telling name where it stands in a text.
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    pub kind: Kind,
+    pub before: &'a str,
+    pub text: &'a str,
+    pub after: &'a str,
 }
 
-/// Every name that [`classify`] knows holds one of these.
-pub static STEMS: Words = Words::new(
-    "pass pasw pssw pw psk secret token key auth cred cookie bearer sig salt sess sid pin puk jwt mnemonic phrase _pat otp
-     pepper login connect kennwort wachtwoord senha clave parola salasana heslo",
-);
-
-static PASSWORDS: Words = Words::new(
-    "password passwd passphrase passcode passwort kennwort wachtwoord senha parola salasana heslo mnemonic
-     pasword passord passowrd passwrd passwrod pssword requirepass masterauth storepass keypass bindpw psk",
-);
-
-static SHORT: Words = Words::new("pass pwd pw");
-
-/// Endings that pick one of several secrets and leave the meaning alone.
-static VARIANTS: Words = Words::new(
-    "b backup base confirm confirmation current data dev development encoded hex live local new old plain
-     plaintext prod production qa raw stage staging str string test text v val value",
-);
-
-/// Endings that make the name one of a fact about a secret.
-static FACTS: Words = Words::new(
-    "address algorithm arn at checksum class count digest dir endpoint env error expiry field file fingerprint
-     hash header id ids index label length message mode name path prefix ref regex sha size thumbprint time
-     ttl type uri url version",
-);
-
-/// Before `key` or `token`, these promise a secret.
-static GRANTING: Words = Words::new(
-    "access account admin api app application auth bearer bot client consumer decryption deploy enc encryption
-     hmac jwt licence license master oauth personal preshared priv private refresh role secret security service
-     session shared signing subscription webhook",
-);
-
-/// Before `key` or `token`, these promise none.
-static HARMLESS: Words = Words::new(
-    "cache cancel cancellation continuation design foreign gpg host hot idempotency index lookup map mon next
-     object page pagination partition primary pub public publishable query range recv virtual routing row site sort
-     translation unique bos cls eos mask pad sep stop unk",
-);
-
-/// Before `password`, these make the name one of a screen, a message or a switch.
-static ACTIONS: Words = Words::new(
-    "allow ask change check enter forgot has hide incorrect invalid is missing no prompt require reset show
-     skip update use validate verify with wrong",
-);
-
-/// `before` is the word in front, for names that are written with spaces: `API key`.
-pub fn classify(name: &str, before: &str) -> Option<Kind> {
-    // Part of every .NET assembly's name.
-    if name.eq_ignore_ascii_case("PublicKeyToken") {
-        return None;
+impl Name<'_> {
+    /// Whether it is followed as a word of a sentence is, and not as one of a program.
+    pub fn is_spoken(&self) -> bool {
+        let rest = self.after.trim_start_matches(['`', '*', '"', '\'', ',', '.', '?', '!', ')']);
+        let is_path = trailing(tail(self.before, 40), |byte| byte.is_ascii_graphic()).starts_with(['/', '~']);
+        !rest.starts_with(|c: char| c.is_ascii_graphic() && c != ':') && !is_path
+            || self.after.starts_with("'s ")
+            || self.text.ends_with(is_unspaced)
     }
+
+    /// Whether it only describes the next word, as in "password reset" and "token limit".
+    pub fn is_modifier(&self) -> bool {
+        let Some(rest) = self.after.strip_prefix(' ') else { return false };
+        let next = leading(head(rest, 24), |byte| byte.is_ascii_alphanumeric() || b"@#$&_".contains(&byte));
+        let is_link = [&GRAMMAR, &COPULAS, &LEADS, &NARROWING].iter().any(|list| list.has(next));
+        next.len() > 2 && is_common(next) && !is_link && !next.ends_with("ed") && !next.ends_with("ly")
+    }
+}
+
+/// `before` is the text in front, for names that are written with spaces, as `API key` is.
+pub fn classify(name: &str, before: &str) -> Option<Kind> {
     let mut words: Vec<&str> = segments(name).collect();
     while words.len() > 1 && words.last().is_some_and(|word| VARIANTS.has(word)) {
         words.pop();
     }
     let (last, earlier) = words.split_last()?;
-    let qualifier = earlier.last().copied().unwrap_or(before);
-    let is_variable = !name.bytes().any(|byte| byte.is_ascii_lowercase());
-    if let Some(kind) = by_last_word(last, qualifier, is_variable, !earlier.is_empty()) {
-        let is_action = earlier.last().is_some_and(|word| ACTIONS.has(word)) || name.starts_with("--ask-");
-        // A switch takes no value, so what follows it is something else.
-        let at_most = if name.starts_with('-') { Kind::Key } else { Kind::Token };
-        return Some(if is_action { kind.min(at_most) } else { kind });
-    }
-    // Vault's `secret_id` is a password, and a service account's `private_key_id` belongs with its key.
-    if last.eq_ignore_ascii_case("id")
-        && (qualifier.eq_ignore_ascii_case("secret") || name == "private_key_id")
+    let spaced = before.strip_suffix(' ').map(|it| {
+        trailing(tail(it, 16).trim_end_matches(char::is_numeric), |byte| byte.is_ascii_alphabetic())
+    });
+    let qualifier = earlier.last().copied().or(spaced).unwrap_or(tail(before, 1));
+    let is_variable = !earlier.is_empty() && !name.contains(char::is_lowercase);
+    if let Some(kind) =
+        by_last_word(last, qualifier, is_variable, if earlier.is_empty() { before } else { "" })
     {
-        return Some(Kind::Key);
+        // `showPassword` and `--no-password` take no secret.
+        let is_switch = earlier.last().is_some_and(|word| SWITCHES.has(word)) || name.starts_with("--ask-");
+        return kind.map(|kind| if is_switch { kind.min(Kind::Key) } else { kind });
     }
-    let strongest = (0..earlier.len())
-        .filter_map(|at| by_last_word(earlier[at], earlier[..at].last().unwrap_or(&""), is_variable, false))
-        .max()
-        .filter(|&kind| kind >= Kind::Token && kind != Kind::Pass && !FACTS.has(last))?;
-    Some(if is_variable && strongest >= Kind::Secret { Kind::Token } else { Kind::Signature })
+    // `PASSWORD_ADMIN` and `passwordInput` have something to do with one.
+    let kind_at = |at: usize| by_last_word(earlier[at], earlier[..at].last().unwrap_or(&""), false, "")?;
+    match (0..earlier.len()).filter_map(kind_at).max().filter(|_| !FACTS.has(last))? {
+        Kind::Password => Some(Kind::Token),
+        Kind::Secret | Kind::Token if is_variable => Some(Kind::Token),
+        Kind::Secret | Kind::Token => Some(Kind::Signature),
+        _ => None,
+    }
 }
 
-/// `password`, `passwordInput`, `set_pw_hash`: whatever it holds itself, a password may be near.
-pub fn speaks_of_password(name: &str) -> bool {
-    segments(name).any(|word| PASSWORDS.has(word) || SHORT.has(word))
-}
-
-fn by_last_word(word: &str, qualifier: &str, is_variable: bool, is_compound: bool) -> Option<Kind> {
-    static SIGNATURES: Words =
-        Words::new("sig signature salt pepper session sessionid jsessionid phpsessid sid");
-    static TOKENS: Words = Words::new(
-        "auth authorization bearer cookie cookies cred creds credential credentials jwt passwords pat clave",
-    );
-    static ACCOUNTS: Words =
-        Words::new("admin app db ftp ldap mail mongo mysql pg redis root smtp sql ssh sudo user vpn wifi");
-    static PINS: Words = Words::new("pin pincode puk otp totp");
-    static ONE_TIME: Words = Words::new("mfa otp token totp");
-    static PHRASES: Words = Words::new("seed recovery secret pass");
-    static LOGINS: Words = Words::new("login logins authenticate connect connection");
-    static LISTS: Words = Words::new("keys tokens secrets");
-
-    let is = |expected: &str| word.eq_ignore_ascii_case(expected);
+/// The first row that fits decides, also when it says that the name is harmless.
+#[allow(clippy::option_option, reason = "no row differs from a row without a kind")]
+fn by_last_word(word: &str, qualifier: &str, is_variable: bool, before: &str) -> Option<Option<Kind>> {
+    let word = word.to_ascii_lowercase();
     // `PGPASSWORD` and `apikey` have their qualifier glued on.
-    let qualifier_of = |ending: &str| {
-        let (glued, rest) = word.split_at(word.len().checked_sub(ending.len())?);
-        rest.eq_ignore_ascii_case(ending).then_some(if glued.is_empty() { qualifier } else { glued })
+    let unglued = |&(ending, is_clear): &(&str, bool)| {
+        let glued = word.strip_suffix(ending)?;
+        Some((ROWS.get(ending)?, glued, is_clear || glued.len() > 3 && is_common(glued) && !is_common(&word)))
     };
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| qualifier_of(ending).is_some());
-
-    if PASSWORDS.has(word)
-        || ends_in(&["password", "passwd", "storepass"])
-        || SHORT.iter().any(|short| !is(short) && qualifier_of(short).is_some_and(|it| ACCOUNTS.has(it)))
-        || (is("phrase") && PHRASES.has(qualifier))
-    {
-        Some(Kind::Password)
-    } else if SHORT.has(word) {
-        let is_qualified = is_compound && (is_variable || ACCOUNTS.has(qualifier));
-        Some(if is_qualified { Kind::Password } else { Kind::Pass })
-    } else if ends_in(&["secret"]) {
-        // A Helm chart's `existingSecret` is the name of one.
-        Some(if qualifier.eq_ignore_ascii_case("existing") { Kind::Key } else { Kind::Secret })
-    } else if let Some(qualifier) = qualifier_of("token") {
-        let is_granting = GRANTING.has(qualifier) || is_variable;
-        (!HARMLESS.has(qualifier)).then_some(if is_granting { Kind::Secret } else { Kind::Token })
-    } else if let Some(qualifier) = qualifier_of("key") {
-        let otherwise = if is_variable && is_compound { Kind::Token } else { Kind::Key };
-        (!HARMLESS.has(qualifier)).then_some(if GRANTING.has(qualifier) { Kind::Secret } else { otherwise })
-    } else if TOKENS.has(word) || is("salt") && is_variable && is_compound {
-        Some(Kind::Token)
-    } else if PINS.has(word) || is("code") && ONE_TIME.has(qualifier) {
-        Some(Kind::Pin)
-    } else if LOGINS.has(word) {
-        Some(Kind::Login)
-    } else if is("keys") && is_compound && GRANTING.has(qualifier) {
-        Some(Kind::Token)
-    } else if LISTS.has(word) {
-        (!HARMLESS.has(qualifier)).then_some(Kind::Key)
-    } else {
-        SIGNATURES.has(word).then_some(Kind::Signature)
-    }
+    let (rows, qualifier, is_clear) = ROWS
+        .get(word.as_str())
+        .map(|rows| (rows, qualifier, true))
+        .or_else(|| GLUED.iter().find_map(unglued))?;
+    let fits = |(row, wanted): &&(&Row, WordList)| match row.when {
+        When::Always => is_clear,
+        When::Variable => is_clear && is_variable,
+        When::After(_) => wanted.has(qualifier),
+        When::Near(_) => tokens(section(before), 3)
+            .any(|it| wanted.has(it.text) || segments(it.text).any(|word| wanted.has(word))),
+    };
+    rows.iter().find(fits).map(|(row, _)| row.kind)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::{Kind, classify};
+/// The line so far, or in an indented block what is still open of the lines above.
+fn section(before: &str) -> &str {
+    let line = line_before(before, 60);
+    let is_nested = line.starts_with([' ', '\t']) && !line.contains(char::is_alphanumeric);
+    trailing(if is_nested { tail(before, 100) } else { line }, |byte| byte != b'}')
+}
 
-    #[test]
-    fn names() {
-        for (kind, names) in [
-            (
-                Some(Kind::Password),
-                "password PGPASSWORD DB_PASS_PROD NO_REPLY_PASSWORD spring.mail.password --storepass seedPhrase \
-                 SMTPPASS rootpw vault_db_pass pasword",
-            ),
-            (Some(Kind::Secret), "apiKey X-Api-Key SECRET_KEY_BASE _authToken GITHUB_TOKEN client-key-data"),
-            (Some(Kind::Pass), "pwd first_pass"),
-            (
-                Some(Kind::Token),
-                "token Authorization STRIPE_KEY PASSWORD_ADMIN showPassword HASH_SALT api_keys",
-            ),
-            (Some(Kind::Pin), "pin --token-code"),
-            (Some(Kind::Key), "key existingSecret max_tokens --no-password --ask-become-pass"),
-            (
-                None,
-                "password_file token_url public_key nextPageToken author BYPASS --pad-token keyboard session_id \
-                 PublicKeyToken",
-            ),
-        ] {
-            for name in names.split(' ') {
-                assert_eq!(classify(name, ""), kind, "{name}");
-            }
-        }
-        assert_eq!(classify("key", "API"), Some(Kind::Secret));
-        assert_eq!(classify("key", "primary"), None);
-    }
+/// Whether the text speaks of a secret, as the label of a form does.
+pub fn is_mentioned(text: &str) -> bool {
+    let mut phrases = PHRASES.iter().filter(|row| row.kind >= Kind::Token).flat_map(|row| row.texts);
+    (!text.is_ascii() || text.contains(' ')) && phrases.any(|phrase| text.contains(phrase))
+        || text.split(' ').any(|word| classify(word, "") >= Some(Kind::Token))
 }

@@ -2,9 +2,8 @@
 
 use brush_parser::Token;
 
-use super::script::Script;
 use super::{here_documents, word};
-use crate::redact::vocabulary::Words;
+use crate::redact::word_list::WordList;
 
 /// Programs that run their operands as a command, and their options that take a value.
 const WRAPPERS: [(&str, &[&str]); 13] = [
@@ -23,7 +22,7 @@ const WRAPPERS: [(&str, &[&str]); 13] = [
     ("command", &[]),
 ];
 
-static SHELLS: Words = Words::new("sh bash zsh dash ash ksh fish su");
+static SHELLS: WordList = WordList::new("sh bash zsh dash ash ksh fish su");
 
 pub struct Command {
     /// As typed.
@@ -36,8 +35,8 @@ pub struct Command {
     pub outputs: Vec<String>,
     /// Whether it reads what the command before it writes.
     pub is_piped: bool,
-    /// Its substitutions and the lines that it hands to a shell. `None` for one that does not parse.
-    pub nested: Vec<Option<Script>>,
+    /// The commands in each substitution and each line that it hands to a shell. `None` if they do not parse.
+    pub nested: Vec<Option<Vec<Command>>>,
     substitutions: Vec<String>,
 }
 

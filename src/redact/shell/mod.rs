@@ -6,17 +6,14 @@
 mod command;
 mod credentials;
 mod here_documents;
-mod pasted;
 mod read_only;
 mod script;
-#[cfg(test)]
-mod tests;
-mod tools;
 mod word;
 
-pub(super) use pasted::find as find_pasted;
-
-use super::{Redacted, Redactor, private};
+use super::private;
+use super::redacted::Redacted;
+use super::redactor::{Findings, Redactor, distinct};
+use super::score::Setting;
 use command::Command;
 use script::Script;
 
@@ -31,19 +28,25 @@ pub fn record(line: &str, redactor: &Redactor) -> Option<Redacted> {
     if script.commands.iter().all(read_only::holds_for) {
         return None;
     }
-    let has_secret_input = bodies.iter().any(|body| !redactor.secrets(body).is_empty());
-    let carriers = credentials::carriers(&script, redactor);
+    let has_secret_input = bodies.iter().any(|body| !redactor.secrets(body, Setting::Text).is_empty());
+    let credentials = credentials::by_command(&script.commands, redactor);
     let text = script.rewrite(|index, command: &Command| {
-        let is_carrier = carriers[index] || (has_secret_input && command.has_here_document());
+        let is_carrier = !credentials[index].is_empty() || (has_secret_input && command.has_here_document());
         is_carrier.then(|| shrunk(command.executable()))
     });
     Some(redactor.text(&here_documents::restore_operators(&text)))
 }
 
-/// The values that make the commands of a line shrink, unquoted.
-pub(super) fn secrets(line: &str, redactor: &Redactor) -> Vec<String> {
-    let (line, _) = here_documents::split_off(&without_private(line));
-    Script::parse(&line).map(|script| credentials::values(&script, redactor)).unwrap_or_default()
+impl Redactor {
+    /// The findings in a shell line, whether or not the line is one that is recorded.
+    #[allow(dead_code, reason = "for a chat's own secrets")]
+    pub fn command_findings(&self, line: &str) -> Findings {
+        let Findings { secrets, private_passages } = self.findings(line);
+        let script = Script::parse(&here_documents::split_off(&without_private(line)).0);
+        let unquoted =
+            script.map(|script| credentials::by_command(&script.commands, self)).unwrap_or_default();
+        Findings { secrets: distinct(secrets.into_iter().chain(unquoted.concat())), private_passages }
+    }
 }
 
 fn without_private(line: &str) -> String {

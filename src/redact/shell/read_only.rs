@@ -1,9 +1,9 @@
 //! Commands that only look around, which are not worth remembering.
 
 use super::command::Command;
-use crate::redact::vocabulary::Words;
+use crate::redact::word_list::WordList;
 
-static READERS: Words = Words::new(
+static READERS: WordList = WordList::new(
     ": [ [[ ack ag basename bat cat cd cksum cmp column comm command cut df diff dir dirname du echo egrep
      env exit false fgrep file for free get-childitem get-content get-location grep head hexdump id jq less ls
      lsof man md5sum more nl nproc od open pgrep popd printenv printf ps pushd pwd read readlink realpath rev rg
@@ -11,7 +11,7 @@ static READERS: Words = Words::new(
      uptime wc whereis which whoami groups netstat ss zcat zgrep",
 );
 
-static GIT_READERS: Words = Words::new(
+static GIT_READERS: WordList = WordList::new(
     "blame cat-file check-ignore describe diff for-each-ref grep log ls-files ls-remote ls-tree merge-base rev-list
      rev-parse shortlog show show-ref status",
 );
@@ -22,7 +22,7 @@ pub fn holds_for(command: &Command) -> bool {
         .iter()
         .any(|path| !matches!(path.as_str(), "/dev/null" | "/dev/stdout" | "/dev/stderr"));
     let nested_only_read = (command.nested.iter())
-        .all(|script| script.as_ref().is_some_and(|script| script.commands.iter().all(holds_for)));
+        .all(|nested| nested.as_ref().is_some_and(|commands| commands.iter().all(holds_for)));
     let words: Vec<&str> = command.invocation().iter().map(String::as_str).collect();
     !writes_file && nested_only_read && (command.is_shell() || only_reads(&words))
 }

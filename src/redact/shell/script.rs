@@ -50,8 +50,11 @@ impl Script {
                 let is_piped = start > 0 && matches!(tokens[start - 1].to_str(), "|" | "|&");
                 let mut command =
                     Command::new(&script.text[place.clone()], &tokens[start + keywords..end], is_piped);
-                command.nested =
-                    command.nested_lines().iter().map(|line| Self::parse_nested(line, depth + 1)).collect();
+                command.nested = command
+                    .nested_lines()
+                    .iter()
+                    .map(|line| Some(Self::parse_nested(line, depth + 1)?.commands))
+                    .collect();
                 script.commands.push(command);
                 script.places.push(place);
             }

@@ -1,0 +1,182 @@
+//! A value given to a name with `=`, `:` or only blanks, in any configuration format or language.
+
+use super::sink::Sink;
+use crate::redact::literal::{self, CLOSERS, bare, quoted};
+use crate::redact::name::{Kind, Name};
+use crate::redact::score::Tie;
+use crate::redact::slices::{after, before, head, leading, line_after, line_before, skip_blanks, span_of};
+use crate::redact::spelling::{is_inflected, is_ordinary};
+use crate::redact::stand_in::is_reference;
+use crate::redact::tables::words::{CONNECTIVES, DECLARATIONS, SETTERS};
+use crate::redact::tokens::{is_unspaced, segments};
+
+const OPERATORS: [&str; 11] = [":=", "=>", "<-", "||=", "?=", "=", "＝", "%3D", ":**", ":", "："];
+
+/// A longer value is judged by its start.
+const SAMPLE: usize = 256;
+
+/// Says whether the name has its value, secret or not. If not, it may be part of a sentence.
+pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
+    let name = Name { kind: name.kind.when_assigned(), ..name };
+    let closers = leading(head(name.after, 8), |byte| b"\\^\"'`[]*?".contains(&byte));
+    let closers = if name.after.starts_with("&quot;") { "&quot;" } else { closers };
+    let rest = skip_blanks(&name.after[closers.len()..]);
+    if ["::", "://", "==", "!="].iter().any(|other| rest.starts_with(other)) || name.kind == Kind::Unnamed {
+        return true;
+    }
+    if let Some(default) = rest.strip_prefix(':').filter(|_| name.before.ends_with("${")) {
+        let default = leading(head(default.trim_start_matches(['-', '=']), SAMPLE), |byte| byte != b'}');
+        return default.starts_with(['?', '+']) || sink.propose("default", default, name.kind, Tie::Literal);
+    }
+    let Some(operator) = OPERATORS.into_iter().find(|operator| rest.starts_with(operator)) else {
+        return closers.is_empty() && rest.len() < name.after.len() && directive(name, rest, sink);
+    };
+    let written = string_further_on(&rest[operator.len()..]).unwrap_or(skip_blanks(&rest[operator.len()..]));
+    if let Some(string) = quoted(written) {
+        let is_literal = !closes_string(name, written);
+        return !is_literal || propose(name, string, Tie::Literal, sink) || !string.is_empty();
+    }
+    let is_colon = operator.contains([':', '：']) && operator != ":=";
+    let is_tight = !is_colon && before(name.after, written).len() == closers.len() + operator.len();
+    if is_tight && let Some(value) = enclosed(name, written) {
+        return sink.propose("assignment", value, name.kind, Tie::Setting);
+    }
+    let value = bare(head(written, SAMPLE));
+    // An environment file holds no code, and its passwords hold any punctuation.
+    let is_variable = is_tight && !name.text.contains(char::is_lowercase) && !written.starts_with("[\"");
+    let is_code = literal::is_code(written) && !(is_variable && value.contains(char::is_numeric));
+    if is_code || value.is_empty() || is_reference(head(written, value.len() + 1)) || value.starts_with("id=")
+    {
+        return !value.is_empty() || !is_colon;
+    }
+    let line = line_after(after(written, value), 200);
+    if is_colon && line.starts_with(" = ") {
+        return true;
+    }
+    let tie = if is_tight { tight_tie(name, line) } else { spaced_tie(name, is_colon, line) };
+    let phrase = line.split(" #").next().unwrap_or(line).trim_end();
+    let is_phrase = !is_ordinary(value)
+        && !is_inflected(value)
+        && starts_line(name)
+        && phrase.starts_with(' ')
+        && phrase.chars().all(|c| c.is_alphanumeric() || c == ' ')
+        && phrase.split(' ').nth(1).is_some_and(|next| !CONNECTIVES.has(next) || next == "it");
+    let whole = &written[..value.len() + phrase.len()];
+    let is_taken =
+        is_phrase && name.kind >= Kind::Secret && sink.propose("assignment", whole, name.kind, Tie::Stated)
+            || propose(name, value, tie, sink);
+    if is_taken && value.len() + 8 > SAMPLE {
+        sink.extend_to(span_of(sink.text, bare(written)).end);
+    }
+    is_taken || !is_colon || !closers.is_empty() || matches!(line, "," | ";")
+}
+
+/// The value, or else the password in `user:password`.
+fn propose<'a>(name: Name<'a>, value: &'a str, tie: Tie, sink: &mut Sink<'a>) -> bool {
+    let is_login = name.kind == Kind::Token && tie >= Tie::Setting && !value.contains(' ');
+    let pair =
+        value.split_once([':', '/']).filter(|(_, password)| is_login && !password.contains([':', '/']));
+    sink.propose("assignment", value, name.kind, tie)
+        || pair.is_some_and(|(_, password)| sink.propose("pair", password, Kind::Password, Tie::Stated))
+}
+
+/// `name=value`, which in a call passes a variable.
+fn tight_tie(name: Name<'_>, line: &str) -> Tie {
+    let is_listed = line == "," || line.starts_with(", ") && name.text.contains(char::is_lowercase);
+    if is_listed || line.starts_with([')', '}']) { Tie::Stated } else { Tie::Literal }
+}
+
+/// Whether a plain word is a configured value, or rather a variable, a type or the start of a sentence.
+fn spaced_tie(name: Name<'_>, is_colon: bool, line: &str) -> Tie {
+    let is_declared = ["self.", "this."].iter().any(|owner| name.text.starts_with(owner))
+        || line_before(name.before, 16).split_whitespace().last().is_some_and(|word| DECLARATIONS.has(word));
+    let next = skip_blanks(line);
+    let next_word = leading(next, |byte| byte.is_ascii_alphabetic());
+    match next.chars().next() {
+        _ if is_declared || matches!(next, "," | ";") => Tie::Beside,
+        None | Some('#' | '<' | '"' | '\'' | '`' | '\\') if is_colon => Tie::Setting,
+        None | Some('#' | '<' | '"' | '\'' | '`' | '\\') => Tie::Stated,
+        Some(character) if is_unspaced(character) => Tie::Setting,
+        Some(',' | '.' | '(' | ')' | '|' | '*' | '}' | '/') if is_colon => Tie::Stated,
+        _ if CONNECTIVES.has(next_word) || next[next_word.len()..].starts_with([':', '=']) => Tie::Stated,
+        _ => Tie::Beside,
+    }
+}
+
+/// A name and its value with only blanks between: an option, a Dockerfile's `ENV`, SQL, a line of settings.
+fn directive<'a>(name: Name<'a>, written: &'a str, sink: &mut Sink<'a>) -> bool {
+    // Inside `printf '…'`, lines end in an escape.
+    let line = line_before(name.before, 48).rsplit("\\n").next().unwrap_or_default();
+    let is_compound = segments(name.text).nth(1).is_some() && !name.text.contains(' ')
+        || name.text.len() > 8 && name.text.ends_with("pass");
+    let is_set = is_compound && line.split_whitespace().rev().take(2).any(|word| SETTERS.has(word));
+    let is_given = name.text.starts_with('-') || is_set;
+    let written = written.strip_prefix("BY ").unwrap_or(written);
+    if let Some(string) = quoted(written) {
+        let is_sql = name.kind == Kind::Password && !name.text.contains(char::is_lowercase);
+        let is_literal = is_given || is_sql || line.trim().is_empty() && !string.starts_with('-');
+        return is_literal && sink.propose("directive", string, name.kind, Tie::Literal);
+    }
+    let value = bare(head(written, SAMPLE));
+    let rest = line_after(after(written, value), 8).trim_start_matches([' ', ';']);
+    let is_whole_line = line.trim().is_empty()
+        && name.text.starts_with(char::is_lowercase)
+        && (rest.is_empty() || rest.starts_with("\\n"));
+    let tie = match () {
+        () if value.starts_with(['-', '@']) || value.starts_with("id=") || literal::is_code(written) => {
+            return false;
+        }
+        () if is_given && name.kind == Kind::Password && !rest.is_empty() && !rest.starts_with('-') => {
+            Tie::Stated
+        }
+        () if is_given => Tie::Literal,
+        () if is_whole_line => Tie::Stated,
+        () => return false,
+    };
+    sink.propose("directive", value, name.kind, tie)
+}
+
+fn starts_line(name: Name<'_>) -> bool {
+    let line = line_before(name.before, 40);
+    line.trim_start_matches([' ', '\t', '-', '*', '#', '"', '\u{feff}'])
+        .trim_start_matches("export ")
+        .is_empty()
+}
+
+/// A value with spaces that runs to a connection string's next `;` or to the quote around the whole
+/// assignment, or one that stands in braces: `;PWD={…};`.
+fn enclosed<'a>(name: Name<'_>, written: &'a str) -> Option<&'a str> {
+    let opening = name.before.chars().last().filter(|opening| ";\"'".contains(*opening))?;
+    let line = line_after(written, 128);
+    if let Some(braced) = line.strip_prefix('{').filter(|_| opening == ';') {
+        // A template's variable is written the same way.
+        return Some(braced.split_once('}')?.0).filter(|inside| inside.contains(char::is_numeric));
+    }
+    let is_whole = opening == ';' || !name.text.contains(char::is_lowercase);
+    Some(line.split_once(opening)?.0)
+        .filter(|it| is_whole && it.contains(' ') && !it.contains(['=', '"', '$', '%']))
+}
+
+/// Formatters move a long string down, and debuggers put its type or address first: `string(9) "…"`.
+/// A string with `:` or `=` after it is the next name instead.
+fn string_further_on(text: &str) -> Option<&str> {
+    let lead = leading(head(text, 48), |byte| !b"\"'".contains(&byte));
+    let is_type = |word: &str| {
+        word.starts_with("0x") || segments(word).all(|it| ["string", "String", "len"].contains(&it))
+    };
+    let string = after(text, lead);
+    let is_typed = lead.ends_with([' ', '\t', '\n'])
+        && lead.matches('\n').count() <= 1
+        && lead.split_whitespace().all(|word| word.len() > 2 && is_type(word));
+    let rest = after(string, quoted(is_typed.then_some(string)?)?).trim_start_matches(CLOSERS);
+    (!lead.contains('\n') || !head(rest, 2).contains([':', '='])).then_some(string)
+}
+
+/// In `"token=" + token`, the quote after the name ends a string instead of starting one.
+fn closes_string(name: Name<'_>, written: &str) -> bool {
+    let &[quote, next, ..] = written.as_bytes() else { return true };
+    let earlier = line_before(name.before, 200).bytes().chain(before(name.after, written).bytes());
+    b"\"'`".contains(&quote)
+        && !next.is_ascii_alphanumeric()
+        && earlier.filter(|&byte| byte == quote).count() % 2 == 1
+}

@@ -1,0 +1,208 @@
+//! A value that a sentence gives for a name: "the password for staging is …", "use … as the PIN".
+
+use super::sink::Sink;
+use crate::redact::literal::{self, CLOSERS, bare, quoted};
+use crate::redact::marker::MARKER;
+use crate::redact::name::{Kind, Name};
+use crate::redact::score::Tie;
+use crate::redact::slices::{after, head, leading, line_before, onward};
+use crate::redact::spelling::{is_common, is_inflected, is_ordinary};
+use crate::redact::tables::words::{
+    ARTICLES, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS, LEADS, NARROWING, PROMPTS,
+    UNSPACED_COPULAS,
+};
+use crate::redact::tokens::{is_number, is_unspaced};
+
+const MOST_WORDS: usize = 12;
+const LONGEST_WORD: usize = 300;
+
+/// Without its quotes and punctuation. In an unspaced script, a whole stretch counts as one.
+struct Word<'a> {
+    text: &'a str,
+    is_quoted: bool,
+    /// Whether punctuation or the end of the line follows.
+    is_last: bool,
+}
+
+pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
+    if name.kind <= Kind::Signature || !name.is_spoken() {
+        return;
+    }
+    if let Some((value, tie)) = stated_first(name) {
+        sink.propose("stated-first", value, name.kind, tie);
+    }
+    let words = words_after(name);
+    for (at, word) in words.iter().enumerate().filter(|(_, word)| word.text.len() > 2) {
+        let earlier = &words[..at];
+        if let Some((phrase, tie)) = phrase(name, earlier, sink.text, word) {
+            sink.propose("passphrase", phrase, name.kind, tie);
+        }
+        let ends_clause = word.is_last || words.get(at + 1).is_none_or(|next| CONNECTIVES.has(next.text));
+        let Some(tie) = tie(name, earlier, ends_clause || word.is_quoted) else { continue };
+        if matches!(name.kind, Kind::Login | Kind::Credentials) || name.kind >= Kind::Pass {
+            if let Some((_, password)) =
+                word.text.split_once([':', '/']).filter(|it| !it.1.contains(['/', ':']))
+            {
+                // After a slash it is as often a path.
+                let kind = if word.text.contains(':') { Kind::Password } else { Kind::Pass };
+                sink.propose("pair", password, kind, Tie::Stated);
+            } else if at >= 2 && earlier[at - 1].text == "/" {
+                sink.propose("pair", word.text, Kind::Password, Tie::Stated);
+            }
+        }
+        // A login is first of all a user's name.
+        let is_user =
+            name.kind == Kind::Login && earlier.last().is_none_or(|it| is_copula(it) || it.text == "as");
+        if is_user && earlier.last().is_none_or(|word| !word.text.contains(['\'', '’'])) {
+            continue;
+        }
+
+        let is_code = word.text.contains(['(', '[', '<']) && literal::is_code(onward(sink.text, word.text));
+        let tie = match earlier.last() {
+            Some(_) if word.is_quoted && tie == Tie::Stated && name.kind == Kind::Password => Tie::Setting,
+            // The vocabulary is English, so another language's participles are told by their endings.
+            Some(link)
+                if !matches!(link.text, "is" | "was" | "to" | ":")
+                    && word.text.chars().all(char::is_lowercase)
+                    && FOREIGN_ENDINGS.iter().any(|it| word.text.ends_with(it)) =>
+            {
+                Tie::Near
+            }
+            _ => tie,
+        };
+        if !is_code && !word.text.starts_with("--") {
+            sink.propose("sentence", word.text, name.kind, tie);
+        }
+    }
+}
+
+fn is_copula(word: &Word<'_>) -> bool {
+    COPULAS.has(word.text) || word.text.ends_with(UNSPACED_COPULAS)
+}
+
+/// How the words between the name and a value tie the two.
+fn tie(name: Name<'_>, between: &[Word<'_>], ends_clause: bool) -> Option<Tie> {
+    let stated = if ends_clause { Tie::Stated } else { Tie::Beside };
+    let Some(last) = between.last() else {
+        // "Log in with password …", "make the password …".
+        let mut earlier =
+            line_before(name.before, 24).split_whitespace().rev().skip_while(|it| ARTICLES.has(it));
+        let is_dictated = earlier.next().is_some_and(|word| DICTATING.has(word) || word.ends_with(','));
+        let is_dictated = is_dictated && name.kind == Kind::Password;
+        return (!name.is_modifier() && !name.after.starts_with(',')).then_some(if is_dictated {
+            stated
+        } else {
+            Tie::Beside
+        });
+    };
+    let is_prompted = match name.kind {
+        Kind::Password => PROMPTS.has(last.text) && !name.is_modifier(),
+        Kind::Login => matches!(last.text, "with" | "using"),
+        _ => false,
+    };
+    if is_prompted || is_announced(name, between) {
+        Some(stated)
+    } else if name.kind == Kind::Pin {
+        (last.text == ":").then_some(Tie::Beside)
+    } else {
+        let is_led =
+            is_copula(last) || LEADS.has(last.text) || last.text == "and" && name.kind == Kind::Login;
+        let is_instrument = last.text == "with" && between.len() == 1 && name.kind != Kind::Login;
+        (is_led && !is_instrument && (!name.is_modifier() || last.text == ":")).then_some(Tie::Beside)
+    }
+}
+
+/// Whether the words are "is", "for the staging database is" or "has been changed to".
+fn is_announced(name: Name<'_>, between: &[Word<'_>]) -> bool {
+    let ends_in_to = between.last().is_some_and(|word| word.text == "to");
+    let mut words =
+        between.iter().filter(|word| !(FILLERS.has(word.text) || ends_in_to && CHANGES.has(word.text)));
+    let (Some(last), first) = (words.next_back(), words.next()) else { return false };
+    // "Set the password to …", but not "send the password to …".
+    let is_change = || {
+        let mut words = line_before(name.before, 40).split(' ').chain(between.iter().map(|word| word.text));
+        words.any(|word| CHANGES.has(word))
+    };
+    match first {
+        None => is_copula(last) || last.text == "to" && is_change(),
+        Some(first) if is_copula(first) => matches!(last.text, ":" | "to") && words.next().is_none(),
+        Some(first) if NARROWING.has(first.text) => is_copula(last) || last.text == "to" && is_change(),
+        // Other languages put the owner after the name.
+        Some(first) => {
+            is_copula(last) && between.len() <= 3 && !is_common(first.text) && name.after.starts_with(' ')
+        }
+    }
+}
+
+/// The lowercase words from `first` to the end of the clause.
+fn phrase<'a>(
+    name: Name<'_>,
+    between: &[Word<'_>],
+    text: &'a str,
+    first: &Word<'a>,
+) -> Option<(&'a str, Tie)> {
+    let takes_phrase = name.text.ends_with("phrase") || name.text.ends_with("mnemonic");
+    let opening = between.last().filter(|word| takes_phrase && ARTICLES.has(word.text));
+    let (between, start) = opening.map_or((between, first), |word| (&between[..between.len() - 1], word));
+    let is_due = is_announced(name, between) || between.is_empty() && !name.is_modifier();
+    if name.kind != Kind::Password || !is_due || is_ordinary(first.text) || is_inflected(first.text) {
+        return None;
+    }
+    let onward = onward(text, start.text);
+    let run = leading(head(onward, LONGEST_WORD), |byte| {
+        byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b' '
+    });
+    let is_whole = !after(onward, run).starts_with(|c: char| c.is_alphanumeric() || "-_'(/".contains(c));
+    let is_sure = !between.is_empty() && takes_phrase || run.split(' ').any(is_number);
+    (is_whole && run.trim_end().contains(' '))
+        .then_some((run.trim_end(), if is_sure { Tie::Stated } else { Tie::Beside }))
+}
+
+/// "Use … as the password", "… (that's the token)".
+fn stated_first(name: Name<'_>) -> Option<(&str, Tie)> {
+    let mut words = line_before(name.before.strip_suffix(' ')?, 200).rsplit(' ');
+    let link = words.by_ref().take(4).find(|word| {
+        ["as", "is", "for", "into", "that's", "(that's", "als", "como", "comme"].contains(word)
+    })?;
+    let value = words.next()?.trim_matches(['"', '\'', '`', ',']);
+    let is_used = link == "as" && words.next().is_some_and(|verb| PROMPTS.has(verb));
+    ((link == "into" || !name.is_modifier()) && name.kind >= Kind::Pin)
+        .then_some((value, if is_used { Tie::Stated } else { Tie::Beside }))
+}
+
+/// The words up to the end of the sentence. It goes on to the next line where a value is due.
+fn words_after(name: Name<'_>) -> Vec<Word<'_>> {
+    let mut words: Vec<Word> = Vec::new();
+    let mut rest = name.after.trim_start_matches(['`', '*', '"', '\'']);
+    while words.len() < MOST_WORDS && !rest.starts_with(['.', '?', ';', '。', '}']) {
+        let start = rest.trim_start_matches(|c: char| c.is_whitespace() || "*(),]".contains(c));
+        if rest[..rest.len() - start.len()].contains('\n')
+            && !words.last().is_some_and(|it| is_copula(it) && it.text != ":")
+        {
+            break;
+        }
+        let start = head(start, LONGEST_WORD);
+        let string = quoted(start);
+        let text = string.unwrap_or_else(|| match start.chars().next() {
+            Some(':') => &start[..1],
+            Some(first) if is_unspaced(first) => {
+                head(start, 90).split(|c: char| !is_unspaced(c) || "「。".contains(c)).next().unwrap_or(start)
+            }
+            _ => bare(start).trim_end_matches(['?', '*']),
+        });
+        // A repeat of the name is read on its own, and a marker is the secret already.
+        let is_repeat =
+            text == name.text || (text.len() > 40 || !text.is_ascii()) && text.contains(name.text);
+        if text.is_empty() || is_repeat || start.starts_with(MARKER) || text == MARKER {
+            break;
+        }
+        rest = after(name.after, text);
+        if string.is_some() {
+            rest = rest.trim_start_matches(CLOSERS);
+        }
+        let is_last =
+            text.ends_with('!') || !rest.starts_with(' ') || rest.len() == 1 || rest.starts_with(" (");
+        words.push(Word { text, is_quoted: string.is_some(), is_last });
+    }
+    words
+}

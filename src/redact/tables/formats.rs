@@ -1,0 +1,120 @@
+//! Tokens that their issuer marks with a prefix. Those with a shape instead are in `patterns`.
+
+use Body::{AtLeast, Hex, Run, Upper, Uuid};
+
+/// What follows the prefix. The vaguer the prefix, the more exact this has to be.
+#[derive(Clone, Copy)]
+pub enum Body {
+    /// At least this many characters, with a random stretch among them.
+    AtLeast(usize),
+    /// Exactly this many hexadecimal digits.
+    Hex(usize),
+    /// Exactly this many capitals and digits.
+    Upper(usize),
+    /// Random letters and digits, from one number to another. 80 stands for any more.
+    Run(usize, usize),
+    Uuid,
+}
+
+pub struct Format {
+    pub id: &'static str,
+    pub prefixes: &'static str,
+    pub body: Body,
+    pub example: &'static str,
+}
+
+const fn row(id: &'static str, prefixes: &'static str, body: Body, example: &'static str) -> Format {
+    Format { id, prefixes, body, example }
+}
+
+#[rustfmt::skip]
+pub const FORMATS: &[Format] = &[
+    row("honcho", "hch-", AtLeast(12), "hch-v3-{{lower:40}}"),
+    row("openai-anthropic", "sk-", AtLeast(16), "sk-ant-api03-{{url:93}}"),
+    row("groq", "gsk_", AtLeast(16), "gsk_{{alnum:36}}"),
+    row("xai", "xai-", AtLeast(16), "xai-{{alnum:36}}"),
+    row("hugging-face", "hf_ api_org_", AtLeast(16), "hf_{{letters:34}}"),
+    row("replicate", "r8_", AtLeast(16), "r8_{{alnum:36}}"),
+    row("perplexity", "pplx-", AtLeast(16), "pplx-{{alnum:36}}"),
+    row("nvidia", "nvapi-", AtLeast(16), "nvapi-{{alnum:36}}"),
+    row("fireworks", "fw_", AtLeast(20), "fw_{{alnum:36}}"),
+    row("cerebras", "csk-", AtLeast(20), "csk-{{alnum:36}}"),
+    row("together", "tgp_v1_", AtLeast(20), "tgp_v1_{{alnum:36}}"),
+    row("tavily", "tvly-", AtLeast(20), "tvly-{{alnum:36}}"),
+    row("pinecone", "pcsk_", AtLeast(20), "pcsk_{{alnum:36}}"),
+    row("langsmith", "lsv2_", AtLeast(20), "lsv2_pt_{{hex:32}}_{{hex:10}}"),
+    row("firecrawl", "fc-", AtLeast(20), "fc-{{hex:32}}"),
+    row("jina", "jina_", AtLeast(20), "jina_{{alnum:36}}"),
+    row("e2b", "e2b_", AtLeast(24), "e2b_{{hex:40}}"),
+    row("runpod", "rpa_", AtLeast(24), "rpa_{{alnum:36}}"),
+    row("anyscale", "esecret_", AtLeast(24), "esecret_{{alnum:36}}"),
+    row("sourcegraph", "sgp_", AtLeast(24), "sgp_{{alnum:36}}"),
+    row("context7", "ctx7sk-", AtLeast(24), "ctx7sk-{{alnum:36}}"),
+    row("launchdarkly", "sdk-", Uuid, "sdk-{{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:4}}-{{hex:12}}"),
+    row("github", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", AtLeast(16), "ghp_{{alnum:36}}"),
+    row("gitlab", "glpat- gldt- glrt- glptt- glcbt- gloas- glsoat- glft- GR1348941", AtLeast(16),
+        "glpat-{{url:20}}"),
+    row("aws", "AKIA ASIA ABIA ACCA", Upper(16), "AKIA{{upper:16}}"),
+    row("alibaba", "LTAI", AtLeast(16), "LTAI{{alnum:20}}"),
+    row("tencent", "AKID", Run(32, 32), "AKID{{alnum:32}}"),
+    row("google", "AIza ya29. GOCSPX- 1//0", AtLeast(20), "AIza{{url:35}}"),
+    row("stripe", "sk_ rk_live_ rk_test_ whsec_", AtLeast(14), "sk_live_{{alnum:24}}"),
+    row("square", "sq0atp- sq0csp-", AtLeast(14), "sq0atp-{{alnum:36}}"),
+    row("razorpay", "rzp_live_", AtLeast(14), "rzp_live_{{alnum:36}}"),
+    row("plaid", "access-sandbox- access-development- access-production-", AtLeast(32),
+        "access-sandbox-{{alnum:36}}"),
+    row("shippo", "shippo_live_ shippo_test_", AtLeast(32), "shippo_live_{{alnum:36}}"),
+    row("braintree", "production$ sandbox$", AtLeast(16), "access_token$production${{lower:16}}${{hex:32}}"),
+    row("shopify", "shpat_ shpca_ shppa_ shpss_", AtLeast(20), "shpat_{{hex:32}}"),
+    row("slack", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxd- xoxe- xoxe. xapp-", AtLeast(12),
+        "xoxb-{{digits:12}}-{{alnum:24}}"),
+    row("sendgrid", "SG.", AtLeast(24), "SG.{{url:22}}.{{url:43}}"),
+    row("brevo", "xkeysib- xsmtpsib-", AtLeast(24), "xkeysib-{{alnum:36}}"),
+    row("resend", "re_", AtLeast(24), "re_{{alnum:36}}"),
+    row("mailgun", "key-", Hex(32), "key-{{hex:32}}"),
+    row("twilio", "SK", Hex(32), "SK{{hex:32}}"),
+    row("npm", "npm_", AtLeast(20), "npm_{{alnum:36}}"),
+    row("pypi", "pypi-", AtLeast(20), "pypi-{{alnum:36}}"),
+    row("rubygems", "rubygems_", AtLeast(20), "rubygems_{{alnum:36}}"),
+    row("cargo", "cio", Run(32, 32), "cio{{alnum:32}}"),
+    row("nuget", "oy2", Run(40, 80), "oy2{{lower:43}}"),
+    row("docker", "dckr_pat_ dckr_oat_", AtLeast(20), "dckr_pat_{{alnum:36}}"),
+    row("jfrog", "AKCp", AtLeast(20), "AKCp{{alnum:36}}"),
+    row("clojars", "CLOJARS_", AtLeast(20), "CLOJARS_{{alnum:36}}"),
+    row("vault", "hvs. hvb. hvr.", AtLeast(20), "hvs.{{alnum:36}}"),
+    row("vault-legacy", "s.", Run(24, 24), "s.{{alnum:24}}"),
+    row("doppler", "dp.pt. dp.st. dp.ct. dp.sa.", AtLeast(20), "dp.st.prd.{{alnum:43}}"),
+    row("1password", "ops_", AtLeast(20), "ops_{{alnum:36}}"),
+    row("age", "AGE-SECRET-KEY-", AtLeast(20), "AGE-SECRET-KEY-1{{upper:58}}"),
+    row("openssh-in-base64", "b3BlbnNzaC1rZXk", AtLeast(20), "b3BlbnNzaC1rZXk{{b64:80}}"),
+    row("tailscale", "tskey-", AtLeast(20), "tskey-{{alnum:36}}"),
+    row("pulumi", "pul-", AtLeast(20), "pul-{{hex:40}}"),
+    row("digitalocean", "dop_v1_ doo_v1_ dor_v1_", AtLeast(20), "dop_v1_{{hex:64}}"),
+    row("netlify", "nfp_", AtLeast(20), "nfp_{{alnum:36}}"),
+    row("fly", "fo1_ fm2_", AtLeast(20), "fo1_{{alnum:36}}"),
+    row("render", "rnd_", AtLeast(20), "rnd_{{alnum:36}}"),
+    row("heroku", "HRKU-", AtLeast(20), "HRKU-{{alnum:36}}"),
+    row("vercel", "vcp_ vck_", AtLeast(20), "vcp_{{alnum:36}}"),
+    row("databricks", "dapi", Hex(32), "dapi{{hex:32}}"),
+    row("supabase", "sbp_ sb_secret_", AtLeast(12), "sbp_{{hex:40}}"),
+    row("planetscale", "pscale_tkn_ pscale_pw_ pscale_oauth_", AtLeast(12), "pscale_tkn_{{alnum:36}}"),
+    row("neon", "napi_ npg_", AtLeast(12), "npg_4W{{alnum:10}}"),
+    row("aiven", "AVNS_", AtLeast(16), "AVNS_{{alnum:36}}"),
+    row("sentry", "sntrys_ sntryu_", AtLeast(20), "sntrys_{{alnum:36}}"),
+    row("grafana", "glsa_ glc_", AtLeast(20), "glsa_{{alnum:36}}"),
+    row("new-relic", "NRAK- NRII-", AtLeast(20), "NRAK-{{upper:27}}"),
+    row("dynatrace", "dt0c01.", AtLeast(20), "dt0c01.{{alnum:36}}"),
+    row("posthog", "phx_", AtLeast(20), "phx_{{alnum:36}}"),
+    row("sonarqube", "squ_ sqp_ sqa_", AtLeast(20), "squ_{{hex:40}}"),
+    row("circleci", "CCIPAT_", AtLeast(20), "CCIPAT_{{alnum:36}}"),
+    row("buildkite", "bkua_", AtLeast(20), "bkua_{{alnum:36}}"),
+    row("atlassian", "ATATT ATBB", AtLeast(24), "ATATT3xFfGF0{{url:170}}={{upper:8}}"),
+    row("airtable", "pat", Run(14, 14), "pat{{alnum:14}}.{{hex:64}}"),
+    row("linear", "lin_api_", AtLeast(24), "lin_api_{{alnum:36}}"),
+    row("notion", "ntn_ secret_", AtLeast(24), "ntn_{{alnum:36}}"),
+    row("figma", "figd_", AtLeast(24), "figd_{{alnum:36}}"),
+    row("postman", "PMAK-", AtLeast(24), "PMAK-{{alnum:36}}"),
+    row("hubspot", "pat-", AtLeast(24), "pat-na1-{{hex:8}}-{{hex:4}}-{{hex:4}}-{{hex:4}}-{{hex:12}}"),
+    row("mapbox", "sk.eyJ", AtLeast(24), "sk.eyJ{{alnum:36}}"),
+    row("meta", "EAA", Run(40, 80), "EAA{{alnum:90}}"),
+];

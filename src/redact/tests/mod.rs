@@ -1,0 +1,6 @@
+mod behaviour;
+mod corpus;
+mod properties;
+mod report;
+mod tables;
+mod template;

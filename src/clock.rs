@@ -8,6 +8,11 @@ pub fn now() -> i64 {
     Timestamp::now().as_millisecond()
 }
 
+/// Milliseconds since the machine started. Its processes agree on it, and setting the date does not move it.
+pub fn steady() -> i64 {
+    millis(coarsetime::Duration::from_ticks(coarsetime::Instant::now().as_ticks()).into())
+}
+
 pub fn millis(duration: Duration) -> i64 {
     i64::try_from(duration.as_millis()).unwrap_or(i64::MAX)
 }

@@ -95,7 +95,6 @@ pub struct Fact {
     pub destination: i64,
     /// The agent in directional mode.
     pub observer: Option<String>,
-    pub session: Option<String>,
     pub directory: Option<String>,
     pub state: State,
     pub created_at: i64,

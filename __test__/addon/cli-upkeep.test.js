@@ -131,7 +131,10 @@ describe("flush --here", () => {
     await queue(world, ["one"]);
     const mends = [
       honcho.fault({ on: ADD_MESSAGES, drop: "after" }),
-      honcho.fault({ on: "POST sessions/:s/messages/list", status: 503 }),
+      honcho.fault({
+        on: ({ route }) => route.endsWith("messages/list") && honcho.messages().length,
+        status: 503,
+      }),
     ];
     assert.equal((await run(["flush"])).code, 6);
     assert.deepEqual(contents(honcho.messages()), ["one"]);

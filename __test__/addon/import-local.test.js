@@ -87,7 +87,7 @@ test("what was saved while local only goes up with import alone, to today's sess
   const conclusions = honcho
     .workspace("team")
     .conclusions.map(({ content, session_id }) => [content, session_id]);
-  assert.deepEqual(conclusions, [["Ann likes tabs.", "git-branch-team-main-opencode"]]);
+  assert.deepEqual(conclusions, [["Ann likes tabs.", null]]);
   assert.equal((await history.pass()).offers[0].confirmed.expected, 0);
 });
 
@@ -190,6 +190,6 @@ test("after a switch of mode it offers the conclusions that only the old collect
     contents(workspace.collection("ann")).sort(),
     [...many, "In both.", "Twice.", "From another tool."].sort(),
   );
-  assert.deepEqual([...workspace.sessions.keys()], [SESSION]);
+  assert.deepEqual([...workspace.sessions.keys()], []);
   assert.equal((await history.pass()).offers.length, 1);
 });

@@ -50,7 +50,7 @@ for (const [observationMode, observer, other] of [
     await one.tool("honcho_create_conclusion", { content: "Prefers tabs." });
     await drained();
     const { observer_id, observed_id, session_id } = workspace.conclusions.at(-1);
-    assert.deepEqual([observer_id, observed_id, session_id], [observer, "ann", SESSION]);
+    assert.deepEqual([observer_id, observed_id, session_id], [observer, "ann", null]);
   });
 }
 

@@ -172,3 +172,16 @@ test("an authority in NODE_EXTRA_CA_CERTS is trusted", {
   assert.equal((await json(["remember", "Ann likes tea"], { env })).code, 0);
   assert.deepEqual(contents(honcho.workspace().conclusions), ["Ann likes tea"]);
 });
+
+test("a saved conclusion outlasts the deriver and its session", async (t) => {
+  const { honcho, chat, drained } = await setUp(t);
+  const [talk, workspace, content] = [chat(), honcho.workspace(), "I deploy with kamal"];
+  workspace.conclude({ content, ...ABOUT_ANN, session_id: SESSION });
+  await talk.tool("honcho_create_conclusion", { content });
+  await talk.turn(content);
+  await drained();
+  workspace.derive();
+  assert.deepEqual(contents(workspace.conclusions), [content, `ann said: ${content}`]);
+  workspace.purge(SESSION);
+  assert.deepEqual(contents(workspace.conclusions), [content]);
+});

@@ -10,6 +10,7 @@ import { askAboutUpgrade, offerImport } from "./upgrade.js";
 export async function setUp(session) {
   const { ui, request } = session;
   const start = await request({ type: "setupStart" });
+  const account = await request({ type: "setupAccount" });
   const place = await ui.select({
     title: "Where should memory be kept?",
     choices: [
@@ -54,6 +55,7 @@ export async function setUp(session) {
     const { message, again } = verdict;
     if (!again) {
       if (!address) return ui.toast("success", message);
+      await offerToBring(session, account);
       await askAboutUpgrade(session);
       return offerImport(session, message);
     }
@@ -74,6 +76,20 @@ function connect(session, address, proof, { peerName, workspace }) {
   const waiting = { title: "Set up memory", text: address ? `Checking ${address.url}…` : "Saving…" };
   const answers = { type: "setupFinish", url: address?.url, ...proof, peerName, workspace };
   return session.ui.progress(waiting, ({ signal }) => session.request(answers, signal));
+}
+
+/**
+ * @param {Session} session
+ * @param {number | null} account the one that was in use before setup
+ */
+async function offerToBring({ ui, request }, account) {
+  const left = account && (await request({ type: "setupLeftBehind", account }));
+  const title = "Bring your memory along?";
+  if (!left || !(await ui.confirm({ title, message: left, yes: "Bring it", no: "Leave it" }))) return;
+  const { level, message } = await ui.progress({ title, text: "Moving…" }, () =>
+    request({ type: "setupBring", account }),
+  );
+  ui.toast(level, message);
 }
 
 /**

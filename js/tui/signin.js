@@ -80,7 +80,7 @@ export async function logIn(session) {
     );
     if (!again) return ui.toast("success", message);
     if (!(await ui.confirm({ title: "Not signed in", message, yes: "Try again", no: "Cancel" }))) return;
-    if (again === "key") proof = await askForProof(session, address);
+    if (again !== "url") proof = await askForProof(session, address);
   }
 }
 

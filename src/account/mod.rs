@@ -1,5 +1,6 @@
 //! Setup, signing in, changing settings, and turning memory on and off.
 
+pub mod left_behind;
 mod outcome;
 pub mod settings;
 pub mod setup;

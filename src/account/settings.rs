@@ -39,17 +39,21 @@ pub async fn save(loader: &ContextLoader, changes: &[Change]) -> Result<()> {
     let before = loader.load();
     loader.preview(config.preview(changes)?)?;
     config.apply(changes)?;
-    let after = loader.load()?;
-    // Someone who names themselves, or connects, keeps what was remembered until then.
-    if let Ok(before) = before
-        && before.honcho.is_none()
-        && (after.honcho.is_some() || before.destination.user != after.destination.user)
-        && after.store().path().exists()
-    {
-        let (destination, earlier) = (after.destination.clone(), before.destination.clone());
-        let _ = after.store().write(move |db| destination.adopt_local_memory(db, &earlier)).await;
-    }
+    carry_over(before.ok().as_deref(), &*loader.load()?).await;
     Ok(())
+}
+
+/// Memory on this machine follows its owner to and from local only, and through a new name while local.
+pub(super) async fn carry_over(before: Option<&ProjectContext>, after: &ProjectContext) {
+    let Some(earlier) = before.map(|before| before.destination.clone()) else { return };
+    let destination = after.destination.clone();
+    let has_moved = earlier.name() != destination.name();
+    if has_moved && after.store().path().exists() {
+        let followed = after.store().write_patiently(move |db| destination.follow(db, &earlier)).await;
+        if let Err(error) = followed {
+            after.notices().record(&format!("memory did not follow the new settings: {error}"));
+        }
+    }
 }
 
 /// Checks the connection, and only then saves.

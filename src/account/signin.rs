@@ -128,13 +128,10 @@ pub async fn save(loader: &ContextLoader, tokens: Tokens, name: &[Change]) -> Re
     if !name.is_empty() {
         settings::save(loader, name).await?;
     }
+    let before = loader.load().ok();
     signin::save(&loader.services.config, tokens).await.map_err(refused)?;
     let context = loader.load()?;
-    if context.store().path().exists() {
-        // Otherwise that happens only on first use, and the status would not count it until then.
-        let destination = context.destination.clone();
-        let _ = context.store().write(move |db| destination.find_or_create(db)).await;
-    }
+    settings::carry_over(before.as_deref(), &context).await;
     Ok(match settings::check(loader, &[]).await {
         Ok(()) | Err(MemoryError::Off(_)) => {
             Outcome::done(&format!("Signed in to {}.", context.settings.base_url))

@@ -167,6 +167,9 @@ pub struct Flush {
     /// Also send what is held for an earlier endpoint, workspace or user
     #[arg(long)]
     pub here: bool,
+    /// With --here, bring all the memory that this machine has under other settings
+    #[arg(long, requires = "here")]
+    pub all: bool,
     /// Also try again what Honcho refused
     #[arg(long)]
     pub retry: bool,

@@ -27,7 +27,7 @@ pub struct Outcome {
 
 pub async fn backlog(memory: &Memory) -> Result<Backlog> {
     let destination = memory.context.destination.clone();
-    Ok(memory.context.store().read(move |db| outbox::backlog(db, destination.find(db)?)).await?)
+    Ok(memory.context.store().read(move |db| outbox::backlog(db, &destination)).await?)
 }
 
 /// Returns early once all is sent or delivery is failing. Leaving mid-request is safe, as any kill is.
@@ -50,11 +50,7 @@ pub async fn wait(memory: &Memory, limit: Duration) -> Result<Outcome> {
     // Through the writer, so that what the sender has just handed it is counted.
     let destination = context.destination.clone();
     let read = context.store().write(move |db| {
-        Ok((
-            outbox::backlog(db, destination.find(db)?)?,
-            destination.trouble(db)?,
-            destination.quiet_until(db)?,
-        ))
+        Ok((outbox::backlog(db, &destination)?, destination.trouble(db)?, destination.quiet_until(db)?))
     });
     let (queue, trouble, quiet_until): (Backlog, Option<Redacted>, i64) = read.await?;
     let is_down = context.is_down(Channel::Messages) || context.is_down(Channel::Conclusions);

@@ -8,6 +8,7 @@ use super::{Exit, Invocation, Result, delivery, output};
 use crate::context::consent::{self, Use};
 use crate::memory::MemoryError;
 use crate::store::outbox;
+use crate::store::reroute::Extent;
 use crate::text::count;
 use crate::view::queue;
 use crate::view::report::{Row, Tone};
@@ -17,7 +18,9 @@ pub async fn run(invocation: &Invocation, arguments: &Flush) -> Result {
     let context = &*memory.context;
     consent::anywhere(&context.settings, Use::Recall).map_err(MemoryError::from)?;
     let limit = arguments.timeout;
-    let rerouted = if arguments.here { memory.reroute_held(Instant::now() + limit / 2).await? } else { 0 };
+    let extent = if arguments.all { Extent::All } else { Extent::Unsent };
+    let rerouted =
+        if arguments.here { memory.reroute(extent, None, Instant::now() + limit / 2).await? } else { 0 };
     let destination = context.destination.clone();
     let retried = if arguments.retry {
         context.store().write(move |db| outbox::retry(db, destination.find(db)?)).await?
@@ -28,7 +31,7 @@ pub async fn run(invocation: &Invocation, arguments: &Flush) -> Result {
     let outcome = delivery::wait(&memory, limit).await?;
     let sent =
         (before.waiting + before.set_aside).saturating_sub(outcome.queue.waiting + outcome.queue.set_aside);
-    let held = memory.held().await?;
+    let held = memory.held(Extent::Unsent).await?;
 
     let counts = [
         ("Re-routed", rerouted, Tone::Plain),

@@ -49,6 +49,9 @@ pub struct Arguments {
     /// Also copy the conclusions that only the other observationMode has
     #[arg(long)]
     copy_conclusions: bool,
+    /// First check Honcho for all that it was sent before, and send again what it has lost
+    #[arg(long, conflicts_with_all = ["project", "since", "until"])]
+    refill: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -76,6 +79,8 @@ struct Outcome<'a> {
     summary: &'a Summary,
     #[serde(flatten)]
     files: &'a FileNotes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refill: Option<super::refill::Outcome>,
 }
 
 /// Says whether there was an upload to cancel.
@@ -84,7 +89,7 @@ pub fn interrupt() -> bool {
 }
 
 pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result {
-    let Arguments { mut paths, from, yes, project, since, until, copy_conclusions } = arguments;
+    let Arguments { mut paths, from, yes, project, since, until, copy_conclusions, refill } = arguments;
     let selection = Selection { project, since, until };
     // What is wrong with the settings or the days is said before any file is read.
     let context = invocation.memory()?.context;
@@ -107,6 +112,7 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
             format!("{fault}; name the files that `opencode export` wrote, or another agent with --from"),
         ));
     }
+    let refill = if refill { Some(super::refill::run(invocation, yes).await?) } else { None };
     let mut summary = pass(invocation, &files, &selection, None).await?;
     if yes && summary.stopped.is_none() {
         if !invocation.out.json {
@@ -115,6 +121,7 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
         summary = pass(invocation, &files, &selection, Some(summary.confirm(copy_conclusions))).await?;
     }
     let mut report = wording::report(&summary);
+    report.sections.extend(refill.as_ref().map(super::refill::Outcome::section));
     output::reword_for_shell(&mut report);
     if paths.is_empty() {
         let note = "No export file was named, so this covers only what this machine has kept to itself.";
@@ -131,10 +138,15 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
             .sections
             .push(vec![Row::note(format!("This was a dry run. Add --yes to import{copy}."))].into());
     }
-    let ok = summary.stopped.is_none() && summary.failures.is_empty() && files.notes.skipped.is_empty();
-    invocation.out.result(&Outcome { ok, summary: &summary, files: &files.notes }, &report)?;
+    let is_waiting = refill.as_ref().is_some_and(super::refill::Outcome::is_waiting);
+    let ok = !is_waiting
+        && summary.stopped.is_none()
+        && summary.failures.is_empty()
+        && files.notes.skipped.is_empty();
+    invocation.out.result(&Outcome { ok, summary: &summary, files: &files.notes, refill }, &report)?;
     Ok(match summary.stopped {
         None if ok => Exit::Done,
+        None if is_waiting => Exit::Waiting,
         None | Some(Stop::Cancelled) => Exit::Failed,
         Some(Stop::Moved) => Exit::Settings,
         Some(Stop::Stalled(_)) => Exit::Unreachable,

@@ -13,6 +13,7 @@ mod mcp;
 mod memory;
 mod output;
 mod purge;
+mod refill;
 mod settings;
 mod setup;
 mod stream;

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::arguments::Setup;
 use super::{Exit, Failure, Invocation, Result, input, output};
-use crate::account::settings;
 use crate::account::setup::{self, Answers, Question};
+use crate::account::{left_behind, settings};
 use crate::config::{CLOUD_URL, Change, ObservationMode};
 use crate::context::ContextLoader;
 use crate::import::sources::agents::Agent;
@@ -15,6 +15,7 @@ use crate::view::report::{Row, Tone};
 pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
     let loader = &*invocation.engine.loader;
     let start = setup::start(loader)?;
+    let earlier = left_behind::account(loader).await;
     let asks = input::is_interactive() && !arguments.key_stdin;
     let url = match arguments.url {
         Some(url) => {
@@ -81,6 +82,9 @@ pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
             rows.push(Row::note(advice).tone(Tone::Warning));
         }
     }
+    if let Some(earlier) = earlier {
+        rows.extend(offer_to_bring(invocation, earlier, asks).await?);
+    }
     rows.push(Row::note(
         "To bring in your earlier chats: /honcho:import in OpenCode, or `opencode-honcho import FILE…`.",
     ));
@@ -97,6 +101,18 @@ pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
         rows,
     )?;
     Ok(Exit::Done)
+}
+
+async fn offer_to_bring(invocation: &Invocation, earlier: i64, asks: bool) -> Result<Option<Row>> {
+    let memory = invocation.memory()?;
+    // The connection is saved, so a store that cannot be read is no failure of setup.
+    let Ok(Some(left)) = left_behind::describe(&memory, earlier).await else { return Ok(None) };
+    Ok(Some(if asks && input::agrees(&format!("{left} Bring that along?"))? {
+        Row::note(output::for_shell(&left_behind::bring(&memory, earlier).await?.message))
+    } else {
+        Row::note(format!("{left} `opencode-honcho flush --here --all` brings that along."))
+            .tone(Tone::Warning)
+    }))
 }
 
 impl From<Question> for Exit {

@@ -54,7 +54,7 @@ pub struct Settings {
     pub context_tokens: usize,
     pub write_frequency: WriteFrequency,
     pub disabled_tools: Vec<String>,
-    pub local_retention_days: u32,
+    pub local_retention_days: Option<u32>,
     api_key: Option<SecretString>,
     secrets: Vec<SecretString>,
     /// Whether the file holds a sign-in that no key of our own hides, whatever the variables say.
@@ -152,7 +152,7 @@ impl Settings {
             context_tokens: read.parse("contextTokens"),
             write_frequency: read.parse("writeFrequency"),
             disabled_tools: read.list("disabledTools"),
-            local_retention_days: read.parse("localRetentionDays"),
+            local_retention_days: plain(&read.get("localRetentionDays").value).parse().ok(),
             secrets: known_secrets(saved),
             base_url,
             api_key,

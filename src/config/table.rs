@@ -74,8 +74,8 @@ pub static SETTINGS: [Setting; 28] = [
     setting("writeFrequency", Kind::Frequency, "async",
         "Send at once (async), after each turn, when the session ends, or every N turns."),
     setting("disabledTools", Kind::Tools, "[]", "Tools to hide from the model.").strict(),
-    setting("localRetentionDays", Kind::Number(0, 36_500), "90",
-        "How long message text stays on this machine after its delivery.").strict(),
+    setting("localRetentionDays", Kind::Number(0, 36_500), "",
+        "How long message text stays on this machine after its delivery. Unless set, it stays.").strict(),
 ];
 
 impl Setting {

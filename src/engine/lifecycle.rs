@@ -21,16 +21,21 @@ const LAST_EVENTS: Duration = Duration::from_millis(300);
 /// OpenCode 2.x kills a standalone server about three seconds after its turn.
 const LAST_WRITES: Duration = Duration::from_millis(700);
 const DAY: i64 = 86_400_000;
+/// A chat that is taken up after this long starts with a new snapshot.
+const IDLE_CHAT_DAYS: u32 = 90;
 
 pub(super) fn is_on(context: &ProjectContext) -> bool {
     consent::in_project(&context.settings, &context.project, Use::Recall).is_ok()
 }
 
-/// An open chat keeps what it was given for a day at least.
 async fn prune(context: &ProjectContext) {
-    let time = clock::now() - i64::from(context.settings.local_retention_days) * DAY;
-    let some =
-        move |db: &_| Ok(messages::prune(db, time)? || injected::prune(db, time.min(clock::now() - DAY))?);
+    let retention = context.settings.local_retention_days;
+    let ago = |days: u32| clock::now() - i64::from(days) * DAY;
+    // An open chat keeps what it was given for a day at least.
+    let (text, given) = (retention.map(ago), ago(retention.unwrap_or(IDLE_CHAT_DAYS).max(1)));
+    let some = move |db: &_| {
+        Ok(text.map_or(Ok(false), |time| messages::prune(db, time))? || injected::prune(db, given)?)
+    };
     while context.store().write(some).await.unwrap_or(false) {}
 }
 

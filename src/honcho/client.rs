@@ -227,16 +227,21 @@ impl Honcho {
         Ok(answer["content"].as_str().filter(|text| !text.trim().is_empty()).map(Into::into))
     }
 
-    pub async fn add_conclusion(
-        &self,
-        pair: Pair<'_>,
-        session: &Id,
-        content: &Redacted,
-    ) -> Result<Vec<Conclusion>> {
-        let conclusion = json!({
-            "content": content, "observer_id": pair.observer, "observed_id": pair.observed, "session_id": session,
-        });
-        self.post_once("/conclusions", json!({ "conclusions": [conclusion] })).await
+    /// It names no session: Honcho's deriver replaces a session's conclusions with its own wording, and
+    /// deleting the session deletes them.
+    pub async fn add_conclusion(&self, pair: Pair<'_>, content: &Redacted) -> Result<Vec<Conclusion>> {
+        let conclusion =
+            json!({ "content": content, "observer_id": pair.observer, "observed_id": pair.observed });
+        let add = || self.post_once("/conclusions", json!({ "conclusions": [conclusion] }));
+        match add().await {
+            Err(HonchoError::Missing) => {
+                for peer in [pair.observer, pair.observed] {
+                    self.post::<Stored>("/peers", json!({ "id": peer })).await?;
+                }
+                add().await
+            }
+            outcome => outcome,
+        }
     }
 
     pub(super) fn collection(pair: Pair<'_>) -> Value {

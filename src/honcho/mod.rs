@@ -13,4 +13,4 @@ pub use client::{Honcho, MAX_MESSAGE_CHARS, MAX_QUESTION_CHARS, Members, PAGE};
 pub use conclusions::Bookmark;
 pub use connection::{http_client, is_loopback};
 pub use error::{HonchoError, or_empty};
-pub use transport::{Caller, Transport};
+pub use transport::{Caller, MAX_RETRY_AFTER, Transport};

@@ -16,7 +16,7 @@ use crate::config::{Config, Credential, Settings};
 
 /// A full page of the longest messages fits.
 const MAX_RESPONSE_BYTES: usize = 16_000_000;
-const MAX_RETRY_AFTER: Duration = Duration::from_hours(1);
+pub const MAX_RETRY_AFTER: Duration = Duration::from_hours(1);
 /// What Honcho says to a valid key that does not cover the request.
 const OUT_OF_SCOPE: [&str; 2] = ["Unauthorized access to resource", "JWT not permissioned for this resource"];
 

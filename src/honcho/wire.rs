@@ -51,6 +51,13 @@ pub struct Conclusion {
     pub created_at: String,
 }
 
+impl Conclusion {
+    /// Honcho may replace or delete one that belongs to a session.
+    pub fn is_lasting(&self) -> bool {
+        self.session_id.is_none()
+    }
+}
+
 #[derive(Deserialize)]
 pub struct Session {
     pub id: String,

@@ -17,14 +17,13 @@ use crate::honcho::{Bookmark, HonchoError};
 use crate::identity::{Id, Project};
 use crate::memory::Result;
 use crate::redact::Redacted;
-use crate::store::destinations::{Destination, SessionTarget};
+use crate::store::destinations::Destination;
 use crate::store::{State, facts, import as stored};
 use crate::text::fold::fold;
 
 pub struct Local {
     row: i64,
     content: Redacted,
-    target: Option<SessionTarget>,
 }
 
 pub struct LeftBehind {
@@ -43,7 +42,6 @@ fn project_at(context: &ProjectContext, directory: &str) -> Project {
     context.project.locate_other(Path::new(directory), Path::new(directory))
 }
 
-/// Asked before any message is re-routed, since those say which chat and branch a session was.
 pub async fn local(
     context: &ProjectContext,
     only: Option<&Project>,
@@ -56,11 +54,8 @@ pub async fn local(
     let saved = context.store().read(move |db| stored::local_conclusions(db, destination.find(db)?)).await?;
     let wanted = saved.into_iter().filter(|saved| period.contains(&saved.created_at)).filter_map(|saved| {
         let project = saved.directory.as_deref().map(|directory| project_at(context, directory));
-        is_wanted(context, only, project.as_slice()).then(|| Local {
-            row: saved.row,
-            content: context.redactor.text(&saved.content),
-            target: project.map(|project| context.target_in(&project, saved.chat.as_deref(), saved.branch)),
-        })
+        is_wanted(context, only, project.as_slice())
+            .then(|| Local { row: saved.row, content: context.redactor.text(&saved.content) })
     });
     Ok(wanted.collect())
 }
@@ -88,10 +83,6 @@ pub async fn left_behind(
         ..destination.clone()
     };
     let pair = Pair { observer: other.observer.as_ref().unwrap_or(&peers.user), observed: &peers.user };
-    // Writing to another tool's session would enrol our agent in it.
-    let is_ours = |session: &Id| {
-        session.contains(&format!("-{}-", peers.workspace)) && session.contains(&format!("-{}", peers.agent))
-    };
     let mut found = Vec::new();
     list(context, pair, |conclusion| {
         found.push(LeftBehind {
@@ -123,9 +114,6 @@ pub async fn left_behind(
             let projects = saved_in.as_ref().map_or(sources.of(left.session.as_ref()), |one| one);
             period.contains(&left.created_at) && is_wanted(context, only, projects)
         });
-        for left in &mut found {
-            left.session.take_if(|session| !is_ours(session));
-        }
         list(context, context.about_user(), |conclusion| {
             known.insert(fold(&context.redactor.text(&conclusion.content)));
         })
@@ -140,7 +128,7 @@ pub async fn left_behind(
     Ok(found)
 }
 
-async fn list(
+pub(super) async fn list(
     context: &ProjectContext,
     pair: Pair<'_>,
     mut each: impl FnMut(Conclusion),
@@ -158,13 +146,7 @@ async fn list(
 impl Local {
     /// Returns its row.
     pub fn queue(&self, db: &rusqlite::Connection) -> rusqlite::Result<i64> {
-        let resolved = self.target.as_ref().map(|target| target.find_or_create(db)).transpose()?;
-        stored::queue_conclusion(
-            db,
-            self.row,
-            &self.content,
-            resolved.as_ref().map(|resolved| &resolved.session),
-        )?;
+        stored::queue_conclusion(db, self.row, &self.content)?;
         Ok(self.row)
     }
 }
@@ -172,6 +154,6 @@ impl Local {
 impl LeftBehind {
     /// Returns its copy's row.
     pub fn queue(&self, db: &rusqlite::Connection, destination: &Destination) -> rusqlite::Result<i64> {
-        stored::copy_conclusion(db, destination, &self.content, self.created_at, self.session.as_ref())
+        stored::copy_conclusion(db, destination, &self.content, self.created_at)
     }
 }

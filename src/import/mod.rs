@@ -13,6 +13,7 @@ mod pending;
 mod plan;
 pub mod progress;
 mod provenance;
+pub mod refill;
 mod remote_copies;
 mod routes;
 pub mod selection;

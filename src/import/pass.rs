@@ -159,6 +159,9 @@ impl Import {
         {
             return Err(Stop::Moved);
         }
+        if let Some(upload) = &mut upload {
+            upload.wait_for_turn().await?;
+        }
         let (context, cancel) = (self.pinned.context()?, self.cancel.clone());
         let claims = Claims::settle(&context, &self.routes, upload.is_none()).await?;
         let local = conclusions::local(&context, self.only.as_ref(), &self.period).await?;

@@ -110,7 +110,7 @@ impl PendingBatches {
             self.moved_at = Instant::now();
         }
         if !failed.is_empty() {
-            context.store().write(move |db| withdraw(db, table, &failed)).await?;
+            context.store().write_patiently(move |db| withdraw(db, table, &failed)).await?;
         }
         for batch in self.batches.extract_if(.., |batch| !batch.is_open && batch.queued.is_empty()) {
             if batch.failed.is_empty() {
@@ -127,7 +127,7 @@ impl PendingBatches {
         let (table, destination) = (self.table, context.destination.clone());
         let queued: Vec<_> =
             self.batches.iter_mut().flat_map(|batch| std::mem::take(&mut batch.queued)).collect();
-        let write = context.store().write(move |db| {
+        let write = context.store().write_patiently(move |db| {
             withdraw(db, table, &queued)?;
             stored::withdraw(db, Table::Messages, &stored::all_queued(db, destination.find(db)?)?)
         });

@@ -101,8 +101,9 @@ impl Draft {
                 continue;
             }
             let has = |state| stored.iter().any(|piece| piece.state == state);
-            let at_rest =
-                |piece: &Piece| piece.state == if rules.has_honcho { State::Delivered } else { State::Local };
+            let at_rest = |piece: &Piece| {
+                if rules.has_honcho { piece.state == State::Delivered } else { piece.state != State::Dropped }
+            };
             let is_barred =
                 rules.is_excluded || verdict == Verdict::Barred || kind == Kind::Tool && !rules.tool_notes;
             let open = match verdict {

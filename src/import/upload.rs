@@ -1,5 +1,6 @@
 //! Feeds the store a little ahead of the sender, so that cancelling leaves little to take back.
 
+use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ use super::summary::{Failure, Summary};
 use super::{PinnedContext, Stop};
 use crate::context::ProjectContext;
 use crate::index;
-use crate::sender::Sender;
+use crate::sender::{self, Sender};
 use crate::store::chats::{self, Chat};
 use crate::store::destinations::SessionTarget;
 use crate::store::import as stored;
@@ -40,6 +41,8 @@ pub struct Upload {
     progress: watch::Sender<Progress>,
     /// `None` when there is no Honcho, or once the file has proved unusable.
     state_file: Option<StateFile>,
+    /// The right to import to this destination.
+    turn: Option<File>,
     pending: PendingBatches,
     polled_at: Instant,
     unmarked: Vec<(String, i64)>,
@@ -64,6 +67,7 @@ impl Upload {
             cancel,
             progress,
             state_file,
+            turn: None,
             pending: PendingBatches::new(Table::Messages),
             polled_at: Instant::now(),
             unmarked: Vec::new(),
@@ -72,6 +76,21 @@ impl Upload {
             conclusions: 0,
             failures: Vec::new(),
             notes: Vec::new(),
+        }
+    }
+
+    /// Imports share the queue, and one that stops empties it, so they run one at a time.
+    pub async fn wait_for_turn(&mut self) -> Result<(), Stop> {
+        let (store, destination) = (self.pinned.first.store(), self.pinned.first.destination.clone());
+        let destination = store.write_patiently(move |db| destination.find_or_create(db)).await?;
+        loop {
+            self.turn = sender::try_lock(store, "import", destination)?;
+            let trouble = self.turn.is_none().then(|| "another import is running, and goes first".into());
+            self.progress.send_modify(|progress| progress.trouble = trouble);
+            if self.turn.is_some() {
+                return Ok(());
+            }
+            self.cancel.run_until_cancelled(sleep(POLL_EVERY)).await.ok_or(Stop::Cancelled)?;
         }
     }
 
@@ -95,7 +114,10 @@ impl Upload {
         ));
         if !plan.forgotten.is_empty() {
             let ids = plan.forgotten;
-            context.store().write(move |db| ids.iter().try_for_each(|id| chats::skip(db, id))).await?;
+            context
+                .store()
+                .write_patiently(move |db| ids.iter().try_for_each(|id| chats::skip(db, id)))
+                .await?;
         }
         let mut steps = plan.steps.into_iter().peekable();
         while let Some(first) = steps.peek() {
@@ -104,7 +126,8 @@ impl Upload {
             let slice: Vec<_> = on_branch.take(PER_TRANSACTION).collect();
             let new = slice.iter().filter(|step| step.is_new()).count();
             self.wait_for(MOST_QUEUED - new).await?;
-            let queued = context.store().write(move |db| perform(db, &target, &chat, &slice)).await?;
+            let queued =
+                context.store().write_patiently(move |db| perform(db, &target, &chat, &slice)).await?;
             // The others are stored for good: there is no Honcho, or a sender was quicker.
             self.messages += new - queued.len();
             self.hand_over(queued).await;
@@ -127,7 +150,7 @@ impl Upload {
                 copies.by_ref().take(PER_TRANSACTION).collect(),
             );
             let destination = context.destination.clone();
-            let write = context.store().write(move |db| {
+            let write = context.store().write_patiently(move |db| {
                 let rows = slice
                     .0
                     .iter()
@@ -151,7 +174,7 @@ impl Upload {
 
     /// Withdraws whatever still waits, and says what was done.
     pub async fn end(mut self, summary: &mut Summary) {
-        if summary.stopped.is_some() {
+        if summary.stopped.is_some() && self.turn.is_some() {
             let context = self.pinned.first.clone();
             // What is delivered by now is counted and marked.
             let _ = self.take_news(&context).await;

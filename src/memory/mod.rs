@@ -74,7 +74,10 @@ impl Memory {
     async fn open(&self, purpose: Use) -> Result<(ResolvedTarget, Forgotten)> {
         consent::in_project(&self.context.settings, &self.context.project, purpose)?;
         let (target, chat) = (self.context.target(self.chat_id()), self.chat.clone());
-        if self.context.honcho.is_some() {
+        let destination = self.context.destination.clone();
+        if self.context.honcho.is_some()
+            && !self.context.store().read(move |db| destination.is_settled(db)).await?
+        {
             // Local-only memory is adopted on first use. A disk that takes no write can still be read.
             let destination = self.context.destination.clone();
             let _ = self.context.store().write(move |db| destination.find_or_create(db)).await;

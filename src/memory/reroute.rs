@@ -1,4 +1,4 @@
-//! Sending here what is held for other destinations.
+//! Bringing here what is kept for other destinations.
 
 use std::fs::File;
 use std::path::Path;
@@ -10,26 +10,32 @@ use super::{Memory, MemoryError, Result};
 use crate::context::consent::{self, Use};
 use crate::sender;
 use crate::store::Store;
-use crate::store::reroute::{self, Held, Rows};
+use crate::store::reroute::{self, Extent, Held, Rows};
 
 const LOCK_RETRY: Duration = Duration::from_millis(50);
 
 impl Memory {
-    pub async fn held(&self) -> Result<Vec<Held>> {
+    pub async fn held(&self, extent: Extent) -> Result<Vec<Held>> {
         let destination = self.context.destination.clone();
-        Ok(self.context.store().read(move |db| reroute::held(db, destination.find(db)?)).await?)
+        Ok(self.context.store().read(move |db| reroute::held(db, destination.find(db)?, extent)).await?)
     }
 
-    /// Moves what is unsent from other destinations to this one, and returns how much that was.
+    /// Moves memory to this destination from the others, or from `only`, and returns how much that was.
     /// Excluded projects stay held, and so does what another process is still sending at `deadline`.
-    pub async fn reroute_held(&self, deadline: Instant) -> Result<usize> {
+    pub async fn reroute(&self, extent: Extent, only: Option<i64>, deadline: Instant) -> Result<usize> {
         let (context, store) = (&*self.context, self.context.store());
-        context.honcho.as_ref().ok_or(MemoryError::LocalOnly)?;
+        if context.honcho.is_none() && matches!(extent, Extent::Unsent) {
+            return Err(MemoryError::LocalOnly);
+        }
         consent::anywhere(&context.settings, Use::Save)?;
         let mut moved = 0;
-        for Held { destination, .. } in self.held().await? {
+        // Entering a destination adopts some memory, which must not then be moved onto itself.
+        let here = context.destination.clone();
+        store.write_patiently(move |db| here.find_or_create(db)).await?;
+        let others = self.held(extent).await?.into_iter().map(|held| held.destination);
+        for destination in others.filter(|other| only.is_none_or(|only| only == *other)) {
             let Some(_locks) = pause_senders(store, destination, deadline).await? else { continue };
-            for origin in store.read(move |db| reroute::origins(db, destination)).await? {
+            for origin in store.read(move |db| reroute::origins(db, destination, extent)).await? {
                 let project = match origin.directory.as_str() {
                     "" => context.project.clone(),
                     directory => {
@@ -47,7 +53,10 @@ impl Memory {
                 };
                 loop {
                     let (origin, target) = (origin.clone(), target.clone());
-                    match store.write(move |db| reroute::reroute(db, destination, &origin, &target)).await? {
+                    match store
+                        .write_patiently(move |db| reroute::reroute(db, destination, &origin, &target))
+                        .await?
+                    {
                         0 => break,
                         count => moved += count,
                     }

@@ -1,8 +1,10 @@
 //! Attempts whose outcome is not known, and when a look-up that finds nothing can be believed.
+//! All times are by [`clock::steady`], since a step of the date would cut a wait short.
 
-use super::lane::Trouble;
+use std::time::Duration;
+
+use super::lane::{Delivery, Trouble};
 use crate::clock::{self, Pace};
-use crate::context::ProjectContext;
 use crate::fact::Attempt;
 use crate::honcho::HonchoError;
 use crate::store::outbox::Table;
@@ -12,52 +14,52 @@ use crate::store::outbox::Table;
 fn settles_at(attempt: Attempt, pace: &Pace, now: i64) -> i64 {
     let latest = now + clock::millis(pace.settle);
     match attempt.settles_at {
-        // The clock may have been set back since.
+        // The machine may have been restarted since.
         Some(time) => time.min(latest),
         None => latest.min(attempt.began_at + clock::millis(pace.request + pace.settle)),
     }
 }
 
-/// The time from which a look-up of these rows is conclusive.
-pub async fn conclusive_from(
-    context: &ProjectContext,
+/// How long until a look-up of these rows is conclusive.
+pub async fn time_in_doubt(
+    to: &Delivery<'_>,
     table: Table,
     attempts: Vec<(i64, Attempt)>,
-) -> Result<i64, Trouble> {
-    let now = clock::now();
+) -> Result<Duration, Trouble> {
+    let now = clock::steady();
     let time = attempts
         .iter()
-        .map(|(_, attempt)| settles_at(*attempt, &context.services.pace, now))
+        .map(|(_, attempt)| settles_at(*attempt, &to.context.services.pace, now))
         .max()
         .unwrap_or(0);
     if time > now
         && attempts.iter().any(|(_, attempt)| attempt.settles_at.is_none_or(|recorded| recorded > time))
     {
         let ids: Vec<_> = attempts.iter().map(|(id, _)| *id).collect();
-        context.store().write(move |db| table.settle_at(db, &ids, time)).await?;
+        to.write(move |db| table.settle_at(db, &ids, time)).await?;
     }
-    Ok(time)
+    Ok(Duration::from_millis(u64::try_from(time - now).unwrap_or(0)))
 }
 
 /// Marks the rows, and only then sends them. `None` if one was withdrawn meanwhile.
 pub async fn attempt<T>(
-    context: &ProjectContext,
+    to: &Delivery<'_>,
     table: Table,
     ids: &[i64],
     request: impl Future<Output = Result<T, HonchoError>>,
 ) -> Result<Option<Result<T, HonchoError>>, Trouble> {
     let (marked, ids) = (ids.to_vec(), ids.to_vec());
-    if !context.store().write_synced(move |db| table.begin_attempt(db, &marked)).await? {
+    if !to.write_synced(move |db| table.begin_attempt(db, &marked)).await? {
         return Ok(None);
     }
     let outcome = request.await;
     if let Err(error) = &outcome {
         let time = if error.may_have_landed() {
-            clock::now() + clock::millis(context.services.pace.settle)
+            clock::steady() + clock::millis(to.context.services.pace.settle)
         } else {
             0
         };
-        context.store().write(move |db| table.settle_at(db, &ids, time)).await?;
+        to.write(move |db| table.settle_at(db, &ids, time)).await?;
     }
     Ok(Some(outcome))
 }

@@ -38,7 +38,7 @@ pub async fn judge(
     batch: &[Outgoing],
     error: HonchoError,
 ) -> Result<Duration, Trouble> {
-    let (store, head) = (to.context.store(), &batch[0]);
+    let head = &batch[0];
     let refused = matches!(error, HonchoError::Refused { .. });
     if !(refused || error == HonchoError::Failed || error.may_have_landed()) || error.retry_after().is_some()
     {
@@ -50,7 +50,7 @@ pub async fn judge(
     }
     let (ids, id, strikes): (Vec<_>, _, _) =
         (batch.iter().map(|message| message.id).collect(), head.id, head.strikes + 1);
-    store.write(move |db| outbox::set_failures(db, &ids, failures)).await?;
+    to.write(move |db| outbox::set_failures(db, &ids, failures)).await?;
     if failures <= EXCUSED {
         return Err(error.into());
     }
@@ -58,13 +58,11 @@ pub async fn judge(
         return Ok(Duration::ZERO);
     }
     if strikes < if refused { REFUSALS } else { STRIKES } {
-        store.write(move |db| outbox::set_strikes(db, id, strikes)).await?;
+        to.write(move |db| outbox::set_strikes(db, id, strikes)).await?;
         return Ok(if refused { Duration::ZERO } else { sessions.pause(to, session, &error).1 });
     }
     let cause = to.context.redactor.text(&error.to_string());
-    store
-        .write(move |db| outbox::set_strikes(db, id, 0).and(Table::Messages.set_aside(db, id, &cause)))
-        .await?;
+    to.write(move |db| outbox::set_strikes(db, id, 0).and(Table::Messages.set_aside(db, id, &cause))).await?;
     to.advance();
     let message = format!(
         "One message was set aside: {error}. It is kept here and the rest go on; \

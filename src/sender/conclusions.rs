@@ -2,17 +2,15 @@
 //! Honcho's embedding provider, which can be down while messages flow.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::attempts;
 use super::lane::{Delivery, Lane, Trouble};
-use super::sessions::Sessions;
 use crate::clock;
 use crate::context::consent::{self, Use};
 use crate::context::{Channel, ProjectContext};
 use crate::fact::Fact;
-use crate::honcho::wire::Pair;
+use crate::honcho::wire::{Conclusion, Pair};
 use crate::honcho::{HonchoError, PAGE};
 use crate::identity::{Id, Project};
 use crate::notices::Level;
@@ -25,9 +23,7 @@ pub enum Change {
     Delete(Deletion),
 }
 
-pub struct ConclusionLane {
-    sessions: Arc<Sessions>,
-}
+pub struct ConclusionLane;
 
 impl Lane for ConclusionLane {
     type Work = Change;
@@ -59,65 +55,46 @@ impl Lane for ConclusionLane {
         match change {
             _ if !to.context.is_current() => Ok(Duration::ZERO),
             Change::Delete(deletion) => delete(to, deletion).await,
-            Change::Save(conclusion) => {
-                let session = conclusion
-                    .session
-                    .as_deref()
-                    .and_then(Id::parse)
-                    .unwrap_or_else(|| to.context.target(None).name.id);
-                if let Some(wait) = self.sessions.rest(&session) {
-                    return Ok(wait);
+            Change::Save(conclusion) => match save(to, &conclusion).await {
+                Err(Trouble::Honcho(error @ HonchoError::Refused { .. })) => {
+                    set_aside(to, conclusion.id, &error).await
                 }
-                match self.save(to, &session, &conclusion).await {
-                    Err(Trouble::Honcho(error)) if error.is_about_request() => {
-                        Ok(self.sessions.refuse(to, &session, &error))
-                    }
-                    outcome => outcome,
-                }
-            }
+                outcome => outcome,
+            },
         }
     }
 }
 
-impl ConclusionLane {
-    pub fn new(sessions: Arc<Sessions>) -> Self {
-        Self { sessions }
-    }
-
-    /// Conclusions have no metadata to hold a key, so their text is the key.
-    async fn save(&self, to: &Delivery<'_>, session: &Id, conclusion: &Fact) -> Result<Duration, Trouble> {
-        let (context, id) = (to.context, conclusion.id);
-        let user = &context.peers.user;
-        let observer = conclusion.observer.as_deref().and_then(Id::parse);
-        let pair = Pair { observer: observer.as_ref().unwrap_or(user), observed: user };
-        let attempts = conclusion.attempt.map(|attempt| (id, attempt)).into_iter().collect();
-        let conclusive_from = attempts::conclusive_from(context, Table::Facts, attempts).await?;
-        let (asked_at, content) = (clock::now(), context.recheck(conclusion.content.clone()));
-        let mut copies = to.honcho.find_conclusions(pair, &content).await?;
-        if copies.is_empty() {
-            if asked_at < conclusive_from {
-                return Ok(clock::until(conclusive_from));
-            }
-            let agent = observer.as_ref().unwrap_or(&context.peers.agent);
-            self.sessions.prepare(to, session, agent, &[""], false).await?;
-            let request = to.honcho.add_conclusion(pair, session, &content);
-            copies = match attempts::attempt(context, Table::Facts, &[id], request).await? {
-                None => return Ok(Duration::ZERO),
-                Some(Err(error @ HonchoError::Refused { .. })) => return set_aside(to, id, &error).await,
-                Some(outcome) => outcome?,
-            };
+/// Conclusions have no metadata to hold a key, so their text is the key.
+async fn save(to: &Delivery<'_>, conclusion: &Fact) -> Result<Duration, Trouble> {
+    let (context, id) = (to.context, conclusion.id);
+    let user = &context.peers.user;
+    let observer = conclusion.observer.as_deref().and_then(Id::parse);
+    let pair = Pair { observer: observer.as_ref().unwrap_or(user), observed: user };
+    let attempts = conclusion.attempt.map(|attempt| (id, attempt)).into_iter().collect();
+    let doubt = attempts::time_in_doubt(to, Table::Facts, attempts).await?;
+    let content = context.recheck(conclusion.content.clone());
+    let mut copies = to.honcho.find_conclusions(pair, &content).await?;
+    copies.retain(Conclusion::is_lasting);
+    if copies.is_empty() {
+        if !doubt.is_zero() {
+            return Ok(doubt);
         }
-        let copy = copies.pop().ok_or(HonchoError::Interrupted)?;
-        context.store().write(move |db| facts::delivered(db, id, &copy.id)).await?;
-        self.sessions.accept(session);
-        to.advance();
-        Ok(Duration::ZERO)
+        let request = to.honcho.add_conclusion(pair, &content);
+        let Some(outcome) = attempts::attempt(to, Table::Facts, &[id], request).await? else {
+            return Ok(Duration::ZERO);
+        };
+        copies = outcome?;
     }
+    let copy = copies.pop().ok_or(HonchoError::Interrupted)?;
+    to.write(move |db| facts::delivered(db, id, &copy.id)).await?;
+    to.advance();
+    Ok(Duration::ZERO)
 }
 
 async fn set_aside(to: &Delivery<'_>, id: i64, error: &HonchoError) -> Result<Duration, Trouble> {
     let cause = to.context.redactor.text(&error.to_string());
-    to.context.store().write(move |db| Table::Facts.set_aside(db, id, &cause)).await?;
+    to.write(move |db| Table::Facts.set_aside(db, id, &cause)).await?;
     let message = format!("One conclusion was set aside: {error}. It is still recalled on this machine.");
     to.context.notices().tell(Level::Warning, &message);
     Ok(Duration::ZERO)
@@ -125,8 +102,10 @@ async fn set_aside(to: &Delivery<'_>, id: i64, error: &HonchoError) -> Result<Du
 
 /// Deletes every copy of the text, in both observation modes' collections.
 async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Trouble> {
-    if deletion.due_at > clock::now() {
-        return Ok(clock::until(deletion.due_at));
+    // A longer wait than any write takes was counted from an earlier start of the machine.
+    let wait = Duration::from_millis(u64::try_from(deletion.due_at - clock::steady()).unwrap_or(0));
+    if !wait.is_zero() && wait <= to.context.services.pace.settle {
+        return Ok(wait);
     }
     let (user, mut copies, mut more) = (&to.context.peers.user, deletion.copies, false);
     for observer in [user, &to.context.peers.agent] {
@@ -138,7 +117,7 @@ async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Troub
         to.honcho.delete_conclusion(copy).await?;
     }
     if !more {
-        to.context.store().write(move |db| forgotten::deleted(db, deletion.id)).await?;
+        to.write(move |db| forgotten::deleted(db, deletion.id)).await?;
     }
     to.advance();
     Ok(Duration::ZERO)

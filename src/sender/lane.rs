@@ -7,14 +7,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt, stream};
+use rusqlite::Connection;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 
 use crate::context::consent::{self, Use};
 use crate::context::{Channel, ContextLoader, ProjectContext};
-use crate::honcho::{Honcho, HonchoError};
+use crate::honcho::{Honcho, HonchoError, MAX_RETRY_AFTER};
 use crate::notices::Topic;
-use crate::store::{Store, StoreError};
+use crate::store::{Store, StoreError, StoreFile};
 use crate::{clock, private_files};
 
 /// Honcho gains little from more writers than this.
@@ -27,6 +29,8 @@ pub enum Trouble {
     Honcho(#[from] HonchoError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error("the local store was replaced")]
+    Replaced,
 }
 
 /// What one piece of work has to deliver with.
@@ -34,9 +38,26 @@ pub struct Delivery<'a> {
     pub context: &'a ProjectContext,
     pub honcho: &'a Honcho,
     progress: &'a AtomicUsize,
+    /// Where the work was read from.
+    file: StoreFile,
 }
 
 impl Delivery<'_> {
+    /// Records something about rows that were read earlier.
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, Trouble> {
+        self.context.store().write(self.file.confine(work)).await?.ok_or(Trouble::Replaced)
+    }
+
+    pub async fn write_synced<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, Trouble> {
+        self.context.store().write_synced(self.file.confine(work)).await?.ok_or(Trouble::Replaced)
+    }
+
     /// Something has left the queue, which shows that Honcho is taking writes.
     pub fn advance(&self) {
         self.progress.fetch_add(1, Ordering::Relaxed);
@@ -81,7 +102,12 @@ pub fn try_lock(store: &Store, lane: &str, destination: i64) -> Result<Option<Fi
     }
 }
 
-pub async fn run<L: Lane>(lane: Arc<L>, loader: Arc<ContextLoader>, wake: Arc<Notify>) {
+pub async fn run<L: Lane>(
+    lane: Arc<L>,
+    loader: Arc<ContextLoader>,
+    wake: Arc<Notify>,
+    stop: CancellationToken,
+) {
     let mut failures = 0;
     let mut locked_out_since = None;
     loop {
@@ -112,7 +138,9 @@ pub async fn run<L: Lane>(lane: Arc<L>, loader: Arc<ContextLoader>, wake: Arc<No
                 }
                 wake.notified().await;
             }
-            Ok(Some(Duration::ZERO)) => {}
+            Ok(Some(Duration::ZERO)) | Err(Trouble::Replaced) => {}
+            // The process is ending.
+            Err(Trouble::Store(StoreError::Closed)) if stop.is_cancelled() => return,
             Ok(Some(wait)) => tokio::select! {
                 () = sleep(wait) => {}
                 () = wake.notified() => {}
@@ -137,11 +165,15 @@ async fn pass<L: Lane>(
     if lane.due(context, destination).await?.is_empty() {
         return Ok(None);
     }
-    if quiet_until > clock::now() {
-        return Ok(Some(clock::until(quiet_until)));
+    // A longer pause was never asked for: the clock has been set back.
+    if let Some(pause) =
+        Some(clock::until(quiet_until)).filter(|left| !left.is_zero() && *left <= MAX_RETRY_AFTER)
+    {
+        return Ok(Some(pause));
     }
     let Some(_lock) = try_lock(context.store(), L::NAME, destination)? else { return Ok(Some(LOCK_RETRY)) };
-    let (delivery, failed) = (Delivery { context, honcho, progress }, AtomicUsize::new(0));
+    let delivery = Delivery { context, honcho, progress, file: context.store().file() };
+    let failed = AtomicUsize::new(0);
     // Read again: the lock's last holder may have done some of it. Work that has begun is never
     // abandoned for another's failure, since that would leave its outcome unknown.
     let outcomes: Vec<_> = stream::iter(lane.due(context, destination).await?)
@@ -173,7 +205,7 @@ fn report<L: Lane>(context: &ProjectContext, trouble: &Trouble, failures: u32) {
     match trouble {
         // One failure that the next attempt makes good is not worth the user's attention.
         Trouble::Honcho(error) if failures > 1 => context.report_failure(L::CHANNEL, error),
-        Trouble::Honcho(_) | Trouble::Store(StoreError::Closed) => {}
+        Trouble::Honcho(_) | Trouble::Replaced | Trouble::Store(StoreError::Closed) => {}
         Trouble::Store(error) => {
             context.notices().raise(Topic::Store, &format!("Memory is not being saved: {error}."));
         }

@@ -129,8 +129,7 @@ impl MessageLane {
                 batch.iter().map(|message| rechecked(to.context, &forgotten, message)).collect();
             let wire: Vec<_> =
                 batch.iter().zip(&texts).map(|(message, text)| to_wire(to.context, message, text)).collect();
-            match attempts::attempt(to.context, Table::Messages, &ids, to.honcho.add_messages(session, &wire))
-                .await?
+            match attempts::attempt(to, Table::Messages, &ids, to.honcho.add_messages(session, &wire)).await?
             {
                 None => {}
                 Some(Ok(stored)) => {
@@ -150,29 +149,29 @@ impl MessageLane {
         let is_live = |message: &&Outgoing| message.metadata["backfill"] != true;
         let chats: Vec<_> = batch.iter().map(|m| if is_live(&m) { m.chat.as_str() } else { "" }).collect();
         let starts_turn = batch.iter().filter(is_live).any(|message| message.kind == Kind::Prompt);
-        self.sessions.prepare(to, session, &batch[0].agent, &chats, starts_turn).await
+        // What goes again may do so because Honcho has lost the session.
+        let rejoin = starts_turn || batch[0].attempt.is_some();
+        self.sessions.prepare(to, session, &batch[0].agent, &chats, rejoin).await
     }
 }
 
-/// Looks up what was attempted before. Returns a wait unless the batch may be sent as it is.
+/// Looks up what may have been sent before. Returns a wait unless the batch may be sent as it is.
 async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Result<Option<Duration>, Trouble> {
-    let (attempts, keys): (Vec<_>, Vec<_>) = batch
-        .iter()
-        .filter_map(|message| Some(((message.id, message.attempt?), message.key.as_str())))
-        .unzip();
+    let newest_in_doubt = to.write(outbox::newest_in_doubt).await?;
+    let in_doubt = batch.iter().filter(|message| message.attempt.is_some() || message.id <= newest_in_doubt);
+    let keys: Vec<_> = in_doubt.map(|message| message.key.as_str()).collect();
     if keys.is_empty() {
         return Ok(None);
     }
-    let conclusive_from = attempts::conclusive_from(to.context, Table::Messages, attempts).await?;
-    let asked_at = clock::now();
+    let attempts = batch.iter().filter_map(|message| Some((message.id, message.attempt?))).collect();
+    let doubt = attempts::time_in_doubt(to, Table::Messages, attempts).await?;
     let found = to.honcho.find_messages(session, &keys).await?;
     if !found.is_empty() {
         record_delivered(to, batch, &found).await?;
         return Ok(Some(Duration::ZERO));
     }
     // The write usually shows up long before it has to.
-    Ok((asked_at < conclusive_from)
-        .then(|| clock::until(conclusive_from).min(to.context.services.pace.settle / 8)))
+    Ok((!doubt.is_zero()).then(|| doubt.min(to.context.services.pace.settle / 8)))
 }
 
 /// A pattern may have been added, or a fact forgotten, while it waited. A marker can be longer than
@@ -208,10 +207,7 @@ async fn record_delivered(
     let rows: Vec<_> =
         batch.iter().filter_map(|message| Some((message.id, remote_id(&message.key)?))).collect();
     let count = rows.len();
-    to.context
-        .store()
-        .write(move |db| rows.iter().try_for_each(|(id, remote)| outbox::delivered(db, *id, remote)))
-        .await?;
+    to.write(move |db| rows.iter().try_for_each(|(id, remote)| outbox::delivered(db, *id, remote))).await?;
     if count > 0 {
         to.advance();
     }

@@ -47,7 +47,7 @@ impl Sender {
         Self {
             loader,
             messages: Arc::new(MessageLane::new(sessions.clone(), ceiling.clone())),
-            conclusions: Arc::new(ConclusionLane::new(sessions.clone())),
+            conclusions: Arc::new(ConclusionLane),
             sessions,
             ceiling,
             wakes: Default::default(),
@@ -58,8 +58,18 @@ impl Sender {
 
     fn wake(&self, lane: usize) {
         self.started.call_once(|| {
-            let messages = lane::run(self.messages.clone(), self.loader.clone(), self.wakes[0].clone());
-            let conclusions = lane::run(self.conclusions.clone(), self.loader.clone(), self.wakes[1].clone());
+            let messages = lane::run(
+                self.messages.clone(),
+                self.loader.clone(),
+                self.wakes[0].clone(),
+                self.stop.clone(),
+            );
+            let conclusions = lane::run(
+                self.conclusions.clone(),
+                self.loader.clone(),
+                self.wakes[1].clone(),
+                self.stop.clone(),
+            );
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(messages));
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(conclusions));
         });

@@ -1,11 +1,12 @@
 //! One connection to the store's file: opening, migrating, and setting a corrupt file aside.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::notices::{Level, Notices};
@@ -13,6 +14,14 @@ use crate::{clock, private_files};
 use tokio::sync::watch;
 
 pub(super) const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+
+const SIDE_FILES: [&str; 2] = ["db-wal", "db-shm"];
+
+/// How long a job waits for another program's lock. A tool has to answer within three seconds.
+const PATIENCE: Duration = Duration::from_millis(2_200);
+/// The same just after a job has waited in vain, so that the waits of a queue of jobs do not add up.
+const SHORT_PATIENCE: Duration = Duration::from_millis(20);
+const LOCK_REMEMBERED: Duration = Duration::from_secs(3);
 
 /// The part of a migration that needs rules from above the store. It gets the new format's number,
 /// and runs after that format's SQL, in the same transaction.
@@ -25,6 +34,8 @@ pub struct Shared {
     pub finish_migration: FinishMigration,
     /// How many connections are migrating the file, or waiting for another to.
     pub upgrading: watch::Sender<u32>,
+    /// When a job last found the file locked, unless it has been free since.
+    pub locked_at: Mutex<Option<Instant>>,
 }
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -34,7 +45,9 @@ pub enum StoreError {
         path.display()
     )]
     Newer { path: PathBuf, format: u32 },
-    /// The disk is full or read-only, or another process holds the file.
+    #[error("{} is locked by another program; try again, or close the program that holds it", path.display())]
+    Locked { path: PathBuf },
+    /// The disk is full or read-only.
     #[error("cannot use {} ({cause}); check the free space and the folder's permissions", path.display())]
     Unusable { path: PathBuf, cause: String },
     #[error("the local store has stopped; restart OpenCode if this goes on")]
@@ -52,11 +65,17 @@ enum Failure {
     Sqlite(#[from] rusqlite::Error),
     #[error("format {0}")]
     Newer(u32),
+    #[error("locked")]
+    Locked,
 }
 
 impl Failure {
     fn code(&self) -> Option<ErrorCode> {
         if let Self::Sqlite(error) = self { error.sqlite_error_code() } else { None }
+    }
+
+    fn is_lock(&self) -> bool {
+        matches!(self, Self::Locked) || self.code() == Some(ErrorCode::DatabaseBusy)
     }
 
     fn is_corruption(&self) -> bool {
@@ -69,9 +88,9 @@ pub(super) fn is_corruption(error: &rusqlite::Error) -> bool {
 }
 
 /// Tells the file that a connection has open from one that has since taken its name.
-type FileIdentity = (u64, Option<SystemTime>);
+pub(super) type FileIdentity = (u64, Option<SystemTime>);
 
-fn identity(path: &Path) -> Option<FileIdentity> {
+pub(super) fn identity(path: &Path) -> Option<FileIdentity> {
     let file = path.metadata().ok()?;
     #[cfg(unix)]
     let inode = std::os::unix::fs::MetadataExt::ino(&file);
@@ -84,11 +103,17 @@ pub struct Database {
     shared: Arc<Shared>,
     path: PathBuf,
     open: Option<(Connection, Option<FileIdentity>)>,
+    was_locked: bool,
 }
 
 impl Database {
     pub fn new(shared: Arc<Shared>) -> Self {
-        Self { path: shared.path.clone(), shared, open: None }
+        Self { path: shared.path.clone(), shared, open: None, was_locked: false }
+    }
+
+    fn patience(&self) -> Duration {
+        let is_locked = self.shared.locked_at.lock().is_some_and(|time| time.elapsed() < LOCK_REMEMBERED);
+        if is_locked { SHORT_PATIENCE } else { PATIENCE }
     }
 
     /// Runs `work`, a second time on a fresh store if the file turns out to be corrupt.
@@ -98,9 +123,15 @@ impl Database {
             self.open = None;
             result = self.set_aside().and_then(|()| self.attempt(&work));
         }
+        let is_locked = result.as_ref().is_err_and(Failure::is_lock);
+        // A read that works says nothing of the lock that stopped a write.
+        if std::mem::replace(&mut self.was_locked, is_locked) || is_locked {
+            *self.shared.locked_at.lock() = is_locked.then(Instant::now);
+        }
         result.map_err(|failure| {
             let path = self.path.clone();
             match (failure.code(), failure) {
+                _ if is_locked => StoreError::Locked { path },
                 (_, Failure::Newer(format)) => StoreError::Newer { path, format },
                 (
                     None | Some(ErrorCode::ConstraintViolation | ErrorCode::Unknown),
@@ -123,11 +154,12 @@ impl Database {
                 (self.connect()?, identity(&self.path))
             }
         };
+        open.0.busy_timeout(self.patience())?;
         let connection = &self.open.insert(open).0;
         // Another process may have been updated, and have migrated the file, at any time.
-        work(connection).map_err(|error| match format_of(connection) {
-            Err(newer @ Failure::Newer(_)) => newer,
-            _ => error.into(),
+        work(connection).map_err(Failure::from).map_err(|failure| {
+            let newer = if failure.is_lock() { None } else { format_of(connection).err() };
+            newer.filter(|found| matches!(found, Failure::Newer(_))).unwrap_or(failure)
         })
     }
 
@@ -139,18 +171,34 @@ impl Database {
     }
 
     /// Held while the file is created, migrated or replaced.
-    fn lock(&self) -> io::Result<File> {
-        let file = private_files::open(&self.path.with_extension("lock"))?;
-        file.lock()?;
-        Ok(file)
+    fn lock(&self, limit: Duration) -> Result<File, Failure> {
+        let (file, began) = (private_files::open(&self.path.with_extension("lock"))?, Instant::now());
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+                Err(TryLockError::WouldBlock) if began.elapsed() > limit => return Err(Failure::Locked),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
+
+    fn open_file(&self) -> Result<Connection, Failure> {
+        let connection = Connection::open(&self.path)?;
+        connection.busy_timeout(self.patience())?;
+        Ok(connection)
     }
 
     fn connect(&self) -> Result<Connection, Failure> {
-        let is_earlier = |format| (1..MIGRATIONS.len()).contains(&(format as usize));
-        let upgrades = self.path.exists()
-            && Connection::open(&self.path).is_ok_and(|db| format_of(&db).is_ok_and(is_earlier));
+        let format = match self.path.exists().then(|| format_of(&self.open_file()?)) {
+            Some(Err(failure)) if failure.is_lock() => return Err(failure),
+            found => found.and_then(Result::ok).unwrap_or(0) as usize,
+        };
+        let upgrades = (1..MIGRATIONS.len()).contains(&format);
+        // Whoever creates or migrates the file is worth waiting for.
+        let limit = if format < MIGRATIONS.len() { Duration::MAX } else { self.patience() };
         self.shared.upgrading.send_modify(|count| *count += u32::from(upgrades));
-        let connection = self.lock().map_err(Failure::from).and_then(|_lock| self.connect_locked());
+        let connection = self.lock(limit).and_then(|_lock| self.connect_locked());
         self.shared.upgrading.send_modify(|count| *count -= u32::from(upgrades));
         connection
     }
@@ -158,10 +206,13 @@ impl Database {
     fn connect_locked(&self) -> Result<Connection, Failure> {
         // SQLite would create it readable by all. Its side files copy this mode.
         if !self.path.exists() {
+            // A process that still has the deleted file open must not share its log with the new one.
+            for side in SIDE_FILES {
+                let _ = std::fs::remove_file(self.path.with_extension(side));
+            }
             private_files::options().create_new(true).open(&self.path)?;
         }
-        let connection = Connection::open(&self.path)?;
-        connection.busy_timeout(Duration::from_secs(5))?;
+        let connection = self.open_file()?;
         connection.set_prepared_statement_cache_capacity(64);
         let format = format_of(&connection)?;
         connection.execute_batch(
@@ -175,11 +226,12 @@ impl Database {
             transaction.pragma_update(None, "user_version", version)?;
             transaction.commit()?;
         }
+        super::outbox::watch_other_writers(&connection)?;
         Ok(connection)
     }
 
     fn set_aside(&self) -> Result<(), Failure> {
-        let _lock = self.lock()?;
+        let _lock = self.lock(Duration::MAX)?;
         // Another connection may have replaced the file already.
         let verdict = Connection::open(&self.path)
             .and_then(|fresh| fresh.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)));
@@ -190,7 +242,7 @@ impl Database {
         }
         let aside = self.path.with_extension(format!("corrupt-{}.db", clock::now()));
         std::fs::rename(&self.path, &aside)?;
-        for side in ["db-wal", "db-shm"] {
+        for side in SIDE_FILES {
             if self.path.with_extension(side).exists() {
                 std::fs::rename(self.path.with_extension(side), aside.with_extension(side))?;
             }

@@ -11,8 +11,7 @@ use crate::fact::Fact;
 use crate::redact::Redacted;
 use crate::text::fold::fold;
 
-const SELECT: &str =
-    "SELECT id, destination, nullif(observer, ''), session, directory, state, created_at, content,
+const SELECT: &str = "SELECT id, destination, nullif(observer, ''), directory, state, created_at, content,
                       attempted_at, settles_at FROM facts";
 
 fn read(row: &Row) -> Sql<Fact> {
@@ -20,12 +19,11 @@ fn read(row: &Row) -> Sql<Fact> {
         id: row.get(0)?,
         destination: row.get(1)?,
         observer: row.get(2)?,
-        session: row.get(3)?,
-        directory: row.get(4)?,
-        state: row.get(5)?,
-        created_at: row.get(6)?,
-        content: row.get(7)?,
-        attempt: read_attempt(row, 8)?,
+        directory: row.get(3)?,
+        state: row.get(4)?,
+        created_at: row.get(5)?,
+        content: row.get(6)?,
+        attempt: read_attempt(row, 7)?,
     })
 }
 
@@ -56,8 +54,8 @@ pub fn save(db: &Connection, target: &SessionTarget, content: &Redacted) -> Sql<
     let (id, is_new) = find_or_insert(db, &target.destination, content, clock::now())?;
     // A repeat is queued too: it may have left Honcho, or never got there. The sender looks before it writes.
     let directory = target.project.directory().to_string_lossy();
-    let sql = "UPDATE facts SET state = ?2, session = ?3, directory = ?4 WHERE id = ?1";
-    db.run(sql, params![id, target.destination.first_state(), resolved.session, directory])?;
+    let sql = "UPDATE facts SET state = ?2, directory = ?3 WHERE id = ?1";
+    db.run(sql, params![id, target.destination.first_state(), directory])?;
     forgotten::allow(db, resolved.destination, id)?;
     Ok((id, is_new))
 }
@@ -111,6 +109,14 @@ pub fn count(db: &Connection, destination: &Destination) -> Sql<usize> {
 
 pub fn queued(db: &Connection, destination: i64) -> Sql<Vec<Fact>> {
     db.all(&format!("{SELECT} WHERE destination = ?1 AND state = 'queued' ORDER BY id"), [destination], read)
+}
+
+pub fn in_honcho(db: &Connection, destination: i64) -> Sql<Vec<Fact>> {
+    db.all(
+        &format!("{SELECT} WHERE destination = ?1 AND state = 'delivered' ORDER BY id"),
+        [destination],
+        read,
+    )
 }
 
 /// Removes a text from every collection for a destination, and returns Honcho's ids for it.

@@ -42,7 +42,7 @@ pub fn forget_conclusion(db: &Connection, id: i64, settle_ms: i64) -> Sql<bool> 
     let delete_at = match conclusion.attempt {
         // A write that may still land has to land before it can be deleted.
         Some(attempt) if conclusion.state == State::Queued => {
-            Some(attempt.settles_at.unwrap_or(clock::now() + settle_ms))
+            Some(attempt.settles_at.unwrap_or(clock::steady() + settle_ms))
         }
         _ => (!copies.is_empty()).then_some(0),
     };

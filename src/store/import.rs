@@ -135,8 +135,9 @@ pub struct Undelivered {
 
 /// Those of `rows` that have not been delivered.
 pub fn undelivered(db: &Connection, table: Table, rows: &[i64]) -> Sql<HashMap<i64, Undelivered>> {
+    let session = if matches!(table, Table::Messages) { "session" } else { "NULL" };
     let sql = format!(
-        "SELECT asked.value, state, session, error FROM json_each(?1) AS asked
+        "SELECT asked.value, state, {session}, error FROM json_each(?1) AS asked
          LEFT JOIN {} AS stored ON stored.id = asked.value WHERE state IS NOT 'delivered'",
         table.name()
     );
@@ -181,28 +182,21 @@ pub struct LocalConclusion {
     pub created_at: i64,
     pub content: Redacted,
     pub directory: Option<String>,
-    /// The first chat that wrote to the same session, and its branch.
-    pub chat: Option<String>,
-    pub branch: Option<String>,
 }
 
 pub fn local_conclusions(db: &Connection, destination: i64) -> Sql<Vec<LocalConclusion>> {
-    let sql =
-        "SELECT saved.id, saved.created_at, saved.content, directory, chat, branch FROM facts AS saved
-               LEFT JOIN messages ON messages.id = (SELECT id FROM messages
-                 WHERE destination = ?1 AND session = saved.session AND kind = 'prompt' ORDER BY created_at LIMIT 1)
-               WHERE saved.destination = ?1 AND saved.state = 'local' ORDER BY saved.id";
+    let sql = "SELECT id, created_at, content, directory FROM facts
+               WHERE destination = ?1 AND state = 'local' ORDER BY id";
     db.all(sql, [destination], |row| {
-        let (row, created_at, content, directory, chat, branch) = row.try_into()?;
-        Ok(LocalConclusion { row, created_at, content, directory, chat, branch })
+        let (row, created_at, content, directory) = row.try_into()?;
+        Ok(LocalConclusion { row, created_at, content, directory })
     })
 }
 
-/// Queues a local-only conclusion for `session`, as `content`.
-pub fn queue_conclusion(db: &Connection, row: i64, content: &Redacted, session: Option<&Id>) -> Sql<()> {
-    let sql = "UPDATE facts SET state = 'queued', content = ?2, session = ifnull(?3, session)
-               WHERE id = ?1 AND state = 'local'";
-    db.run(sql, params![row, content, session]).map(drop)
+/// Queues a local-only conclusion as `content`.
+pub fn queue_conclusion(db: &Connection, row: i64, content: &Redacted) -> Sql<()> {
+    let sql = "UPDATE facts SET state = 'queued', content = ?2 WHERE id = ?1 AND state = 'local'";
+    db.run(sql, params![row, content]).map(drop)
 }
 
 /// Saves a conclusion of the other observation mode in the destination's collection, and returns its row.
@@ -211,9 +205,8 @@ pub fn copy_conclusion(
     destination: &Destination,
     content: &Redacted,
     created_at: i64,
-    session: Option<&Id>,
 ) -> Sql<i64> {
     let (row, _) = facts::find_or_insert(db, destination, content, created_at)?;
-    let sql = "UPDATE facts SET state = ?2, session = ?3 WHERE id = ?1 AND state = 'seen'";
-    db.run(sql, params![row, destination.first_state(), session]).map(|_| row)
+    let sql = "UPDATE facts SET state = ?2 WHERE id = ?1 AND state = 'seen'";
+    db.run(sql, params![row, destination.first_state()]).map(|_| row)
 }

@@ -14,6 +14,7 @@ pub mod outbox;
 pub mod profiles;
 mod projects;
 pub mod purge;
+pub mod refill;
 pub mod reroute;
 mod salvage;
 pub mod terms;
@@ -24,13 +25,14 @@ mod worker;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 pub use database::StoreError;
 use rusqlite::{Connection, OpenFlags, Params, Row, TransactionBehavior};
 use tokio::sync::{oneshot, watch};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 
-use self::database::{Database, FinishMigration, Shared, transact};
+use self::database::{Database, FileIdentity, FinishMigration, Shared, transact};
 use self::worker::{Job, Kept};
 pub use crate::fact::State;
 use crate::fact::stored_enum;
@@ -40,6 +42,9 @@ type Sql<T> = rusqlite::Result<T>;
 
 /// Rows changed in one transaction, so that a running OpenCode never waits long.
 const BATCH: u32 = 500;
+
+/// How long bulk work waits for another program's lock.
+const BULK_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Nothing is opened until the first query. Reads have their own connection, so that they never
 /// wait for another process's write.
@@ -56,12 +61,18 @@ impl Store {
             notices,
             finish_migration,
             upgrading: watch::Sender::new(0),
+            locked_at: parking_lot::Mutex::default(),
         };
         Self { shared: Arc::new(shared), reader: OnceLock::new(), writer: OnceLock::new() }
     }
 
     pub fn path(&self) -> &Path {
         &self.shared.path
+    }
+
+    /// The file that has the store's name now.
+    pub fn file(&self) -> StoreFile {
+        StoreFile { path: self.path().to_owned(), identity: database::identity(self.path()) }
     }
 
     /// Gives up on `work` if the file is being migrated at `deadline` or after it.
@@ -113,6 +124,23 @@ impl Store {
         work: impl Fn(&Connection) -> Sql<T> + Send + 'static,
     ) -> Pending<T> {
         self.once(&self.writer, move |db| transact(db, TransactionBehavior::Immediate, &work))
+    }
+
+    /// As [`Self::write`], for bulk work that a passing lock should not end. Other jobs go on meanwhile.
+    pub async fn write_patiently<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Connection) -> Sql<T> + Send + Sync + 'static,
+    ) -> Result<T, StoreError> {
+        let (work, began) = (Arc::new(work), Instant::now());
+        loop {
+            let work = work.clone();
+            match self.write(move |db| work(db)).await {
+                Err(StoreError::Locked { .. }) if began.elapsed() < BULK_PATIENCE => {
+                    sleep(Duration::from_millis(100)).await;
+                }
+                outcome => return outcome,
+            }
+        }
     }
 
     /// As [`Self::write`], but it survives a power cut as well as a kill.
@@ -179,6 +207,24 @@ impl Store {
     /// Removes deleted text from the write-ahead log too, unless someone is reading it.
     pub fn erase_deleted(&self) -> Pending<()> {
         self.once(&self.writer, |db| db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())))
+    }
+}
+
+/// Row ids hold within one file. Once that is deleted or replaced, the same ids name other rows.
+#[derive(Clone)]
+pub struct StoreFile {
+    path: PathBuf,
+    identity: Option<FileIdentity>,
+}
+
+impl StoreFile {
+    /// `work`, which gives `None` and does nothing in any other file.
+    pub fn confine<T, F>(&self, work: F) -> impl Fn(&Connection) -> Sql<Option<T>> + use<T, F>
+    where
+        F: Fn(&Connection) -> Sql<T>,
+    {
+        let Self { path, identity } = self.clone();
+        move |db| (database::identity(&path) == identity).then(|| work(db)).transpose()
     }
 }
 

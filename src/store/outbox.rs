@@ -4,6 +4,7 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::destinations::Destination;
 use super::messages::Kind;
 use super::{Cached, Sql, State};
 use crate::clock;
@@ -44,7 +45,7 @@ impl Table {
     pub fn begin_attempt(self, db: &Connection, ids: &[i64]) -> Sql<bool> {
         let all_there = self.update(db, ids, "error = ?2", None::<&str>)? == ids.len();
         if all_there {
-            self.update(db, ids, "attempted_at = ?2, settles_at = NULL", clock::now())?;
+            self.update(db, ids, "attempted_at = ?2, settles_at = NULL", clock::steady())?;
         }
         Ok(all_there)
     }
@@ -92,22 +93,35 @@ pub struct Selection {
 const SELECTED: &str = "state <> 'delivered' AND state = 'queued' AND destination = ?1 AND id <= ?2
                         AND (?3 OR kind <> 'tool') AND chat NOT IN (SELECT value FROM json_each(?4))";
 /// A chat that is made private keeps what it has not sent yet.
-const NOT_PRIVATE: &str = "chat NOT IN (SELECT id FROM private_chats
-                           UNION ALL SELECT id FROM chats WHERE parent IN private_chats)";
+pub(super) const PRIVATE_CHATS: &str =
+    "SELECT id FROM private_chats UNION ALL SELECT id FROM chats WHERE parent IN private_chats";
 
 impl Selection {
+    /// Steps from one session to the next in the index, however many messages each has queued.
     pub fn sessions(&self, db: &Connection) -> Sql<Vec<Id>> {
-        let sql = format!("SELECT DISTINCT session FROM messages WHERE {SELECTED} AND {NOT_PRIVATE}");
-        db.all(&sql, params![self.destination, self.ceiling, self.tool_notes, self.held_chats], |row| {
-            row.get(0)
-        })
+        let sql = format!(
+            "SELECT session FROM messages WHERE {SELECTED} AND chat NOT IN ({PRIVATE_CHATS}) AND session > ?5
+             ORDER BY session LIMIT 1"
+        );
+        let mut sessions = Vec::<Id>::new();
+        loop {
+            let after = sessions.last().map_or("", |session| &**session);
+            match db.value(
+                &sql,
+                params![self.destination, self.ceiling, self.tool_notes, self.held_chats, after],
+            )? {
+                Some(session) => sessions.push(session),
+                None => return Ok(sessions),
+            }
+        }
     }
 
     /// The head of a session's queue: up to `limit` messages of one agent, stopping once past `bytes`.
     pub fn head(&self, db: &Connection, session: &Id, limit: u32, bytes: usize) -> Sql<Vec<Outgoing>> {
         let mut statement = db.prepare_cached(&format!(
             "SELECT id, key, chat, agent_peer, kind, created_at, metadata, content, failures, attempted_at,
-             settles_at, strikes FROM messages WHERE {SELECTED} AND {NOT_PRIVATE} AND session = ?5 ORDER BY id LIMIT ?6"
+             settles_at, strikes FROM messages WHERE {SELECTED} AND chat NOT IN ({PRIVATE_CHATS})
+             AND session = ?5 ORDER BY id LIMIT ?6"
         ))?;
         let mut rows = statement.query(params![
             self.destination,
@@ -145,6 +159,23 @@ impl Selection {
 
 pub fn newest(db: &Connection) -> Sql<i64> {
     Ok(db.value("SELECT max(id) FROM messages", [])?.unwrap_or(0))
+}
+
+/// Starts this connection's record for [`newest_in_doubt`].
+pub(super) fn watch_other_writers(db: &Connection) -> Sql<()> {
+    db.execute_batch(
+        "CREATE TEMP TABLE last_look AS
+         SELECT data_version, (SELECT ifnull(max(id), 0) FROM messages) AS newest FROM pragma_data_version",
+    )
+}
+
+/// A backup may lack the mark of an attempt that was made after it. So only rows past this id are known
+/// to be unsent by having no mark: this connection added them, and nothing else has written since.
+pub fn newest_in_doubt(db: &Connection) -> Sql<i64> {
+    let version: Option<i64> = db.value("PRAGMA data_version", [])?;
+    let sql = "UPDATE last_look SET data_version = ?1, newest = ?2 WHERE data_version <> ?1";
+    db.run(sql, params![version, newest(db)?])?;
+    Ok(db.value("SELECT newest FROM last_look", [])?.unwrap_or(i64::MAX))
 }
 
 /// The id, directory and worktree of each chat that has messages queued.
@@ -189,23 +220,28 @@ pub struct Backlog {
     pub local_elsewhere: u32,
 }
 
-pub fn backlog(db: &Connection, destination: i64) -> Sql<Backlog> {
+pub fn backlog(db: &Connection, destination: &Destination) -> Sql<Backlog> {
     let sql = &format!(
-        "SELECT state, destination = ?1, count(*) FROM messages WHERE state <> 'delivered' AND {NOT_PRIVATE}
-         GROUP BY state, destination
-         UNION ALL SELECT state, destination = ?1, count(*) FROM facts GROUP BY destination, state
+        "SELECT state, destination = ?1, count FROM undelivered_counts
+         UNION ALL SELECT state, destination = ?1, -count(*) FROM messages WHERE chat IN ({PRIVATE_CHATS})
+           GROUP BY +state, destination
+         UNION ALL SELECT state, destination = ?1, count(*) FROM facts WHERE destination IN (SELECT id FROM destinations)
+           AND state IN ('local', 'queued', 'set_aside') GROUP BY destination, state
          UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE destination = ?1 AND delete_at IS NOT NULL"
     );
     let mut backlog = Backlog::default();
-    for (state, here, count) in db.all(sql, [destination], |row| <(State, bool, u32)>::try_from(row))? {
-        match (state, here) {
-            (State::Queued, true) => backlog.waiting += count,
-            (State::Queued, false) => backlog.held += count,
-            (State::SetAside, true) => backlog.set_aside += count,
-            (State::Local, true) => backlog.local += count,
-            (State::Local, false) => backlog.local_elsewhere += count,
-            _ => {}
-        }
+    let rows = db.all(sql, [destination.find(db)?], |row| <(State, bool, i32)>::try_from(row))?;
+    for (state, here, count) in rows {
+        // While local only, these are the last server's.
+        let total = match (state, here, destination.is_local()) {
+            (State::Queued, true, false) => &mut backlog.waiting,
+            (State::Queued, ..) => &mut backlog.held,
+            (State::SetAside, true, false) => &mut backlog.set_aside,
+            (State::Local, true, _) => &mut backlog.local,
+            (State::Local, false, _) => &mut backlog.local_elsewhere,
+            _ => continue,
+        };
+        *total = total.saturating_add_signed(count);
     }
     Ok(backlog)
 }

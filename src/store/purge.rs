@@ -41,7 +41,7 @@ impl Contents {
             "SELECT id, state = 'delivered' OR attempted_at IS NOT NULL AND coalesce(settles_at > ?3, 1)
                    FROM messages WHERE id > ?1 AND id <= ?2 AND content IS NOT NULL ORDER BY id LIMIT ?4";
         let rows: Vec<(i64, bool)> =
-            db.all(sql, params![after, self.last_message, clock::now(), BATCH], |row| row.try_into())?;
+            db.all(sql, params![after, self.last_message, clock::steady(), BATCH], |row| row.try_into())?;
         for &(id, keeps_key) in &rows {
             if keeps_key { messages::erase(db, id) } else { messages::delete(db, id) }?;
         }

@@ -17,7 +17,7 @@ use self::import::Imports;
 use self::request::{Asker, Request};
 use self::terminal::Terminal;
 use crate::account::signin::{self, SignIn};
-use crate::account::{Level, Outcome, settings, setup, switch};
+use crate::account::{Level, Outcome, left_behind, settings, setup, switch};
 use crate::context::ContextLoader;
 use crate::context::consent::Off;
 use crate::engine::{Engine, shell_env};
@@ -126,6 +126,13 @@ impl TuiApi {
             Request::SetupStart => json!(setup::start(loader)?),
             Request::SetupAddress { url } => json!(setup::address(loader, &url)?),
             Request::SetupFinish(answers) => self.changed(setup::finish(loader, &answers).await?),
+            Request::SetupAccount => json!(left_behind::account(loader).await),
+            Request::SetupLeftBehind { account } => {
+                json!(left_behind::describe(&self.unchecked_memory(asker)?, account).await.ok().flatten())
+            }
+            Request::SetupBring { account } => {
+                self.changed(left_behind::bring(&self.memory(asker)?, account).await?)
+            }
             Request::LoginWays { url } => json!(signin::ways(loader, &url).await?),
             Request::LoginStart { url, way, peer_name } => {
                 json!(self.sign_in.start(loader, &url, way, peer_name.as_deref()).await?)

@@ -55,6 +55,13 @@ pub enum Request {
         url: String,
     },
     SetupFinish(Answers),
+    SetupAccount,
+    SetupLeftBehind {
+        account: i64,
+    },
+    SetupBring {
+        account: i64,
+    },
     LoginWays {
         url: String,
     },

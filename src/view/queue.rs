@@ -24,14 +24,22 @@ impl Stuck {
 
 /// With no Honcho, staying on this machine is what was asked for.
 pub fn stuck(backlog: Backlog, has_honcho: bool) -> impl Iterator<Item = Stuck> {
-    let (local, elsewhere) = if has_honcho { (backlog.local, backlog.local_elsewhere) } else { (0, 0) };
+    let (local, elsewhere) = (if has_honcho { backlog.local } else { 0 }, backlog.local_elsewhere);
+    let (send, bring) = if has_honcho {
+        (BRING_HERE, BRING_HERE)
+    } else {
+        (
+            "go back to those settings to send them",
+            "run `opencode-honcho flush --here --all` to use them here",
+        )
+    };
     let upload = "run /honcho:import, which uploads all that is not excluded or forgotten";
     let retry = "run `opencode-honcho flush --retry`";
     [
-        ("Held", backlog.held, "held for another endpoint, workspace or user", BRING_HERE, Tone::Warning),
+        ("Held", backlog.held, "held for another endpoint, workspace or user", send, Tone::Warning),
         ("Set aside", backlog.set_aside, "set aside, refused by Honcho", retry, Tone::Warning),
         ("Kept here", local, ALONE, upload, Tone::Plain),
-        ("Elsewhere", elsewhere, "on this machine alone, under other settings", BRING_HERE, Tone::Plain),
+        ("Elsewhere", elsewhere, "on this machine alone, under other settings", bring, Tone::Plain),
     ]
     .into_iter()
     .filter(|(_, number, ..)| *number > 0)

@@ -168,7 +168,7 @@ impl Stored {
             let mut stored = Self {
                 off,
                 facts: facts::count(db, &target.destination)?,
-                queue: outbox::backlog(db, resolved.destination)?,
+                queue: outbox::backlog(db, &target.destination)?,
                 trouble: target.destination.trouble(db)?,
                 ..Self::default()
             };

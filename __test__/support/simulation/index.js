@@ -3,11 +3,13 @@
 
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { cpSync, renameSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { configFor } from "../engine.js";
 import { makeHome } from "../home.js";
 import { ADD_MESSAGES, startHoncho } from "../honcho/index.js";
 import { until } from "../wait.js";
+import { CAN_STEP_DATE, steppedDate, unstepped } from "./date.js";
 
 const PROJECTS = ["shop", "shop", "blog", "blog"];
 
@@ -35,7 +37,7 @@ class Writer {
       if (!committedAt) return;
       // The store writes in order, so this confirms all before it.
       const confirmed = this.unconfirmed.splice(0, this.unconfirmed.findIndex((one) => one.id === id) + 1);
-      for (const one of confirmed) this.committedAt.set(one.id, committedAt);
+      for (const one of confirmed) this.committedAt.set(one.id, unstepped(committedAt));
     });
     for (const message of this.unconfirmed) this.child.send(message);
   }
@@ -45,6 +47,21 @@ class Writer {
     this.child.send(message);
   }
 
+  /** Waits until the queue is empty, which it is only once all that was handed over is stored and sent. */
+  async drain() {
+    this.queue = undefined;
+    this.child.send({});
+    await until(() => this.queue, "the queue to drain", 600_000);
+  }
+
+  /** Ends as a quit OpenCode does, with all that it was handed on disk. */
+  async quit() {
+    const exited = once(this.child, "exit");
+    this.child.send({ quit: true });
+    await exited;
+    this.unconfirmed = [];
+  }
+
   async kill() {
     const exited = once(this.child, "exit");
     if (this.child.on("error", () => {}).kill("SIGKILL")) await exited;
@@ -52,7 +69,7 @@ class Writer {
 }
 
 /** Each is given a function that writes some messages, and ends when its fault has struck. */
-function faults({ honcho, home, writers, random, settle }) {
+function faults({ honcho, home, writers, random, settle, date }) {
   const onWrite = (rule) => async (write) => {
     let struck = false;
     const strikes = ({ route }) => {
@@ -95,6 +112,40 @@ function faults({ honcho, home, writers, random, settle }) {
       await onWrite(() => ({ delay: settle * 0.3 }))(write);
       await Promise.all(writers.map(restart));
     },
+    async "idle connections closed"(write) {
+      const usual = honcho.idleLimit;
+      honcho.idleLimit = 20 + random(80);
+      await sleep(honcho.idleLimit);
+      write();
+      await sleep(300);
+      honcho.idleLimit = usual;
+    },
+    async "the store restored from a backup"(write) {
+      const [all, backup] = [
+        (step) => Promise.all(writers.map((writer) => writer[step]())),
+        `${home.state}.old`,
+      ];
+      await honcho.stop();
+      write();
+      await all("quit");
+      cpSync(home.state, backup, { recursive: true });
+      await honcho.start();
+      for (const step of ["start", "drain", "quit"]) await all(step);
+      rmSync(home.state, { recursive: true });
+      renameSync(backup, home.state);
+      await all("start");
+    },
+    ...(date && {
+      async "the date stepped, during a late commit"(write) {
+        const days = date.ahead + 1 + random(3);
+        await onWrite(() => ({ drop: settle * 0.7 }))(write);
+        await sleep(settle * 0.1);
+        date.set(days);
+        await sleep(settle * 0.7);
+        date.ahead = random(7) - 3;
+        date.set(date.ahead);
+      },
+    }),
   };
 }
 
@@ -108,7 +159,10 @@ function audit(sent, arrived, committedAt) {
     const wrong =
       number < lastInChat.get(metadata.sessionId) || committedAt.get(ids[at]) < latestBegun.get(session_id);
     lastInChat.set(metadata.sessionId, number);
-    latestBegun.set(session_id, Math.max(latestBegun.get(session_id) ?? 0, Date.parse(created_at)));
+    latestBegun.set(
+      session_id,
+      Math.max(latestBegun.get(session_id) ?? 0, unstepped(Date.parse(created_at))),
+    );
     return wrong;
   });
   return {
@@ -123,11 +177,13 @@ export async function simulate({ seed, messages, rounds, timeScale }) {
   const honcho = await startHoncho({ key: "simulated-key-0", record: false, latency: 5 });
   const home = makeHome(configFor(honcho, { recallMode: "tools" }));
   const [sent, committedAt, struck] = [[], new Map(), {}];
-  const writers = PROJECTS.map((name) => new Writer([home.project(name), timeScale], home.env, committedAt));
+  const date = CAN_STEP_DATE && { ...steppedDate(home), ahead: 0 };
+  const env = { ...home.env, ...date.env };
+  const writers = PROJECTS.map((name) => new Writer([home.project(name), timeScale], env, committedAt));
   try {
     await Promise.all(writers.map((writer) => writer.start()));
     const settle = 15_000 * timeScale;
-    const kinds = Object.entries(faults({ honcho, home, writers, random, settle }));
+    const kinds = Object.entries(faults({ honcho, home, writers, random, settle, date }));
     let deck = [];
     for (let round = 1; round <= rounds; round++) {
       if (deck.length === 0) deck = [...kinds];
@@ -143,10 +199,7 @@ export async function simulate({ seed, messages, rounds, timeScale }) {
       });
       struck[name] = (struck[name] ?? 0) + 1;
     }
-    for (const writer of writers) {
-      writer.child.send({});
-      await until(() => writer.queue, "the queue to drain", 600_000);
-    }
+    for (const writer of writers) await writer.drain();
     await sleep(settle);
     const arrived = honcho.messages().filter(({ session_id }) => !session_id.includes("delivery-check"));
     const { setAside } = writers.at(-1).queue;

@@ -1,6 +1,6 @@
 //! Checks of the settings, of Honcho and of the local store.
 
-use super::{Check, Finding};
+use super::{Check, Finding, Verdict};
 use crate::cli::Invocation;
 use crate::cli::purge::describe;
 use crate::config::{Config, ConfigError, Credential, Source};
@@ -10,6 +10,7 @@ use crate::account::settings;
 use crate::context::consent::{self, Off, Use};
 use crate::context::{ContextLoader, Paused, Services};
 use crate::honcho::{HonchoError, is_loopback};
+use crate::import::refill::Refill;
 use crate::memory::{Memory, MemoryError};
 use crate::store::{StoreError, purge};
 use crate::view::queue;
@@ -18,6 +19,7 @@ const CONFIG: Check = Check("config");
 const ENDPOINT: Check = Check("endpoint");
 const CREDENTIAL: Check = Check("credential");
 const STORE: Check = Check("store");
+const DELIVERED: Check = Check("delivered");
 const QUEUE: Check = Check("queue");
 
 pub async fn check(invocation: &Invocation) -> Vec<Finding> {
@@ -29,6 +31,7 @@ pub async fn check(invocation: &Invocation) -> Vec<Finding> {
         Ok(memory) => honcho(&invocation.engine.loader, memory).await,
         Err(_) => [ENDPOINT.skipped(paused), CREDENTIAL.skipped(paused)],
     });
+    let is_connected = findings.last().is_some_and(|credential| credential.verdict == Verdict::Ok);
     let store = store(services).await;
     let is_usable = store.fix.is_none();
     findings.push(store);
@@ -41,7 +44,12 @@ pub async fn check(invocation: &Invocation) -> Vec<Finding> {
         Err(_) => findings.push(QUEUE.skipped(paused)),
         Ok(_) if !is_usable => findings.push(QUEUE.skipped("the store cannot be used")),
         Ok(_) if !services.store.path().exists() => findings.push(QUEUE.ok("nothing is waiting")),
-        Ok(memory) => findings.extend(queue(memory).await),
+        Ok(memory) => {
+            findings.extend(queue(memory).await);
+            if is_connected {
+                findings.extend(delivered(memory).await);
+            }
+        }
     }
     findings
 }
@@ -201,4 +209,19 @@ async fn queue(memory: &Memory) -> Vec<Finding> {
     let findings: Vec<_> =
         waiting.into_iter().chain(stuck.map(|items| QUEUE.warning(items.state, items.fix))).collect();
     if findings.is_empty() { vec![QUEUE.ok("nothing is waiting")] } else { findings }
+}
+
+/// `None` if nothing was delivered, or nothing may be.
+async fn delivered(memory: &Memory) -> Option<Finding> {
+    match Refill::new(&memory.context).await.ok()?.spot_check().await {
+        Ok((_, 0)) => None,
+        Ok((0, asked)) => {
+            Some(DELIVERED.ok(format!("Honcho still has a sample of {asked} that it was sent")))
+        }
+        Ok((lacking, asked)) => Some(DELIVERED.warning(
+            format!("of a sample of {asked} that it was sent, Honcho has not kept {lacking}"),
+            "unless you deleted them there on purpose, run `opencode-honcho import --yes --refill`",
+        )),
+        Err(error) => Some(DELIVERED.skipped(error.to_string())),
+    }
 }

@@ -8,7 +8,7 @@ use crate::redact::Redacted;
 macro_rules! stored_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, serde::Serialize)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, serde::Serialize, serde::Deserialize)]
         pub enum $name { $($(#[$note])* #[serde(rename = $word)] $variant,)+ }
 
         impl rusqlite::ToSql for $name {
@@ -48,13 +48,15 @@ stored_enum! {
 stored_enum! {
     /// Where a fact comes from, in the order that the model reads them.
     Section {
-        Card = "card",
+        Pinned = "pinned",
+Card = "card",
         Saved = "saved",
         Profile = "profile",
         Conclusion = "conclusion",
         Answer = "answer",
         Agent = "agent",
         Summary = "summary",
+HandOff = "hand_off",
         Prompt = "prompt",
         Reply = "reply",
     }
@@ -74,11 +76,15 @@ pub struct MemoryItem {
     pub dated: Option<i64>,
     /// The id by which it can be forgotten.
     pub origin: Option<String>,
+    /// The project where it was learnt, if that is another one.
+    pub project: Option<Redacted>,
+    /// Why it was given, for the user.
+    pub reason: Option<Redacted>,
 }
 
 impl MemoryItem {
     pub fn new(section: Section, content: Redacted) -> Self {
-        Self { section, content, dated: None, origin: None }
+        Self { section, content, dated: None, origin: None, project: None, reason: None }
     }
 }
 
@@ -90,6 +96,24 @@ pub struct Attempt {
     pub settles_at: Option<i64>,
 }
 
+stored_enum! {
+/// Where a fact holds.
+Scope {
+/// Wherever the user works.
+User = "user",
+/// Only in the project where it was learnt.
+Project = "project",
+}
+}
+
+/// A turn, by its chat and the id of its prompt.
+#[derive(Clone, PartialEq)]
+pub struct Turn {
+    pub chat: String,
+    pub id: String,
+}
+
+#[derive(Clone)]
 pub struct Fact {
     pub id: i64,
     pub destination: i64,
@@ -100,4 +124,54 @@ pub struct Fact {
     pub created_at: i64,
     pub content: Redacted,
     pub attempt: Option<Attempt>,
+    pub scope: Scope,
+    /// Where it was learnt, if that is known.
+    pub project: Option<i64>,
+    pub project_name: Option<Redacted>,
+    pub source: Option<Turn>,
+    pub is_pinned: bool,
+    /// From the top of the project.
+    pub files: Vec<String>,
+    pub replaced_by: Option<i64>,
+    /// Honcho is known to have it.
+    pub has_copies: bool,
+}
+
+const QUALIFIER: (&str, &str) = ("Only in the project ", ": ");
+
+impl Fact {
+    pub fn holds_in(&self, project: i64) -> bool {
+        self.replaced_by.is_none() && (self.scope == Scope::User || self.project == Some(project))
+    }
+
+    /// Its text in Honcho, whose conclusions have no field for a scope.
+    pub fn remote_text(&self) -> Redacted {
+        match self.project_name.clone().filter(|_| self.scope == Scope::Project) {
+            Some(name) => Redacted::join(
+                &[Redacted::literal(QUALIFIER.0), name, Redacted::literal(QUALIFIER.1), self.content.clone()],
+                "",
+            ),
+            None => self.content.clone(),
+        }
+    }
+
+    /// From when Honcho can be asked to delete it. A write that may still land has to land first, by
+    /// `latest` at the most. It is not asked about one that never left, since asking would send the text.
+    pub fn deletable_at(&self, latest: i64) -> Option<i64> {
+        match self.attempt {
+            Some(attempt) if self.state == State::Queued => Some(attempt.settles_at.unwrap_or(latest)),
+            _ => self.has_copies.then_some(0),
+        }
+    }
+
+    /// The name of the project where it was learnt, if that is not `project`.
+    pub fn label_in(&self, project: i64) -> Option<Redacted> {
+        self.project_name.clone().filter(|_| self.project != Some(project))
+    }
+}
+
+/// The project that one of Honcho's conclusions names, if it is a project's fact, and the fact itself.
+pub fn unqualified(text: &str) -> (Option<&str>, &str) {
+    let parts = text.strip_prefix(QUALIFIER.0).and_then(|rest| rest.split_once(QUALIFIER.1));
+    parts.map_or((None, text), |(name, fact)| (Some(name), fact))
 }

@@ -159,11 +159,13 @@ describe("flush --here", () => {
   test("what was forgotten stays forgotten", async (t) => {
     const world = await setUpCli(t);
     const { run, json, home } = world;
-    await run(["forget", (await json(["remember", "Ann lives in Leeds"])).id]);
-    await queue(world, ["Note that Ann lives in Leeds"]);
+    const { id } = await json(["remember", "Ann lives in Leeds"]);
+    await queue(world, ["Note that Ann lives in Leeds. Fix the cart."]);
+    await world.honcho.stop();
+    await run(["forget", id, "--timeout", "0"]);
     home.configure(configFor(await anotherHoncho(t)));
     await run(["flush", "--here"]);
-    assert.deepEqual(contents((await json(["export"])).messages), ["Note that [forgotten]"]);
+    assert.deepEqual(contents((await json(["export"])).messages), ["[forgotten] Fix the cart."]);
   });
 
   test("is refused while local only", async (t) => {
@@ -284,7 +286,7 @@ describe("export", () => {
       created_at: "2026-01-02T03:04:05Z",
     });
     workspace.addMessage("bobs", { content: "Bob's own", peer_id: "bob" });
-    await queue(world, ["You know that Ann lives in Leeds.", "my embarrassing remark"]);
+    await queue(world, ["You know that Ann lives in Leeds. Fix the cart.", "my embarrassing remark"]);
     await world.run(["flush"]);
     const remark = world.honcho.messages().find(({ content }) => content.includes("remark"));
     for (const one of [id, remark.id]) assert.equal((await world.run(["forget", one])).code, 0);
@@ -305,7 +307,7 @@ describe("export", () => {
       messages.map(({ sessionId, content }) => [sessionId, content]),
       [
         ["older", "# Not a heading\n```\n\tcode"],
-        [SESSION, "You know that [forgotten]."],
+        [SESSION, "[forgotten] Fix the cart."],
         [SESSION, "not sent yet"],
       ],
     );
@@ -348,7 +350,7 @@ describe("export", () => {
     const local = await json(["export", "--local"]);
     assert.deepEqual(
       [local.source, contents(local.messages)],
-      ["local", ["You know that [forgotten].", "not sent yet"]],
+      ["local", ["[forgotten] Fix the cart.", "not sent yet"]],
     );
     assert.equal(honcho.requests.length, before);
   });

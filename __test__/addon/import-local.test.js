@@ -115,7 +115,7 @@ test("what was forgotten or deleted does not come back", async (t) => {
 
   const honcho = await connect(t, home);
   await history.run();
-  assert.deepEqual(contents(honcho.messages()), ["What do you know?", "[forgotten]. Also tea."]);
+  assert.deepEqual(contents(honcho.messages()), ["What do you know?", "[forgotten] Also tea."]);
   assert.deepEqual(honcho.workspace().conclusions, []);
 });
 

@@ -152,7 +152,7 @@ test("a 1 MB representation stays within budget, and the card and summary surviv
     status: 200,
     body: { representation, peer_card: ["Name: Ann"] },
   });
-  honcho.workspace().summarise(SESSION, `The cart was rewritten. ${"And more. ".repeat(2000)}`);
+  honcho.workspace().summarise(SESSION, `${"And more. ".repeat(2000)}The cart was rewritten.`);
   for (let at = 0; at < 20; at++) honcho.workspace().conclude(about(`widgets ${at}`));
 
   const one = chat();
@@ -160,8 +160,8 @@ test("a 1 MB representation stays within budget, and the card and summary surviv
   const snapshot = (await one.step()).system.match(/<honcho-memory>[\s\S]*/)[0];
   assert.ok(snapshot.length <= 600 * 4, `${snapshot.length}`);
   assert.match(snapshot, /Name: Ann[\s\S]*fact 11999 [\s\S]*The cart was rewritten/);
-  assert.equal(count(snapshot, "- fact"), count(snapshot, "padding end"));
-  assert.equal(count(recall, "- widgets"), 3);
+  assert.equal(count(snapshot, ") fact"), count(snapshot, "padding end"));
+  assert.equal(count(recall, ") widgets"), 3);
 });
 
 test("an answer past the size limit is a failure, not an empty memory", async (t) => {

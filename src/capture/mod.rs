@@ -12,6 +12,7 @@ use self::live::{Reply, Turn};
 use crate::clock;
 use crate::context::consent::{self, Use};
 use crate::context::{ContextLoader, ProjectContext};
+use crate::forget;
 use crate::index;
 use crate::notices::Level;
 use crate::redact::Redacted;
@@ -127,6 +128,10 @@ fn save(context: &ProjectContext, turn: &Turn, message: NewMessage) -> Pending<(
         {
             let resolved = target.find_or_create(db)?;
             chats::record(db, &turn.chat, &target.project)?;
+            let pieces = message.pieces.iter().map(|piece| {
+                forget::write::mask_in_request(db, turn.works_for.as_ref().unwrap_or(&turn.id), piece)
+            });
+            let message = NewMessage { pieces: pieces.collect::<Result<_, _>>()?, ..message.clone() };
             messages::insert(
                 db,
                 &target,

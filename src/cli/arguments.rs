@@ -48,14 +48,15 @@ pub enum Command {
     Config(ConfigCommand),
     /// Search conclusions and messages
     Search(Search),
-    /// Save a fact about you
-    Remember {
-        /// The fact, or - to read it from stdin
-        #[arg(required = true)]
-        fact: Vec<String>,
-        #[command(flatten)]
-        wait: Wait,
+    /// Save a fact, or correct one
+    Remember(Remember),
+    /// Show a fact or a message, with the turn that it is from
+    Show {
+        #[arg(allow_hyphen_values = true)]
+        id: String,
     },
+    /// Change a fact's words, scope or pin, or restore one that was replaced
+    Edit(Edit),
     /// Forget a conclusion or a message
     Forget {
         /// An id that `search` or `export` showed
@@ -140,9 +141,66 @@ pub struct Search {
     /// Only messages of this project's session
     #[arg(long)]
     pub session: bool,
+    /// Only this project's messages and facts
+    #[arg(long, conflicts_with = "session")]
+    pub project: bool,
+    /// Only from this day on: 2026-01-31, or 30d for 30 days ago
+    #[arg(long, value_name = "DAY")]
+    pub since: Option<String>,
+    /// Only up to the end of this day
+    #[arg(long, value_name = "DAY")]
+    pub until: Option<String>,
+    /// List the facts that were replaced instead
+    #[arg(long, conflicts_with = "query")]
+    pub replaced: bool,
     /// The most conclusions, and the most messages
     #[arg(long, short = 'n', default_value_t = 10, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(1..=100))]
     pub limit: u8,
+}
+
+#[derive(Args)]
+pub struct Remember {
+    /// The fact, or - to read it from stdin
+    #[arg(required = true)]
+    pub fact: Vec<String>,
+    /// The id of the fact that this one corrects
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    pub replaces: Option<String>,
+    #[command(flatten)]
+    pub details: FactDetails,
+}
+
+#[derive(Args)]
+pub struct Edit {
+    #[arg(allow_hyphen_values = true)]
+    pub id: String,
+    /// The new words, if they change
+    pub fact: Vec<String>,
+    #[command(flatten)]
+    pub details: FactDetails,
+}
+
+#[derive(Args)]
+pub struct FactDetails {
+    /// Where it holds; user, unless the fact that it replaces says otherwise
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// Give it to every chat where it holds
+    #[arg(long)]
+    pub pin: bool,
+    #[arg(long, conflicts_with = "pin")]
+    pub unpin: bool,
+    /// A file that it is about; the agent is told when it first opens that
+    #[arg(long = "file", visible_alias = "files", value_name = "PATH", value_delimiter = ',')]
+    pub files: Vec<String>,
+    #[command(flatten)]
+    pub wait: Wait,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Scope {
+    Project,
+    User,
 }
 
 #[derive(Args)]

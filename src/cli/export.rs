@@ -11,6 +11,7 @@ use crate::clock;
 use crate::memory::Memory;
 use crate::memory::export::{Conclusion, Message, Sink};
 use crate::text::printable;
+use crate::view::record;
 
 pub async fn run(invocation: &Invocation, arguments: &arguments::Export) -> Result {
     let memory = invocation.memory()?;
@@ -100,7 +101,7 @@ impl<W: Write> Sink for Markdown<W> {
             self.under("Conclusions".into())?;
             writeln!(self.out)?;
         }
-        Ok(writeln!(self.out, "- {} ({}, `{}`)", printable(content), output::day(created_at), printable(id))?)
+        Ok(writeln!(self.out, "- {} ({}, `{}`)", printable(content), record::day(created_at), printable(id))?)
     }
 
     fn message(&mut self, message: &Message) -> Result<()> {

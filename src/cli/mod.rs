@@ -5,6 +5,7 @@ mod arguments;
 mod delivery;
 mod doctor;
 mod export;
+mod facts;
 mod failure;
 mod flush;
 pub mod import;
@@ -125,8 +126,10 @@ async fn dispatch(invocation: &Invocation, command: Command) -> Result {
         Command::Logout { revoke } => account::logout(invocation, revoke).await,
         Command::Config(command) => settings::run(invocation, command).await,
         Command::Search(arguments) => memory::search(invocation, &arguments).await,
-        Command::Remember { fact, wait } => memory::remember(invocation, &fact, wait.timeout).await,
-        Command::Forget { id, wait } => memory::forget(invocation, &id, wait.timeout).await,
+        Command::Remember(arguments) => facts::remember(invocation, arguments).await,
+        Command::Edit(arguments) => facts::edit(invocation, arguments).await,
+        Command::Show { id } => facts::show(invocation, &id).await,
+        Command::Forget { id, wait } => facts::forget(invocation, &id, wait.timeout).await,
         Command::Export(arguments) => export::run(invocation, &arguments).await,
         Command::Import(arguments) => import::run(invocation, arguments).await,
         Command::Mcp => Ok(mcp::run(invocation).await),

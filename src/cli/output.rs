@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::stream::Blocking;
 use super::{Exit, Failure, Result};
-use crate::clock;
+
 use crate::text::printable;
 use crate::text::sentence;
 use crate::view::report::{Report, Row, Tone};
@@ -122,10 +122,6 @@ pub fn reword_for_shell(report: &mut Report) {
     for row in report.sections.iter_mut().flat_map(|section| &mut section.rows) {
         row.text = for_shell(&row.text);
     }
-}
-
-pub fn day(time: &str) -> String {
-    clock::parse(time).map(clock::day).unwrap_or_default()
 }
 
 fn style(tone: Tone) -> Style {

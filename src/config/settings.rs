@@ -173,6 +173,13 @@ impl Settings {
         !(saves_all && self.exclude_paths.is_empty() && self.redact_patterns.is_empty())
     }
 
+    /// Whether the model is given the tool of this name.
+    pub fn offers(&self, tool: &str) -> bool {
+        let reads_memory = ["honcho_search", "honcho_chat", "honcho_profile"].contains(&tool);
+        !(reads_memory && self.recall_mode == RecallMode::Context
+            || self.disabled_tools.iter().any(|name| name == tool))
+    }
+
     /// The key, even while a sign-in is used in its place.
     pub fn api_key(&self) -> Option<&SecretString> {
         self.api_key.as_ref()

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use crate::clock::Pace;
 use crate::config::{Config, ConfigError, Settings};
+use crate::fact::MemoryItem;
 use crate::honcho::wire::Pair;
 use crate::honcho::{Caller, Honcho, Transport};
 use crate::identity::{IdentityError, Peers, Project, SessionName};
@@ -73,6 +74,13 @@ impl ProjectContext {
         if self.settings.redact_patterns.is_empty() { stored } else { self.redactor.text(&stored) }
     }
 
+    pub fn recheck_all(&self, items: &[MemoryItem]) -> Vec<MemoryItem> {
+        items
+            .iter()
+            .map(|item| MemoryItem { content: self.recheck(item.content.clone()), ..item.clone() })
+            .collect()
+    }
+
     /// Where a chat in this project goes now.
     pub fn target(&self, chat: Option<&str>) -> SessionTarget {
         self.target_in(&self.project, chat, self.project.branch())
@@ -84,6 +92,9 @@ impl ProjectContext {
             destination: self.destination.clone(),
             agent: self.peers.agent.clone(),
             project: project.clone(),
+            project_name: self
+                .redactor
+                .text(&project.path().file_name().unwrap_or_default().to_string_lossy().replace(": ", " ")),
             branch,
         }
     }

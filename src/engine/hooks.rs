@@ -19,9 +19,10 @@ use crate::capture::live::Ended;
 use crate::capture::text::{self, Part};
 use crate::config::WriteFrequency;
 use crate::context::ProjectContext;
-use crate::forget::Forgotten;
+use crate::forget::Screen;
 use crate::inject::Injection;
 use crate::store::chats::{self, Chat};
+use crate::store::forgotten;
 use crate::store::{Pending, StoreError};
 use futures_util::future::OptionFuture;
 
@@ -113,11 +114,12 @@ impl Engine {
             self.loader.services.caller.use_model(model);
         }
         self.live.open(chat.clone(), None);
-        let recalled = self
-            .read(|engine, context| async move { engine.injector.for_step(&context, &chat, &prompts).await });
+        let recalled = self.read(|engine, context| async move {
+            engine.injector.for_step(&context, &chat, &prompts, None).await
+        });
         let engine = self.clone();
         async move {
-            let (recalled, withholding) = tokio::join!(recalled, engine.read_store(Forgotten::exists));
+            let (recalled, withholding) = tokio::join!(recalled, engine.read_store(forgotten::exists));
             Injection { withholding: withholding.unwrap_or(false), ..recalled.unwrap_or_default() }
         }
     }
@@ -130,8 +132,8 @@ impl Engine {
 
     /// `texts` from a chat's history, without what has been forgotten.
     pub async fn withhold(self: Arc<Self>, texts: Vec<String>) -> Option<Vec<String>> {
-        let forgotten = self.read_store(Forgotten::anywhere).await?;
-        Some(texts.iter().map(|text| forgotten.withhold_from_history(text)).collect())
+        let screen = self.read_store(Screen::load).await?;
+        Some(texts.into_iter().map(|text| screen.mask_history(text)).collect())
     }
 
     pub fn compacting(self: &Arc<Self>, chat: Chat) -> impl Future<Output = Option<Option<String>>> + use<> {

@@ -2,7 +2,12 @@
 
 use rusqlite::{Connection, Result};
 
-#[expect(clippy::unnecessary_wraps, reason = "the store's signature")]
-pub fn finish(_db: &Connection, _format: u32) -> Result<()> {
+use crate::{forget, inject};
+
+pub fn finish(db: &Connection, format: u32) -> Result<()> {
+    if format == 2 {
+        forget::migration::apply_format_1(db)?;
+        inject::migration::keep_format_1_blocks(db)?;
+    }
     Ok(())
 }

@@ -113,7 +113,7 @@ impl Engine {
         self.tool_calls.lock().insert(id.clone(), cancel.clone());
         async move {
             let toolbox = Toolbox { loader: engine.loader.clone(), sender: engine.sender.clone() };
-            let outcome = cancel.run_until_cancelled(toolbox.call(&call)).await;
+            let outcome = cancel.run_until_cancelled(Box::pin(toolbox.call(&call))).await;
             engine.tool_calls.lock().remove(&id);
             outcome.unwrap_or_else(|| {
                 toolbox.failure(&call.name, &MemoryError::Invalid("the call was cancelled".into()))

@@ -1,5 +1,6 @@
 //! The routes that the plugin uses, within one workspace.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use futures_util::future::try_join3;
@@ -12,6 +13,7 @@ use super::error::or_empty;
 use super::transport::Repeat;
 use super::wire::{Conclusion, KEY_FIELD, Message, NewMessage, Page, Pair, PeerContext, Queue, Session};
 use super::{HonchoError, Transport};
+use crate::clock;
 use crate::config::ReasoningLevel;
 use crate::identity::Id;
 use crate::redact::Redacted;
@@ -168,14 +170,39 @@ impl Honcho {
         Ok(ids)
     }
 
+    /// The peers that take part in a session; none if it does not exist.
+    pub async fn members(&self, session: &Id) -> Result<Vec<String>> {
+        let page: Value =
+            or_empty(self.call(Method::GET, &format!("/sessions/{session}/peers?size={PAGE}"), None).await)?;
+        Ok(page["items"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|peer| peer["id"].as_str().map(String::from))
+            .collect())
+    }
+
+    /// With no `sessions`, in all of them.
     pub async fn search_messages(
         &self,
-        session: Option<&Id>,
+        sessions: &[Id],
+        period: &Range<i64>,
         query: &Redacted,
         limit: usize,
     ) -> Result<Vec<Message>> {
-        let path = session.map_or_else(|| "/search".to_owned(), |id| format!("/sessions/{id}/search"));
-        self.post(&path, json!({ "query": query.excerpt(MAX_QUERY_CHARS), "limit": limit })).await
+        let mut body = json!({ "query": query.excerpt(MAX_QUERY_CHARS), "limit": limit });
+        for (bound, time) in [("gte", period.start), ("lt", period.end)] {
+            if ![clock::ALWAYS.start, clock::ALWAYS.end].contains(&time) {
+                body["filters"]["created_at"][bound] = json!(clock::rfc3339(time));
+            }
+        }
+        if let [session] = sessions {
+            return self.post(&format!("/sessions/{session}/search"), body).await;
+        }
+        if !sessions.is_empty() {
+            body["filters"]["session_id"] = json!({ "in": sessions });
+        }
+        self.post("/search", body).await
     }
 
     /// The short summary, or else the long one.

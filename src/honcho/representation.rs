@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-/// Each fact once, newest first within its section. Premises and sources are left out.
-pub fn facts(representation: &str) -> Vec<String> {
-    let mut sections: Vec<Vec<String>> = vec![Vec::new()];
+/// Each fact once, with its time if it has one, newest first within its section. Premises and sources are left out.
+pub fn facts(representation: &str) -> Vec<(String, Option<i64>)> {
+    let mut sections: Vec<Vec<(String, Option<i64>)>> = vec![Vec::new()];
     // Content is not escaped, so a line that starts nothing continues the fact before it.
     let mut open = false;
     for line in representation.lines().filter(|line| !line.trim().is_empty()) {
         let Some(section) = sections.last_mut() else { break };
-        if let Some(fact) = start_of_fact(line) {
-            section.push(fact.to_owned());
+        if let Some((fact, time)) = start_of_fact(line) {
+            section.push((fact.to_owned(), time));
             open = true;
         } else if line.starts_with("## ") && (line.ends_with(" Observations") || line == "## Contradictions")
         {
@@ -18,27 +18,27 @@ pub fn facts(representation: &str) -> Vec<String> {
             open = false;
         } else if line.starts_with("   Premises:") || line.starts_with("   **") {
             open = false;
-        } else if let Some(fact) = section.last_mut().filter(|_| open) {
+        } else if let Some((fact, _)) = section.last_mut().filter(|_| open) {
             fact.push('\n');
             fact.push_str(line);
         } else if !line.starts_with("   ") {
-            section.push(line.to_owned());
+            section.push((line.to_owned(), None));
         }
     }
     let mut seen = HashSet::new();
     sections
         .into_iter()
         .flat_map(|facts| facts.into_iter().rev())
-        .filter(|f| seen.insert(f.clone()))
+        .filter(|(fact, _)| seen.insert(fact.clone()))
         .collect()
 }
 
-fn start_of_fact(line: &str) -> Option<&str> {
+fn start_of_fact(line: &str) -> Option<(&str, Option<i64>)> {
     if line.starts_with(" **Pattern**") || line.starts_with(" **CONTRADICTION**") {
-        return line.split_once(": ").map(|(_, fact)| fact);
+        return line.split_once(": ").map(|(_, fact)| (fact, None));
     }
     let (time, fact) = line.strip_prefix('[')?.split_once("] ")?;
-    time.parse::<jiff::civil::DateTime>().is_ok().then_some(fact)
+    Some((fact, Some(crate::clock::parse(&format!("{time}Z"))?)))
 }
 
 #[cfg(test)]
@@ -50,7 +50,9 @@ mod tests {
             - p1\n\n\n## Inductive Observations\n\n **Pattern** [high]: habit\n   **Type**: preference\n   \
             **Sources**:\n   - s1\n\n\n## Contradictions\n\n **CONTRADICTION**: clash\n   \
             **Conflicting statements**:\n   - s1\n\n";
-        assert_eq!(super::facts(text), ["old", "two\n## lines", "deduced", "habit", "clash"]);
+        let (facts, times): (Vec<_>, Vec<_>) = super::facts(text).into_iter().unzip();
+        assert_eq!(times[0], crate::clock::parse("2025-03-04T05:06:09Z"));
+        assert_eq!(facts, ["old", "two\n## lines", "deduced", "habit", "clash"]);
         assert!(super::facts("").is_empty());
     }
 }

@@ -39,7 +39,7 @@ impl Id {
     }
 
     /// A name that someone chose is changed only if Honcho would refuse it.
-    pub(super) fn chosen(name: &str) -> Self {
+    pub fn chosen(name: &str) -> Self {
         Self::parse(name).unwrap_or_else(|| Self::normalise(name))
     }
 

@@ -104,6 +104,24 @@ impl Project {
         &self.0.worktree
     }
 
+    /// The top of the checkout in use, or else the project's folder.
+    pub fn top(&self) -> PathBuf {
+        self.checkout().map_or_else(|| self.root().to_owned(), |checkout| checkout.top)
+    }
+
+    /// A file's path from [`Self::top`], with forward slashes. A relative one starts at the directory in
+    /// use, unless it is only found from the top.
+    pub fn relative(&self, file: &Path) -> String {
+        let (here, there) = (self.directory().join(file), self.top().join(file));
+        let whole = if !here.exists() && there.exists() { there } else { here };
+        let whole = super::real_path(&whole);
+        whole
+            .strip_prefix(super::real_path(&self.top()))
+            .unwrap_or(&whole)
+            .to_string_lossy()
+            .replace('\\', "/")
+    }
+
     /// The nearest folder with `.git` or `.opencode`. Session labels are relative to it.
     pub fn root(&self) -> &Path {
         &self.0.root

@@ -30,7 +30,7 @@ impl SessionName {
             || last_part(project.root()),
             |main| last_part(&main).trim_end_matches(".git").into(),
         );
-        let place = ResolvedTarget { directory: project.directory(), root: project.root(), name };
+        let place = Place { directory: project.directory(), root: project.root(), name };
         let strategy = settings.session_strategy;
         Self {
             id: place.id(strategy, peers, chat, branch),
@@ -59,13 +59,13 @@ fn last_part(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-struct ResolvedTarget<'a> {
+struct Place<'a> {
     directory: &'a Path,
     root: &'a Path,
     name: String,
 }
 
-impl ResolvedTarget<'_> {
+impl Place<'_> {
     fn id(&self, strategy: SessionStrategy, peers: &Peers, chat: Option<&str>, branch: Option<&str>) -> Id {
         let in_root = self.directory_label();
         let label = Id::normalise(match strategy {

@@ -11,7 +11,8 @@ use super::routes::{self, Route};
 use crate::clock;
 use crate::config::ObservationMode;
 use crate::context::ProjectContext;
-use crate::forget::Forgotten;
+use crate::fact::{Fact, Scope, unqualified};
+use crate::forget::{Screen, Source};
 use crate::honcho::wire::{Conclusion, Pair};
 use crate::honcho::{Bookmark, HonchoError};
 use crate::identity::{Id, Project};
@@ -27,7 +28,10 @@ pub struct Local {
 }
 
 pub struct LeftBehind {
+    /// As Honcho has it, so a project's fact names its project.
     content: Redacted,
+    /// The same fact as it is stored in the other mode, if it is.
+    stored: Option<Fact>,
     created_at: i64,
     session: Option<Id>,
 }
@@ -87,25 +91,29 @@ pub async fn left_behind(
     list(context, pair, |conclusion| {
         found.push(LeftBehind {
             content: context.redactor.text(&conclusion.content),
+            stored: None,
             created_at: clock::parse(&conclusion.created_at).unwrap_or_default(),
             session: conclusion.session_id.as_deref().and_then(Id::parse),
         });
     })
     .await?;
     let read = context.store().read(move |db| {
-        let saved = |destination| facts::newest(db, destination, false, u32::MAX);
-        Ok((saved(&destination)?, saved(&other)?, Forgotten::anywhere(db)?))
+        let saved = |destination| facts::newest(db, destination, facts::Filter::default(), u32::MAX);
+        Ok((saved(&destination)?, saved(&other)?, Screen::load(db)?))
     });
-    let (here, there, forgotten) = read.await?;
-    let directories: HashMap<_, _> =
-        there.iter().filter_map(|saved| Some((fold(&saved.content), saved.directory.clone()?))).collect();
-    let unsent = there.into_iter().filter(|saved| saved.state != State::Delivered);
+    let (here, there, screen) = read.await?;
+    let directories: HashMap<_, _> = there
+        .iter()
+        .filter_map(|saved| Some((fold(&saved.remote_text()), saved.directory.clone()?)))
+        .collect();
+    let unsent = there.iter().filter(|saved| saved.state != State::Delivered);
     found.extend(unsent.map(|saved| LeftBehind {
-        content: context.redactor.text(&saved.content),
+        content: context.redactor.text(&saved.remote_text()),
+        stored: None,
         created_at: saved.created_at,
         session: None,
     }));
-    let mut known: HashSet<_> = here.iter().map(|saved| fold(&saved.content)).collect();
+    let mut known: HashSet<_> = here.iter().map(|saved| fold(&saved.remote_text())).collect();
     if !found.is_empty() {
         let sources = ConclusionProjects::gather(context, routes).await?;
         found.retain(|left| {
@@ -114,6 +122,10 @@ pub async fn left_behind(
             let projects = saved_in.as_ref().map_or(sources.of(left.session.as_ref()), |one| one);
             period.contains(&left.created_at) && is_wanted(context, only, projects)
         });
+        let stored: HashMap<_, _> = there.iter().map(|saved| (fold(&saved.remote_text()), saved)).collect();
+        for left in &mut found {
+            left.stored = stored.get(&fold(&left.content)).map(|saved| (*saved).clone());
+        }
         list(context, context.about_user(), |conclusion| {
             known.insert(fold(&context.redactor.text(&conclusion.content)));
         })
@@ -122,7 +134,9 @@ pub async fn left_behind(
     found.sort_by_key(|conclusion| conclusion.created_at);
     found.retain(|left| {
         !left.content.trim().is_empty()
-            && !forgotten.is_in(&left.content)
+// The project of a fact from another machine is not known here.
+&& (left.stored.is_some() || unqualified(&left.content).0.is_none())
+            && !screen.withholds(&left.content, Source::Anywhere)
             && known.insert(fold(&left.content))
     });
     Ok(found)
@@ -154,6 +168,8 @@ impl Local {
 impl LeftBehind {
     /// Returns its copy's row.
     pub fn queue(&self, db: &rusqlite::Connection, destination: &Destination) -> rusqlite::Result<i64> {
-        stored::copy_conclusion(db, destination, &self.content, self.created_at)
+        let own = self.stored.as_ref().filter(|fact| fact.scope == Scope::Project);
+        let (content, only_in) = own.map_or((&self.content, None), |fact| (&fact.content, fact.project));
+        stored::copy_conclusion(db, destination, content, only_in, self.created_at)
     }
 }

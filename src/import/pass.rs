@@ -26,7 +26,7 @@ use crate::capture::expansions::Expansions;
 use crate::clock;
 use crate::context::consent::{self, Use};
 use crate::context::{ContextLoader, ProjectContext};
-use crate::forget::Forgotten;
+use crate::forget::Screen;
 use crate::identity::Project;
 use crate::memory::MemoryError;
 use crate::sender::Sender;
@@ -220,6 +220,7 @@ impl Import {
             context.destination.clone(),
         );
         let provenance = Provenance::of(&route.head, &messages);
+        let target = route.target(&context, None);
         let ids = messages.iter().flat_map(Message::ids).collect();
         let read = context.store().read(move |db| {
             let destination = destination.find(db)?;
@@ -228,10 +229,11 @@ impl Import {
                 is_private,
                 stored::skipped(db, &ids)?,
                 stored::pieces(db, destination, &chat.id, &ids)?,
-                Forgotten::anywhere(db)?,
+                Screen::load(db)?,
+                target.find(db)?.project,
             ))
         });
-        let (is_private, skipped, pieces, forgotten) = read.await?;
+        let (is_private, skipped, pieces, screen, project) = read.await?;
         let rules = Rules {
             period: self.period.clone(),
             is_excluded: is_private || route.is_excluded(&context),
@@ -268,8 +270,9 @@ impl Import {
             self.remote_copies.take(&context, route.head.whole_chat(), coming).await?
         };
         let chat = route.head.whole_chat().to_owned();
-        Ok(provenance
-            .stamp(off_thread(move || draft.decide(&chat, &copies, &context.redactor, &forgotten)).await))
+        Ok(provenance.stamp(
+            off_thread(move || draft.decide(&chat, &copies, &context.redactor, &screen, project)).await,
+        ))
     }
 
     fn count(&mut self, context: &ProjectContext, route: &Route, claims: &Claims, plan: &Plan) {

@@ -10,8 +10,8 @@ use super::matching::{self, Original};
 use super::remote_copies::{Copies, Found, IMPORTED_CHAT_FIELD};
 use super::summary::Tally;
 use crate::capture::text::{self, MAX_MESSAGE_BYTES, Part};
-use crate::forget::Forgotten;
-use crate::redact::{Redacted, Redactor};
+use crate::forget::{Screen, Source, TurnTopics, is_spent};
+use crate::redact::Redactor;
 use crate::store::State;
 use crate::store::import::Piece;
 use crate::store::messages::{self, Kind, NewMessage};
@@ -138,7 +138,15 @@ impl Draft {
         self.open.is_empty()
     }
 
-    pub fn decide(self, chat: &str, copies: &Copies, redactor: &Redactor, forgotten: &Forgotten) -> Plan {
+    pub fn decide(
+        self,
+        chat: &str,
+        copies: &Copies,
+        redactor: &Redactor,
+        screen: &Screen,
+        project: i64,
+    ) -> Plan {
+        let mut topics = TurnTopics::default();
         let Self { originals, open, mut plan } = self;
         let uploads: Vec<_> = copies.unnamed.iter().map(|(upload, _)| upload).collect();
         let paired = matching::pair(&originals, &uploads);
@@ -152,12 +160,15 @@ impl Draft {
             let (pieces, secrets) = match action {
                 Action::Resume => (stored.iter().map(|piece| piece.content.clone()).collect(), 0),
                 _ if written.len() > MAX_MESSAGE_BYTES => (Vec::new(), 0),
-                // Honcho would derive the fact from it again.
-                _ if kind == Kind::Prompt && forgotten.is_restated_in(&written, created_at) => {
-                    plan.restating += 1;
-                    (Vec::new(), 0)
+                _ => {
+                    let (text, secrets) = redactor.counted(&written);
+                    let source = Source::Message { project: Some(project), said_at: created_at };
+                    // Honcho would derive a forgotten fact from it again.
+                    let rest = screen.mask_in_turn(&text, source, kind == Kind::Prompt, &mut topics);
+                    let is_gone = rest != text && is_spent(&rest);
+                    plan.restating += usize::from(is_gone && kind == Kind::Prompt);
+                    (if is_gone { Vec::new() } else { text::pieces(&rest) }, secrets)
                 }
-                _ => admit(&written, created_at, redactor, forgotten),
             };
             plan.has_oversized |= written.len() > MAX_MESSAGE_BYTES;
             if pieces.is_empty() {
@@ -168,7 +179,7 @@ impl Draft {
                 copies.by_id.get(&id).or(paired[position].map(|upload| &copies.unnamed[upload].1));
             let copy = |ordinal| copies.by_key.get(&messages::key(&id, ordinal)).or(incumbents).cloned();
             let found: Vec<_> = (0..pieces.len()).map(copy).collect();
-            if found.iter().flatten().any(|copy| forgotten.has_message(&copy.id)) {
+            if found.iter().flatten().any(|copy| screen.has_message(&copy.id)) {
                 plan.tally.messages.excluded += 1;
                 plan.forgotten.push(id);
                 continue;
@@ -200,16 +211,6 @@ impl Draft {
         plan.tally.count_chat();
         plan
     }
-}
-
-fn admit(written: &str, said_at: i64, redactor: &Redactor, forgotten: &Forgotten) -> (Vec<Redacted>, usize) {
-    let (mut text, secrets) = redactor.counted(written);
-    if let Some(rest) = forgotten.withhold_from_earlier(&text, said_at) {
-        text = redactor.text(&rest);
-    } else if forgotten.is_in(&text) {
-        text = redactor.text(&forgotten.withhold(&text));
-    }
-    (text::pieces(&text), secrets)
 }
 
 fn whole(pieces: &[Piece]) -> String {
@@ -260,6 +261,7 @@ fn join(history: Vec<Classified>, pieces: Vec<Piece>) -> Vec<(Classified, Vec<Pi
 mod tests {
     use super::*;
     use crate::identity::Id;
+    use crate::redact::Redacted;
 
     const RULES: Rules = Rules { period: 0..100, is_excluded: false, has_honcho: true, tool_notes: true };
 
@@ -290,7 +292,8 @@ mod tests {
             "chat",
             &copies,
             &Redactor::new(&[], &[]).unwrap(),
-            &Forgotten::default(),
+            &Screen::of(Vec::new(), <_>::default()),
+            0,
         )
     }
 

@@ -98,7 +98,7 @@ impl<'a> Refill<'a> {
             }
         }
         for (observer, fact) in self.saved_facts().await?.iter().take(FACT_SPOTS) {
-            let text = self.context.recheck(fact.content.clone());
+            let text = self.context.recheck(fact.remote_text());
             answers.push(
                 self.honcho
                     .find_conclusions(self.pair(observer), &text)
@@ -149,7 +149,7 @@ impl<'a> Refill<'a> {
             .await?;
         }
         let is_lost = |(observer, fact): &&(Id, Fact)| {
-            !texts.contains(&(observer, self.context.recheck(fact.content.clone()).into_string()))
+            !texts.contains(&(observer, self.context.recheck(fact.remote_text()).into_string()))
         };
         Ok(saved.iter().filter(is_lost).map(|(_, fact)| fact.id).collect())
     }

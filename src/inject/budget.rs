@@ -6,6 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::render;
 use crate::fact::{MemoryItem, Section};
+use crate::retrieve::remote::ending;
 use crate::text::estimate_tokens;
 use crate::text::fold::fold;
 
@@ -13,7 +14,8 @@ use crate::text::fold::fold;
 fn share(section: Section) -> usize {
     match section {
         Section::Card | Section::Prompt | Section::Saved => 20,
-        Section::Summary => 25,
+        Section::Pinned => 100,
+        Section::Summary | Section::HandOff => 25,
         Section::Conclusion => 40,
         Section::Answer => 70,
         Section::Profile | Section::Agent | Section::Reply => 8,
@@ -76,11 +78,19 @@ pub fn shorten_prose(facts: &mut [MemoryItem], tokens: usize) {
         let room = (inside * share(fact.section) / 100).saturating_sub(24);
         let (chars, cost) = (fact.content.chars().count(), estimate_tokens(&fact.content));
         if cost > room {
+            // A summary runs from old to new.
+            let cut = |length| {
+                if fact.section == Section::Summary {
+                    ending(&fact.content, length)
+                } else {
+                    fact.content.excerpt(length)
+                }
+            };
             let mut length = chars * room / cost;
-            while length > 0 && estimate_tokens(&fact.content.excerpt(length)) > room {
+            while length > 0 && estimate_tokens(&cut(length)) > room {
                 length = length * 9 / 10;
             }
-            fact.content = fact.content.excerpt(length);
+            fact.content = cut(length);
         }
     }
 }

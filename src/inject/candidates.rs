@@ -15,6 +15,8 @@ const MOST_MESSAGES: usize = 4;
 #[derive(Clone)]
 pub struct TurnCandidates {
     pub destination: String,
+    /// The screen's revision when they were looked for.
+    pub revision: i64,
     /// The id of the prompt.
     pub turn: String,
     pub conclusions: Vec<MemoryItem>,
@@ -33,7 +35,9 @@ impl TurnCandidates {
         conclusions.sort_by_key(|fact| fact.section != Section::Answer);
         conclusions.truncate(settings.max_conclusions - messages.len().min(settings.max_conclusions / 3));
         messages.truncate(settings.max_conclusions - conclusions.len());
-        memory.choose([conclusions, messages, self.late.clone()].concat(), settings.context_tokens / 3)
+        let mut all = [conclusions, messages, self.late.clone()].concat();
+        memory.drop_forgotten(&mut all, self.revision);
+        memory.choose(&all, settings.context_tokens / 3)
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{budget, render};
 use crate::context::ProjectContext;
 use crate::fact::{MemoryItem, Section};
-use crate::forget::Forgotten;
+use crate::forget::{Screen, Source};
 use crate::store::destinations::ResolvedTarget;
 use crate::store::injected::Injected;
 
@@ -14,18 +14,36 @@ pub struct ChatMemory {
     pub context: Arc<ProjectContext>,
     pub resolved: ResolvedTarget,
     pub injected: Injected,
-    pub forgotten: Forgotten,
+    pub screen: Arc<Screen>,
 }
 
 impl ChatMemory {
-    pub fn block(&self, facts: &[MemoryItem]) -> Option<String> {
-        render::block(&self.screen(facts))
+    /// A turn's items as they were given, unless the user's patterns have since come to cover one.
+    pub fn block(&self, turn: &str, items: &[MemoryItem]) -> Option<String> {
+        let recorded = self.injected.blocks.get(turn);
+        if recorded.is_some() && self.context.settings.redact_patterns.is_empty() {
+            return recorded.cloned();
+        }
+        let now = self.context.recheck_all(items);
+        let is_unchanged = now.iter().zip(items).all(|(now, then)| now.content == then.content);
+        recorded.filter(|_| is_unchanged).cloned().or_else(|| render::block(&now))
     }
 
     /// The block that follows each of `prompts`.
     pub fn blocks(&self, prompts: &HashSet<&str>) -> HashMap<String, String> {
         let present = self.injected.turns.iter().filter(|(turn, _)| prompts.contains(turn.as_str()));
-        present.filter_map(|(turn, facts)| Some((turn.clone(), self.block(facts)?))).collect()
+        present.filter_map(|(turn, items)| Some((turn.clone(), self.block(turn, items)?))).collect()
+    }
+
+    /// Adds a turn's items, or with an empty `turn` the snapshot, in place of any that it had.
+    pub fn give(&mut self, turn: &str, items: Vec<MemoryItem>) {
+        self.injected.blocks.remove(turn);
+        self.injected.blocks.extend(render::block(&items).map(|block| (turn.to_owned(), block)));
+        if turn.is_empty() {
+            self.injected.snapshot = Some(items);
+        } else {
+            self.injected.turns.push((turn.to_owned(), items));
+        }
     }
 
     /// Takes back what came with the prompts before `latest` that are no longer among `prompts`, and
@@ -40,19 +58,24 @@ impl ChatMemory {
         !undone.is_empty()
     }
 
-    fn screen(&self, facts: &[MemoryItem]) -> Vec<MemoryItem> {
-        self.forgotten.shown(&self.context, facts)
+    /// Drops what was forgotten or replaced since `items` were found, at the screen's `revision`.
+    pub fn drop_forgotten(&self, items: &mut Vec<MemoryItem>, revision: i64) {
+        if revision != self.screen.revision {
+            let source = Source::Honcho { project: self.resolved.project };
+            items.retain(|item| {
+                !self.screen.withholds(&item.content, source)
+                    && !item.origin.as_ref().is_some_and(|id| self.screen.has_message(id))
+            });
+        }
     }
 
-    /// Those of `candidates` that are neither forgotten nor given already.
+    /// Those of `candidates` that were not given already.
     pub fn fresh(&self, candidates: &[MemoryItem]) -> Vec<MemoryItem> {
-        let mut fresh = budget::fresh(self.screen(candidates), self.injected.facts());
-        fresh.retain(|fact| !fact.origin.as_ref().is_some_and(|id| self.forgotten.has_message(id)));
-        fresh
+        budget::fresh(self.context.recheck_all(candidates), self.injected.facts())
     }
 
-    pub fn choose(&self, mut candidates: Vec<MemoryItem>, tokens: usize) -> Vec<MemoryItem> {
-        candidates = self.screen(&candidates);
+    pub fn choose(&self, candidates: &[MemoryItem], tokens: usize) -> Vec<MemoryItem> {
+        let mut candidates = self.context.recheck_all(candidates);
         budget::shorten_prose(&mut candidates, tokens);
         budget::fit(budget::fresh(candidates, self.injected.facts()), tokens)
     }

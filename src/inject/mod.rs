@@ -7,7 +7,9 @@ mod budget;
 mod candidates;
 mod chat_memory;
 mod ledger;
+pub mod migration;
 pub mod render;
+pub mod snapshot;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -22,8 +24,8 @@ use self::ledger::Ledger;
 use crate::config::{PerTurn, RecallMode};
 use crate::context::consent::{self, Use};
 use crate::context::{ContextLoader, ProjectContext};
-use crate::fact::{MemoryItem, Section};
-use crate::forget::Forgotten;
+use crate::fact::Section;
+use crate::forget::Screen;
 use crate::redact::Redacted;
 use crate::retrieve::fetch::Fetcher;
 use crate::retrieve::{local, question};
@@ -80,12 +82,7 @@ impl Injector {
             } else {
                 Injected { destination, ..Injected::default() }
             };
-            Ok(Some(ChatMemory {
-                context: owned.clone(),
-                injected,
-                forgotten: Forgotten::load(db, resolved.destination)?,
-                resolved,
-            }))
+            Ok(Some(ChatMemory { context: owned.clone(), injected, screen: Screen::load(db)?, resolved }))
         });
         read.await
     }
@@ -108,6 +105,7 @@ impl Injector {
         if memory.injected.turns.iter().any(|(id, _)| id == turn) {
             return Ok(());
         }
+        let revision = memory.screen.revision;
         let wants_profile = memory.injected.snapshot.is_none() || memory.injected.profile_owed;
         let asks = settings.per_turn != PerTurn::Off && !question::is_trivial(prompt);
         let (fetched, matches, stored) = join3(
@@ -119,7 +117,7 @@ impl Injector {
                 deadline,
             ),
             OptionFuture::from(asks.then(|| local::matches(context, &memory.resolved, &chat.id, prompt))),
-            OptionFuture::from(wants_profile.then(|| local::background(context, &memory.resolved, &chat.id))),
+            OptionFuture::from(wants_profile.then(|| snapshot::stored(context, &memory.resolved, &chat.id))),
         )
         .await;
         let (matches, stored) =
@@ -131,8 +129,9 @@ impl Injector {
         let mut late = Vec::new();
         if memory.injected.snapshot.is_none() {
             let profile = fetched.profile.unwrap_or(stored.profile);
-            memory.injected.snapshot =
-                Some(memory.choose(background(profile, stored.own), settings.context_tokens));
+            let mut items = snapshot::candidates(profile, stored.own);
+            memory.drop_forgotten(&mut items, revision);
+            memory.give("", memory.choose(&items, settings.context_tokens));
         } else if let Some(profile) = fetched.profile {
             late = profile;
         } else if !memory
@@ -145,6 +144,7 @@ impl Injector {
 
         let candidates = TurnCandidates {
             destination: memory.injected.destination.clone(),
+            revision,
             turn: turn.to_owned(),
             conclusions: [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat(),
             messages: matches.messages,
@@ -153,32 +153,38 @@ impl Injector {
         let facts = candidates.choose(&memory);
         self.latest.set(&chat.id, candidates);
 
-        memory.injected.turns.push((turn.to_owned(), facts));
+        memory.give(turn, facts);
         self.ledger.record(context.store(), &chat.id, memory.injected);
         Ok(())
     }
 
     /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
-    /// `prompts` are the ids of those that the request holds.
+    /// `prompts` are the ids of those that the request holds, and `tools` ours that the host lets this
+    /// agent call.
     pub async fn for_step(
         &self,
         context: &Arc<ProjectContext>,
         chat: &Chat,
         prompts: &[String],
+        tools: Option<&[String]>,
     ) -> Result<Injection, StoreError> {
         let Some(mut memory) = self.memory(context, chat).await? else { return Ok(Injection::default()) };
-        let mut system = render::instruction(context.settings.recall_mode);
+        let has = |tool: &str| {
+            context.settings.offers(tool) && tools.is_none_or(|tools| tools.iter().any(|name| name == tool))
+        };
+        let mut system = render::instruction(context.settings.recall_mode, has);
         let mut recalls = HashMap::new();
         if context.settings.recall_mode != RecallMode::Tools {
             if memory.injected.snapshot.is_none() {
-                let stored = local::background(context, &memory.resolved, chat.root()).await?;
-                let snapshot =
-                    memory.choose(background(stored.profile, stored.own), context.settings.context_tokens);
-                memory.injected.snapshot = Some(snapshot);
+                let stored = snapshot::stored(context, &memory.resolved, chat.root()).await?;
+                let items = snapshot::candidates(stored.profile, stored.own);
+                memory.give("", memory.choose(&items, context.settings.context_tokens));
                 memory.injected.profile_owed = context.honcho.is_some();
                 self.ledger.record(context.store(), chat.root(), memory.injected.clone());
             }
-            if let Some(snapshot) = memory.injected.snapshot.as_ref().and_then(|facts| memory.block(facts)) {
+            if let Some(snapshot) =
+                memory.injected.snapshot.as_ref().and_then(|facts| memory.block("", facts))
+            {
                 system = format!("{system}\n\n{snapshot}");
             }
             // The turns are those of the person's own chat.
@@ -201,7 +207,7 @@ impl Injector {
         if let Some(candidates) = &candidates {
             memory.injected.turns.retain(|(turn, _)| *turn != candidates.turn);
             let facts = candidates.choose(memory);
-            memory.injected.turns.push((latest.to_owned(), facts));
+            memory.give(latest, facts);
         }
         if was_undone || candidates.is_some() {
             self.ledger.rewrite(memory.context.store(), chat, memory.injected.clone());
@@ -218,11 +224,11 @@ impl Injector {
         let Some(mut memory) = memory.filter(|_| context.settings.recall_mode != RecallMode::Tools) else {
             return Ok(None);
         };
-        let stored = local::background(context, &memory.resolved, chat.root()).await?;
+        let stored = snapshot::stored(context, &memory.resolved, chat.root()).await?;
         let injected = std::mem::take(&mut memory.injected);
         let recalled = injected.turns.into_iter().rev().flat_map(|(_, facts)| facts);
-        let facts = recalled.chain(background(stored.profile, stored.own)).collect();
-        Ok(render::for_compaction(&memory.choose(facts, context.settings.context_tokens / 2)))
+        let facts = recalled.chain(snapshot::candidates(stored.profile, stored.own)).collect::<Vec<_>>();
+        Ok(render::for_compaction(&memory.choose(&facts, context.settings.context_tokens / 2)))
     }
 
     pub fn end_turn(&self, chat: &str) {
@@ -234,11 +240,4 @@ impl Injector {
         self.latest.note_compaction(chat);
         self.ledger.rewrite(store, chat, Injected::default());
     }
-}
-
-/// A snapshot's candidates, the most wanted first.
-fn background(profile: Vec<MemoryItem>, own: Vec<MemoryItem>) -> Vec<MemoryItem> {
-    let (first, last): (Vec<_>, Vec<_>) =
-        profile.into_iter().partition(|fact| matches!(fact.section, Section::Card | Section::Summary));
-    [first, own, last].concat()
 }

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::{Memory, MemoryError, Result};
 use crate::config::ReasoningLevel;
 use crate::context::consent::Use;
+use crate::forget::Source;
 use crate::honcho::{HonchoError, MAX_QUESTION_CHARS};
 
-#[derive(Clone, Copy, Default, Deserialize, Serialize, PartialEq)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize, PartialEq, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum About {
     #[default]
@@ -39,7 +40,7 @@ pub struct Answer {
 impl Memory {
     /// Asks side by side. One question's failure leaves the others' answers.
     pub async fn ask(&self, questions: &[Question]) -> Result<Vec<Answer>> {
-        let (resolved, forgotten) = self.open(Use::Recall).await?;
+        let (resolved, screen) = self.open(Use::Recall).await?;
         let context = &*self.context;
         let honcho =
             context.honcho.as_ref().ok_or(MemoryError::LocalOnly)?.within(context.services.pace.request * 2);
@@ -66,10 +67,14 @@ impl Memory {
             about: question.about,
             timed_out: outcome == Err(HonchoError::Timeout),
             error: outcome.as_ref().err().map(ToString::to_string),
-            response: outcome
-                .ok()
-                .flatten()
-                .map(|text| forgotten.withhold(&context.redactor.text(&text).excerpt(16_000))),
+            response: outcome.ok().flatten().map(|text| {
+                screen
+                    .mask(
+                        &context.redactor.text(&text).excerpt(16_000),
+                        Source::Honcho { project: resolved.project },
+                    )
+                    .into_string()
+            }),
         });
         Ok(answers.collect())
     }

@@ -11,9 +11,10 @@ use crate::clock;
 use crate::context::ProjectContext;
 use crate::context::consent::Use;
 use crate::fact::Section;
-use crate::forget::Forgotten;
-use crate::honcho::{Bookmark, Honcho, PAGE, wire};
+use crate::forget::{Screen, Source};
+use crate::honcho::{Bookmark, Honcho, PAGE};
 use crate::identity::Id;
+use crate::retrieve::conclusions;
 use crate::store::destinations::ResolvedTarget;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind};
@@ -52,15 +53,15 @@ struct Export<'a> {
     context: &'a ProjectContext,
     honcho: Option<&'a Honcho>,
     resolved: ResolvedTarget,
-    forgotten: Forgotten,
+    screen: std::sync::Arc<Screen>,
 }
 
 impl Memory {
     /// With `store_only`, Honcho is not asked. Otherwise its failure fails the export.
     pub async fn export<S: Sink>(&self, store_only: bool, sink: &mut S) -> Result<(), S::Error> {
-        let (resolved, forgotten) = self.open(Use::Recall).await?;
+        let (resolved, screen) = self.open(Use::Recall).await?;
         let honcho = self.context.honcho.as_ref().filter(|_| !store_only);
-        let export = Export { context: &self.context, honcho, resolved, forgotten };
+        let export = Export { context: &self.context, honcho, resolved, screen };
         sink.card(&export.card().await?)?;
         export.conclusions(sink).await?;
         for (session, stored) in export.sessions().await? {
@@ -83,33 +84,36 @@ impl Export<'_> {
             let lines = cached.into_iter().filter(|fact| fact.section == Section::Card);
             lines.map(|fact| fact.content.into_string()).collect()
         };
-        card.retain(|line| !self.forgotten.is_in(line));
+        card.retain(|line| !self.screen.withholds(line, Source::Anywhere));
         Ok(card)
     }
 
     async fn conclusions<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
         let mut given = HashSet::new();
         let mut give = |conclusion: Conclusion| {
-            let is_wanted =
-                !self.forgotten.is_in(&conclusion.content) && given.insert(fold(&conclusion.content));
-            if is_wanted { sink.conclusion(&conclusion) } else { Ok(()) }
+            if given.insert(fold(&conclusion.content)) { sink.conclusion(&conclusion) } else { Ok(()) }
         };
         let mut next = Some(Bookmark::default());
         while let Some((honcho, from)) = self.honcho.zip(next) {
             let page;
             (page, next) =
                 honcho.conclusions_from(self.context.about_user(), &from).await.map_err(MemoryError::from)?;
-            for wire::Conclusion { id, content, created_at, .. } in page {
+            for found in conclusions::admit(self.context, page, true).await.map_err(MemoryError::from)?.0 {
                 give(Conclusion {
-                    id,
-                    content: self.context.redactor.text(&content).into_string(),
-                    created_at,
+                    id: found.id,
+                    content: found.content.into_string(),
+                    created_at: clock::rfc3339(found.created_at),
                 })?;
             }
         }
         let (destination, seen) = (self.context.destination.clone(), self.honcho.is_none());
-        let stored =
-            self.context.store().read(move |db| facts::newest(db, &destination, seen, u32::MAX)).await;
+        let stored = self
+            .context
+            .store()
+            .read(move |db| {
+                facts::newest(db, &destination, facts::Filter { seen, ..Default::default() }, u32::MAX)
+            })
+            .await;
         stored.map_err(MemoryError::from)?.into_iter().try_for_each(|stored| {
             give(Conclusion {
                 id: LocalId::Conclusion(stored.id).to_string(),
@@ -159,7 +163,6 @@ impl Export<'_> {
         keys: &mut HashSet<String>,
     ) -> super::Result<(Vec<Message>, usize)> {
         let page = honcho.list_messages(session, &json!({}), number).await?;
-        keys.extend(page.items.iter().map(|message| message.key().unwrap_or(&message.id).to_owned()));
         // Honcho cannot delete a message, so a forgotten one is left out here.
         let ids: Vec<_> = page
             .items
@@ -175,9 +178,21 @@ impl Export<'_> {
             .items
             .into_iter()
             .zip(skipped)
-            .filter(|(message, skipped)| !skipped && !self.forgotten.has_message(&message.id));
+            .filter(|(message, skipped)| !skipped && !self.screen.has_message(&message.id));
+        let kept = kept.inspect(|(message, _)| {
+            keys.insert(message.key().unwrap_or(&message.id).to_owned());
+        });
         let messages = kept.map(|(message, _)| Message {
-            content: self.forgotten.withhold(&self.context.redactor.text(&message.content)),
+            content: self
+                .screen
+                .mask(
+                    &self.context.redactor.text(&message.content),
+                    Source::Message {
+                        project: None,
+                        said_at: clock::parse(&message.created_at).unwrap_or(0),
+                    },
+                )
+                .into_string(),
             id: message.id,
             session_id: message.session_id,
             peer_id: message.peer_id,
@@ -201,7 +216,7 @@ impl Export<'_> {
             session_id: message.session.to_string(),
             peer_id: if message.kind == Kind::Prompt { &self.context.peers.user } else { &message.agent }
                 .to_string(),
-            content: self.forgotten.withhold(&message.content),
+            content: message.content.into_string(),
             created_at: clock::rfc3339(message.created_at),
         });
         Ok(messages.collect())

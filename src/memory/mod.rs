@@ -1,10 +1,13 @@
 //! What can be done with memory on request. The tools, the dialogs and the command line share these.
 
 pub mod ask;
-pub mod conclude;
 pub mod export;
+pub mod forget;
+mod lookup;
 pub mod profile;
 pub mod purge;
+pub mod record;
+pub mod remember;
 pub mod reroute;
 pub mod search;
 
@@ -14,7 +17,7 @@ use std::time::Duration;
 use crate::config::ConfigError;
 use crate::context::consent::{self, Off, Use};
 use crate::context::{Channel, Paused, ProjectContext};
-use crate::forget::Forgotten;
+use crate::forget::Screen;
 use crate::honcho::{Honcho, HonchoError};
 use crate::identity::Id;
 use crate::sender::Sender;
@@ -42,6 +45,13 @@ pub enum MemoryError {
 }
 
 pub type Result<T> = std::result::Result<T, MemoryError>;
+
+/// Who asks. The agent does so within a turn, and within one project.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Agent,
+    User,
+}
 
 /// Memory as seen from one project, and from one chat if there is one.
 pub struct Memory {
@@ -71,7 +81,7 @@ impl Memory {
     }
 
     /// Every operation that touches memory starts here.
-    async fn open(&self, purpose: Use) -> Result<(ResolvedTarget, Forgotten)> {
+    async fn open(&self, purpose: Use) -> Result<(ResolvedTarget, Arc<Screen>)> {
         consent::in_project(&self.context.settings, &self.context.project, purpose)?;
         let (target, chat) = (self.context.target(self.chat_id()), self.chat.clone());
         let destination = self.context.destination.clone();
@@ -89,7 +99,7 @@ impl Memory {
                 return Ok(Err(off));
             }
             let resolved = target.find(db)?;
-            Ok(Ok((resolved.clone(), Forgotten::load(db, resolved.destination)?)))
+            Ok(Ok((resolved, Screen::load(db)?)))
         });
         Ok(read.await??)
     }

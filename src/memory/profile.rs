@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::{Memory, MemoryError, Result, from_store_because};
 use crate::context::consent::Use;
 use crate::fact::Section;
-use crate::retrieve::{local, remote};
+use crate::inject::snapshot;
+use crate::retrieve::remote;
 use crate::text::fold::fold;
 
 #[derive(Serialize)]
@@ -19,12 +20,12 @@ pub struct Profile {
 
 impl Memory {
     pub async fn profile(&self) -> Result<Profile> {
-        let (resolved, forgotten) = self.open(Use::Recall).await?;
+        let (resolved, _) = self.open(Use::Recall).await?;
         let fetched: Result<_> =
             async { Ok(remote::profile(&self.context, &self.reader()?, &resolved.session).await?) }.await;
-        let stored = local::background(&self.context, &resolved, "").await?;
+        let stored = snapshot::stored(&self.context, &resolved, "").await?;
         let note = fetched.as_ref().err().map(from_store_because);
-        let facts = forgotten.shown(&self.context, &[stored.own, fetched.unwrap_or(stored.profile)].concat());
+        let facts = self.context.recheck_all(&[stored.own, fetched.unwrap_or(stored.profile)].concat());
         let list = |sections: &[Section]| {
             let mut seen = std::collections::HashSet::new();
             let texts =
@@ -34,7 +35,7 @@ impl Memory {
         let summary = facts.iter().find(|fact| fact.section == Section::Summary);
         Ok(Profile {
             card: list(&[Section::Card]),
-            representation: list(&[Section::Saved, Section::Profile]),
+            representation: list(&[Section::Pinned, Section::Saved, Section::Profile]),
             summary: summary.map(|fact| fact.content.to_string()),
             note,
         })

@@ -8,15 +8,13 @@ use crate::redact::{Redacted, Redactor};
 use crate::retrieve::words::Query;
 use crate::store::Pending;
 use crate::store::destinations::ResolvedTarget;
-use crate::store::facts;
+use crate::store::facts::Filter;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind, Message};
-use crate::store::profiles;
+
 use crate::text::estimate_tokens;
 use crate::text::fold::fold;
 
-const SAVED_IN_SNAPSHOT: u32 = 50;
-const EARLIER_PROMPTS: usize = 5;
 /// More than a turn is given, since the chat may have some of them already.
 const MATCHED_MESSAGES: usize = 12;
 const EXCERPT_CHARS: usize = 480;
@@ -25,14 +23,17 @@ const EXCERPT_TOKENS: usize = 200;
 /// How many prompts back a question about the user looks for what they said of themselves.
 const SELF_REACH: u32 = 300;
 
-fn from_conclusion(section: Section, conclusion: Fact) -> MemoryItem {
+/// A fact as it is given in `project`.
+pub fn from_fact(section: Section, fact: &Fact, project: i64) -> MemoryItem {
     MemoryItem {
-        origin: Some(LocalId::Conclusion(conclusion.id).to_string()),
-        ..MemoryItem::new(section, conclusion.content)
+        origin: Some(LocalId::Conclusion(fact.id).to_string()),
+        dated: Some(fact.created_at),
+        project: fact.label_in(project),
+        ..MemoryItem::new(section, fact.content.clone())
     }
 }
 
-fn from_message(message: &Message, passage: usize) -> MemoryItem {
+pub fn from_message(message: &Message, passage: usize) -> MemoryItem {
     let mut content = excerpt(&message.content, passage, EXCERPT_CHARS);
     let tokens = estimate_tokens(&content);
     if tokens > EXCERPT_TOKENS {
@@ -40,36 +41,10 @@ fn from_message(message: &Message, passage: usize) -> MemoryItem {
     }
     let section = if message.kind == Kind::Prompt { Section::Prompt } else { Section::Reply };
     MemoryItem {
-        section,
-        content,
         dated: Some(message.created_at),
         origin: Some(LocalId::Message(message.id).to_string()),
+        ..MemoryItem::new(section, content)
     }
-}
-
-/// What a snapshot can be made of without Honcho.
-#[derive(Default)]
-pub struct Background {
-    /// Honcho's profile as it was last fetched.
-    pub profile: Vec<MemoryItem>,
-    /// Saved conclusions, then the user's last few prompts in this session's other chats.
-    pub own: Vec<MemoryItem>,
-}
-
-pub fn background(context: &ProjectContext, resolved: &ResolvedTarget, chat: &str) -> Pending<Background> {
-    let (destination, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
-    context.store().read(move |db| {
-        let saved = facts::newest(db, &destination, false, SAVED_IN_SNAPSHOT)?;
-        let saved = saved.into_iter().map(|conclusion| from_conclusion(Section::Saved, conclusion));
-        let prompts = messages::earlier_prompts(db, &resolved, &chat, 30)?;
-        let telling =
-            prompts.iter().filter(|prompt| !question::is_trivial(&prompt.content)).take(EARLIER_PROMPTS);
-        let own = saved.chain(telling.map(|prompt| from_message(prompt, 0)));
-        Ok(Background {
-            profile: profiles::profile(db, &destination, &resolved.session)?,
-            own: own.collect(),
-        })
-    })
 }
 
 #[derive(Default)]
@@ -93,8 +68,16 @@ pub fn matches(
     let asked = fold(&prompt.excerpt(EXCERPT_CHARS));
     context.store().read(move |db| {
         let conclusions = |seen| -> rusqlite::Result<Vec<MemoryItem>> {
-            let found = query.conclusions(db, &destination, seen, limit)?;
-            Ok(found.into_iter().map(|found| from_conclusion(Section::Conclusion, found.row)).collect())
+            let found = query.conclusions(
+                db,
+                &destination,
+                Filter { holding_in: Some(resolved.project), seen, scope: None },
+                limit,
+            )?;
+            Ok(found
+                .into_iter()
+                .map(|found| from_fact(Section::Conclusion, &found.row, resolved.project))
+                .collect())
         };
         // The same question, asked before, is no answer to it.
         let is_echo = |message: &Message| fold(&message.content.excerpt(EXCERPT_CHARS)) == asked;

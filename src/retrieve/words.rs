@@ -78,19 +78,20 @@ impl Query {
         self.best(db, Index::Messages, &partitions, limit, load, |message| &message.content)
     }
 
-    /// The best conclusions saved in the destination's collection, and with `seen` Honcho's too.
+    /// The best conclusions in the destination's collection.
     pub fn conclusions(
         &self,
         db: &Connection,
         destination: &Destination,
-        seen: bool,
+        filter: facts::Filter,
         limit: usize,
     ) -> Sql<Vec<Match<Fact>>> {
         let id = destination.find(db)?;
         let wanted = |c: &Fact| {
             c.destination == id
                 && c.observer.as_deref() == destination.observer.as_deref()
-                && (seen || c.state != State::Seen)
+                && (filter.seen || c.state != State::Seen)
+                && filter.holding_in.map_or(c.replaced_by.is_none(), |project| c.holds_in(project))
         };
         let load = |id| Ok(facts::get(db, id)?.filter(wanted));
         self.best(db, Index::Conclusions, &[0], limit, load, |conclusion| &conclusion.content)

@@ -19,7 +19,7 @@ use crate::store::forgotten::{self, Deletion};
 use crate::store::outbox::Table;
 
 pub enum Change {
-    Save(Fact),
+    Save(Box<Fact>),
     Delete(Deletion),
 }
 
@@ -46,7 +46,7 @@ impl Lane for ConclusionLane {
             // One that keeps failing must not always stand before the rest.
             fastrand::shuffle(&mut saves);
             let deletions = forgotten::deletions(db, destination)?.into_iter().map(Change::Delete);
-            Ok(deletions.chain(saves.into_iter().map(Change::Save)).collect())
+            Ok(deletions.chain(saves.into_iter().map(Box::new).map(Change::Save)).collect())
         });
         Ok(read.await?)
     }
@@ -73,7 +73,7 @@ async fn save(to: &Delivery<'_>, conclusion: &Fact) -> Result<Duration, Trouble>
     let pair = Pair { observer: observer.as_ref().unwrap_or(user), observed: user };
     let attempts = conclusion.attempt.map(|attempt| (id, attempt)).into_iter().collect();
     let doubt = attempts::time_in_doubt(to, Table::Facts, attempts).await?;
-    let content = context.recheck(conclusion.content.clone());
+    let content = context.recheck(conclusion.remote_text());
     let mut copies = to.honcho.find_conclusions(pair, &content).await?;
     copies.retain(Conclusion::is_lasting);
     if copies.is_empty() {
@@ -107,7 +107,7 @@ async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Troub
     if !wait.is_zero() && wait <= to.context.services.pace.settle {
         return Ok(wait);
     }
-    let (user, mut copies, mut more) = (&to.context.peers.user, deletion.copies, false);
+    let (user, mut copies, mut more) = (&to.context.peers.user, deletion.copies.clone(), false);
     for observer in [user, &to.context.peers.agent] {
         let found = to.honcho.find_conclusions(Pair { observer, observed: user }, &deletion.content).await?;
         more |= found.len() == PAGE;
@@ -117,7 +117,7 @@ async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Troub
         to.honcho.delete_conclusion(copy).await?;
     }
     if !more {
-        to.write(move |db| forgotten::deleted(db, deletion.id)).await?;
+        to.write(move |db| forgotten::deleted(db, &deletion)).await?;
     }
     to.advance();
     Ok(Duration::ZERO)

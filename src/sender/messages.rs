@@ -14,7 +14,7 @@ use crate::clock;
 use crate::config::WriteFrequency;
 use crate::context::consent::{self, Use};
 use crate::context::{Channel, ProjectContext};
-use crate::forget::Forgotten;
+
 use crate::honcho::HonchoError;
 use crate::honcho::MAX_MESSAGE_CHARS;
 use crate::honcho::wire::{KEY_FIELD, Message, NewMessage};
@@ -111,10 +111,8 @@ impl MessageLane {
     ) -> Result<Duration, Trouble> {
         for _ in 0..BATCHES_PER_TURN {
             let (selected, id) = (selection.clone(), session.clone());
-            let read = move |db: &_| {
-                Ok((selected.head(db, &id, BATCH, BATCH_BYTES)?, Forgotten::load(db, selected.destination)?))
-            };
-            let (mut batch, forgotten) = to.context.store().read(read).await?;
+            let mut batch =
+                to.context.store().read(move |db| selected.head(db, &id, BATCH, BATCH_BYTES)).await?;
             // Settings that change meanwhile, such as memory turned off, apply from the next batch.
             if batch.is_empty() || !to.context.is_current() {
                 break;
@@ -125,8 +123,7 @@ impl MessageLane {
             }
             self.prepare(to, session, &batch).await?;
             let ids: Vec<_> = batch.iter().map(|message| message.id).collect();
-            let texts: Vec<_> =
-                batch.iter().map(|message| rechecked(to.context, &forgotten, message)).collect();
+            let texts: Vec<_> = batch.iter().map(|message| rechecked(to.context, message)).collect();
             let wire: Vec<_> =
                 batch.iter().zip(&texts).map(|(message, text)| to_wire(to.context, message, text)).collect();
             match attempts::attempt(to, Table::Messages, &ids, to.honcho.add_messages(session, &wire)).await?
@@ -174,14 +171,9 @@ async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Resul
     Ok((!doubt.is_zero()).then(|| doubt.min(to.context.services.pace.settle / 8)))
 }
 
-/// A pattern may have been added, or a fact forgotten, while it waited. A marker can be longer than
-/// what it replaces.
-fn rechecked(context: &ProjectContext, forgotten: &Forgotten, message: &Outgoing) -> Redacted {
-    let text = match forgotten.withhold_from_waiting(&message.content, message.created_at) {
-        Some(rest) => context.redactor.text(&rest),
-        None => context.recheck(message.content.clone()),
-    };
-    text.excerpt(MAX_MESSAGE_CHARS)
+/// A pattern may have been added while it waited. A marker can be longer than what it replaces.
+fn rechecked(context: &ProjectContext, message: &Outgoing) -> Redacted {
+    context.recheck(message.content.clone()).excerpt(MAX_MESSAGE_CHARS)
 }
 
 fn to_wire<'a>(context: &'a ProjectContext, message: &'a Outgoing, content: &'a Redacted) -> NewMessage<'a> {

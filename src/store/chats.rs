@@ -58,3 +58,12 @@ pub fn delete(db: &Connection, chat: &str) -> Sql<()> {
     }
     injected::reset(db, chat)
 }
+
+/// Those of `ids` that have taken place here, or been imported.
+pub fn known(db: &Connection, ids: &[String]) -> Sql<Vec<String>> {
+    db.all(
+        "SELECT id FROM chats WHERE id IN (SELECT value FROM json_each(?1))",
+        [serde_json::json!(ids)],
+        |row| row.get(0),
+    )
+}

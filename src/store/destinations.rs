@@ -101,9 +101,7 @@ impl Destination {
             self.set_local_home(db, from)?;
         } else if earlier.is_local() {
             // What the last server has, or was meant for it, moves only on request.
-            let id = self.find_or_create(db)?;
-            copy_forgotten(db, from, id)?;
-            self.take_rows(db, from, id, "state = 'local' AND attempted_at IS NULL")?;
+            self.take_rows(db, from, self.find_or_create(db)?, "state = 'local' AND attempted_at IS NULL")?;
         }
         self.find_or_create(db).map(drop)
     }
@@ -158,20 +156,13 @@ impl Destination {
     }
 }
 
-/// What was forgotten must not come back from the messages that move.
-pub(super) fn copy_forgotten(db: &Connection, from: i64, to: i64) -> Sql<()> {
-    let sql = "INSERT OR IGNORE INTO forgotten (destination, folded, content, forgotten_at, delete_at)
-               SELECT ?2, folded, content, forgotten_at, delete_at FROM forgotten WHERE destination = ?1
-               AND folded NOT IN (SELECT folded FROM facts WHERE destination = ?2 AND state <> 'seen')";
-    db.run(sql, [from, to]).map(drop)
-}
-
 /// Everything that decides where a chat's memory goes, before the store is asked.
 #[derive(Clone)]
 pub struct SessionTarget {
     pub destination: Destination,
     pub agent: Id,
     pub project: Project,
+    pub project_name: Redacted,
     pub branch: Option<String>,
     pub name: SessionName,
 }
@@ -215,6 +206,10 @@ impl SessionTarget {
             resolved.project = db.last_insert_rowid();
             super::projects::take_over(db, &self.project, resolved.project)?;
         }
+        db.run(
+            "UPDATE projects SET name = ?2 WHERE id = ?1 AND name IS NULL",
+            params![resolved.project, self.project_name],
+        )?;
         for alias in self.project.aliases() {
             let sql = "INSERT INTO project_aliases VALUES (?1, ?2)
                        ON CONFLICT DO UPDATE SET project = ?2 WHERE project <> ?2";
@@ -232,4 +227,9 @@ impl SessionTarget {
         }
         Ok(resolved)
     }
+}
+
+/// The sessions that a project has claimed: one for each of its folders, or branches, that has been used.
+pub fn sessions_of(db: &Connection, project: i64) -> Sql<Vec<Id>> {
+    db.all("SELECT session FROM session_claims WHERE project = ?1", [project], |row| row.get(0))
 }

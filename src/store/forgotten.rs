@@ -1,27 +1,56 @@
-//! Forgotten facts. They are withheld by their text, since Honcho keeps copies per session and
-//! collection and may derive them again.
+//! What is withheld from text that arrives, and what Honcho is still to delete. A forgotten fact is
+//! known by its text, since Honcho keeps copies per session and collection and may derive it again.
 
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
-use super::local_id::LocalId;
-use super::messages::{self, Message};
-use super::{Cached, Sql, State, chats, facts};
+use super::{Cached, Sql, facts};
 use crate::clock;
+use crate::fact::{Fact, Scope, Turn, stored_enum, unqualified};
 use crate::identity::Id;
 use crate::redact::Redacted;
 use crate::text::fold::fold;
 
-/// Each forgotten fact's folded text, its text, its user and its time.
-pub fn all(db: &Connection, destination: Option<i64>) -> Sql<Vec<(String, String, String, i64)>> {
-    let sql = "SELECT folded, content, user_peer, forgotten_at FROM forgotten
-        JOIN destinations ON destinations.id = destination WHERE destination = ifnull(?1, destination)";
-    db.all(sql, [destination], |row| row.try_into())
+stored_enum! {
+    Cause {
+        Forgotten = "forgotten",
+        Replaced = "replaced",
+        /// It holds in one project alone.
+        Scoped = "scoped",
+    }
 }
 
-pub fn outliving(db: &Connection, destination: Option<i64>) -> Sql<Vec<String>> {
-    let sql = "SELECT folded FROM facts WHERE outlives AND destination = ifnull(?1, destination)";
-    db.all(sql, [destination], |row| row.get(0))
+pub struct Withheld {
+    pub id: i64,
+    pub cause: Cause,
+    pub content: String,
+    /// Set for a project's fact.
+    pub project: Option<i64>,
+    /// When it was forgotten.
+    pub until: i64,
+}
+
+pub fn revision(db: &Connection) -> Sql<i64> {
+    Ok(db.value("SELECT revision FROM screen_revision", [])?.unwrap_or(0))
+}
+
+/// For every destination, since the person is the same.
+pub fn withheld(db: &Connection) -> Sql<Vec<Withheld>> {
+    let sql = "SELECT id, 'forgotten', content, nullif(project, 0), forgotten_at FROM forgotten UNION ALL
+        SELECT id, iif(replaced_by IS NULL, 'scoped', 'replaced'), content, iif(scope = 'project', project, NULL), 0
+        FROM facts WHERE replaced_by IS NOT NULL OR scope = 'project'";
+    db.all(sql, [], |row| {
+        let (id, cause, content, project, until): (_, _, String, _, _) = row.try_into()?;
+        Ok(Withheld { id, cause, content: unqualified(&content).1.to_owned(), project, until })
+    })
+}
+
+pub fn user_peers(db: &Connection) -> Sql<Vec<String>> {
+    db.all("SELECT DISTINCT user_peer FROM destinations", [], |row| row.get(0))
+}
+
+pub fn outliving(db: &Connection) -> Sql<Vec<String>> {
+    db.all("SELECT content FROM facts WHERE outlives", [], |row| row.get(0))
 }
 
 pub fn message_ids(db: &Connection) -> Sql<Vec<String>> {
@@ -33,66 +62,53 @@ pub fn exists(db: &Connection) -> Sql<bool> {
     Ok(db.value::<i64>(sql, [])?.is_some())
 }
 
-/// Forgets a conclusion here, and says whether Honcho is to be asked to delete it. It is not asked
-/// about one that never left, since asking would send the text.
-pub fn forget_conclusion(db: &Connection, id: i64, settle_ms: i64) -> Sql<bool> {
-    let Some(conclusion) = facts::get(db, id)? else { return Ok(false) };
-    let (destination, folded) = (conclusion.destination, fold(&conclusion.content));
-    let copies = facts::remove(db, destination, &folded)?;
-    let delete_at = match conclusion.attempt {
-        // A write that may still land has to land before it can be deleted.
-        Some(attempt) if conclusion.state == State::Queued => {
-            Some(attempt.settles_at.unwrap_or(clock::steady() + settle_ms))
-        }
-        _ => (!copies.is_empty()).then_some(0),
-    };
+/// The facts that this turn has had forgotten.
+pub fn requested_in(db: &Connection, turn: &str) -> Sql<Vec<String>> {
+    let sql = "SELECT content FROM forgotten WHERE request_turn = ?1";
+    db.all(sql, [turn], |row| Ok(unqualified(&row.get::<_, String>(0)?).1.to_owned()))
+}
+
+/// Says whether Honcho is to be asked to delete it.
+pub fn add(db: &Connection, fact: &Fact, request: Option<&Turn>, settle_ms: i64) -> Sql<bool> {
+    let (content, delete_at) = (fact.remote_text(), fact.deletable_at(clock::steady() + settle_ms));
     let sql =
-        "INSERT OR REPLACE INTO forgotten (destination, folded, content, forgotten_at, copies, delete_at)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-    db.run(sql, params![destination, folded, conclusion.content, clock::now(), json!(copies), delete_at])?;
-    let sql =
-        "UPDATE facts SET outlives = 1 WHERE destination = ?1 AND state <> 'seen' AND instr(folded, ?2)";
-    db.run(sql, params![destination, folded])?;
+        "INSERT INTO forgotten (destination, folded, content, forgotten_at, delete_at, project, request_turn)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
+        SET forgotten_at = ?4, request_turn = ?7, delete_at = coalesce(max(delete_at, ?5), delete_at, ?5)";
+    let project = fact.project.filter(|_| fact.scope == Scope::Project).unwrap_or(0);
+    let turn = request.map(|turn| &turn.id);
+    db.run(sql, params![fact.destination, fold(&content), content, clock::now(), delete_at, project, turn])?;
+    for copy in facts::remote_ids(db, fact.id)? {
+        delete_copy(db, fact.destination, &content, &copy)?;
+    }
     Ok(delete_at.is_some())
 }
 
-/// If Honcho's conclusion is a forgotten one, derived again or worded alike, has it deleted too.
-pub(super) fn delete_copy(db: &Connection, destination: i64, content: &str, remote_id: &str) -> Sql<bool> {
+/// If Honcho's conclusion has the very text of one that was forgotten in this workspace, under any
+/// of its addresses, has it deleted too.
+pub fn delete_copy(db: &Connection, destination: i64, content: &str, remote_id: &str) -> Sql<()> {
+    let sql = "INSERT OR IGNORE INTO forgotten (destination, folded, content, forgotten_at, project)
+        SELECT ?1, folded, content, forgotten_at, project FROM forgotten WHERE folded = ?2 AND destination IN
+        (SELECT id FROM destinations WHERE (workspace, user_peer) = (SELECT workspace, user_peer FROM destinations WHERE id = ?1))";
+    db.run(sql, params![destination, fold(content)])?;
     let sql = "UPDATE forgotten SET delete_at = ifnull(delete_at, 0),
-               copies = iif(instr(copies, json_quote(?3)), copies, json_insert(copies, '$[#]', ?3))
-               WHERE destination = ?1 AND folded = ?2";
-    Ok(db.run(sql, params![destination, fold(content), remote_id])? > 0)
-}
-
-/// Forgets every piece of a message, and the excerpts of it that chats were given.
-pub fn forget_message(db: &Connection, message: &Message) -> Sql<()> {
-    chats::skip(db, messages::id_in(&message.key))?;
-    for piece in messages::pieces_of(db, message)? {
-        let local_id = LocalId::Message(piece.id).to_string();
-        messages::erase(db, piece.id)?;
-        db.run("DELETE FROM injected WHERE origin = ?1", [&local_id])?;
-        piece.remote_id.iter().chain([&local_id]).try_for_each(|id| hide_message(db, id))?;
-    }
-    Ok(())
+        copies = iif(instr(copies, json_quote(?3)), copies, json_insert(copies, '$[#]', ?3))
+        WHERE destination = ?1 AND folded = ?2";
+    db.run(sql, params![destination, fold(content), remote_id]).map(drop)
 }
 
 pub fn hide_message(db: &Connection, id: &str) -> Sql<()> {
     db.run("INSERT OR IGNORE INTO forgotten_messages VALUES (?1)", [id]).map(drop)
 }
 
-/// A conclusion that is saved on purpose stands, whatever was forgotten before.
-pub(super) fn allow(db: &Connection, destination: i64, conclusion: i64) -> Sql<()> {
-    let sql =
-        "DELETE FROM forgotten WHERE destination = ?1 AND folded = (SELECT folded FROM facts WHERE id = ?2)";
-    db.run(sql, [destination, conclusion])?;
-    let sql = "UPDATE facts SET outlives = EXISTS
-               (SELECT 1 FROM forgotten f WHERE f.destination = ?1 AND instr(facts.folded, f.folded)) WHERE id = ?2";
-    db.run(sql, [destination, conclusion]).map(drop)
+pub fn lift(db: &Connection, id: i64) -> Sql<()> {
+    db.run("DELETE FROM forgotten WHERE id = ?1", [id]).map(drop)
 }
 
-/// A forgotten conclusion that Honcho may still hold.
+/// A forgotten or replaced fact that Honcho may still hold.
 pub struct Deletion {
-    pub id: i64,
+    id: i64,
+    cause: Cause,
     pub content: Redacted,
     pub copies: Vec<Id>,
     pub due_at: i64,
@@ -100,14 +116,40 @@ pub struct Deletion {
 
 pub fn deletions(db: &Connection, destination: i64) -> Sql<Vec<Deletion>> {
     let sql = "SELECT id, content, copies, delete_at FROM forgotten WHERE destination = ?1 AND delete_at IS NOT NULL";
-    db.all(sql, [destination], |row| {
+    let mut due = db.all(sql, [destination], |row| {
         let copies: Value = row.get(2)?;
         let copies =
             copies.as_array().into_iter().flatten().filter_map(|id| Id::parse(id.as_str()?)).collect();
-        Ok(Deletion { id: row.get(0)?, content: row.get(1)?, copies, due_at: row.get(3)? })
-    })
+        Ok(Deletion {
+            id: row.get(0)?,
+            cause: Cause::Forgotten,
+            content: row.get(1)?,
+            copies,
+            due_at: row.get(3)?,
+        })
+    })?;
+    for (fact, due_at) in facts::to_delete(db, destination)? {
+        let copies = facts::remote_ids(db, fact.id)?.iter().filter_map(|id| Id::parse(id)).collect();
+        due.push(Deletion {
+            id: fact.id,
+            cause: Cause::Replaced,
+            content: fact.remote_text(),
+            copies,
+            due_at,
+        });
+    }
+    Ok(due)
 }
 
-pub fn deleted(db: &Connection, id: i64) -> Sql<()> {
-    db.run("UPDATE forgotten SET delete_at = NULL, copies = '[]' WHERE id = ?1", [id]).map(drop)
+pub fn deleted(db: &Connection, deletion: &Deletion) -> Sql<()> {
+    if deletion.cause == Cause::Forgotten {
+        return db
+            .run(
+                "UPDATE forgotten SET delete_at = NULL, copies = ?2 WHERE id = ?1",
+                params![deletion.id, json!([])],
+            )
+            .map(drop);
+    }
+    db.run("UPDATE facts SET delete_at = NULL WHERE id = ?1", [deletion.id])?;
+    db.run("DELETE FROM fact_copies WHERE fact = ?1", [deletion.id]).map(drop)
 }

@@ -6,6 +6,7 @@ use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
 use super::destinations::{Destination, ResolvedTarget, SessionTarget};
+use super::facts::MAY_LEAVE;
 use super::local_id::LocalId;
 use super::messages::{self, Kind, NewMessage};
 use super::outbox::{self, Table};
@@ -185,8 +186,10 @@ pub struct LocalConclusion {
 }
 
 pub fn local_conclusions(db: &Connection, destination: i64) -> Sql<Vec<LocalConclusion>> {
-    let sql = "SELECT id, created_at, content, directory FROM facts
-               WHERE destination = ?1 AND state = 'local' ORDER BY id";
+    let sql = &format!(
+        "SELECT id, created_at, content, directory FROM facts
+         WHERE destination = ?1 AND state = 'local' AND {MAY_LEAVE} ORDER BY id"
+    );
     db.all(sql, [destination], |row| {
         let (row, created_at, content, directory) = row.try_into()?;
         Ok(LocalConclusion { row, created_at, content, directory })
@@ -204,9 +207,10 @@ pub fn copy_conclusion(
     db: &Connection,
     destination: &Destination,
     content: &Redacted,
+    only_in: Option<i64>,
     created_at: i64,
 ) -> Sql<i64> {
-    let (row, _) = facts::find_or_insert(db, destination, content, created_at)?;
+    let (row, _) = facts::find_or_insert(db, destination, content, only_in, created_at)?;
     let sql = "UPDATE facts SET state = ?2 WHERE id = ?1 AND state = 'seen'";
     db.run(sql, params![row, destination.first_state()]).map(|_| row)
 }

@@ -1,10 +1,13 @@
 //! The ledger: what each chat was given.
 
+use std::collections::HashMap;
+
 use rusqlite::{Connection, params};
 
 use super::{Cached, Sql};
 use crate::clock;
-use crate::fact::MemoryItem;
+use crate::fact::{Fact, MemoryItem};
+use crate::redact::Redacted;
 
 /// What a chat has been given since its last compaction.
 #[derive(Clone, Default)]
@@ -16,6 +19,8 @@ pub struct Injected {
     pub profile_owed: bool,
     /// By the id of the prompt that they came with.
     pub turns: Vec<(String, Vec<MemoryItem>)>,
+    /// The bytes that each turn's items were given as. The snapshot's turn is empty.
+    pub blocks: HashMap<String, String>,
 }
 
 impl Injected {
@@ -29,13 +34,15 @@ pub fn read(db: &Connection, chat: &str) -> Sql<Injected> {
     let Some((destination, profile_owed)) = db.all(sql, [chat], |row| row.try_into())?.pop() else {
         return Ok(Injected::default());
     };
-    let sql = "SELECT turn, section, content, dated, origin FROM injected WHERE chat = ?1 ORDER BY rowid";
+    let sql = "SELECT turn, section, content, dated, origin, project, reason FROM injected WHERE chat = ?1 ORDER BY rowid";
     let rows = db.all(sql, [chat], |row| {
         let fact = MemoryItem {
             section: row.get(1)?,
             content: row.get(2)?,
             dated: row.get(3)?,
             origin: row.get(4)?,
+            project: row.get(5)?,
+            reason: row.get(6)?,
         };
         Ok((row.get::<_, String>(0)?, fact))
     })?;
@@ -47,7 +54,16 @@ pub fn read(db: &Connection, chat: &str) -> Sql<Injected> {
             _ => turns.push((turn, vec![fact])),
         }
     }
-    Ok(Injected { destination, snapshot: Some(snapshot), profile_owed, turns })
+    let blocks = db.all("SELECT turn, text FROM injected_blocks WHERE chat = ?1", [chat], |row| {
+        <(String, String)>::try_from(row)
+    })?;
+    Ok(Injected {
+        destination,
+        snapshot: Some(snapshot),
+        profile_owed,
+        turns,
+        blocks: blocks.into_iter().collect(),
+    })
 }
 
 /// Stores the last turn of `injected` unless it is stored already, and with a new snapshot all of it.
@@ -66,9 +82,22 @@ pub fn record(db: &Connection, chat: &str, injected: &Injected) -> Sql<()> {
     for (turn, facts) in snapshot.into_iter().chain(turns.map(|(turn, facts)| (turn.as_str(), facts))) {
         if db.value::<i64>("SELECT 1 FROM injected WHERE chat = ?1 AND turn = ?2", [chat, turn])?.is_none() {
             for fact in facts {
-                let sql = "INSERT INTO injected VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-                db.run(sql, params![chat, turn, fact.section, fact.content, fact.dated, fact.origin])?;
+                let sql = "INSERT INTO injected VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
+                db.run(
+                    sql,
+                    params![
+                        chat,
+                        turn,
+                        fact.section,
+                        fact.content,
+                        fact.dated,
+                        fact.origin,
+                        fact.project,
+                        fact.reason
+                    ],
+                )?;
             }
+            injected.blocks.get(turn).map_or(Ok(()), |text| set_block(db, chat, turn, text))?;
         }
     }
     Ok(())
@@ -90,4 +119,51 @@ pub fn prune(db: &Connection, time: i64) -> Sql<bool> {
         db.all("SELECT chat FROM snapshots WHERE used_at < ?1 LIMIT 20", [time], |row| row.get(0))?;
     idle.iter().try_for_each(|chat| reset(db, chat))?;
     Ok(!idle.is_empty())
+}
+
+pub fn set_block(db: &Connection, chat: &str, turn: &str, text: &str) -> Sql<()> {
+    db.run("INSERT OR REPLACE INTO injected_blocks VALUES (?1, ?2, ?3)", [chat, turn, text]).map(drop)
+}
+
+pub fn chats(db: &Connection) -> Sql<Vec<String>> {
+    db.all("SELECT chat FROM snapshots", [], |row| row.get(0))
+}
+
+pub fn origins(db: &Connection) -> Sql<Vec<String>> {
+    db.all("SELECT DISTINCT origin FROM injected WHERE origin IS NOT NULL", [], |row| row.get(0))
+}
+
+/// Takes a fact, or the excerpts of a message, from every chat that was given it.
+pub fn withdraw(db: &Connection, origin: &str) -> Sql<()> {
+    db.run("DELETE FROM injected WHERE origin = ?1", [origin]).map(drop)
+}
+
+/// Puts `fact`, whose id is `successor`, wherever the one that it replaces was given.
+pub fn substitute(db: &Connection, origin: &str, successor: &str, fact: &Fact) -> Sql<()> {
+    let sql = "UPDATE injected SET origin = ?2, content = ?3, dated = ?4, project = NULL WHERE origin = ?1";
+    db.run(sql, params![origin, successor, fact.content, fact.created_at]).map(drop)
+}
+
+/// The rows that quote one message, with their texts.
+pub fn quoting(db: &Connection, origin: &str) -> Sql<Vec<(i64, Redacted)>> {
+    db.all("SELECT rowid, content FROM injected WHERE origin = ?1", [origin], |row| row.try_into())
+}
+
+/// The rows that quote no stored message or fact, and whose text `accepts` takes.
+pub fn derived(db: &Connection, accepts: impl Fn(&str) -> bool) -> Sql<Vec<(i64, Redacted)>> {
+    let sql = "SELECT rowid, content FROM injected WHERE origin IS NULL OR origin NOT LIKE 'local-%'";
+    let mut rows: Vec<(i64, Redacted)> = db.all(sql, [], |row| row.try_into())?;
+    rows.retain(|(_, text)| accepts(text));
+    Ok(rows)
+}
+
+/// With no `content` the row goes.
+pub fn revise(db: &Connection, row: i64, content: Option<&Redacted>) -> Sql<()> {
+    match content {
+        Some(content) => {
+            db.run("UPDATE injected SET content = ?2, reason = NULL WHERE rowid = ?1", params![row, content])
+        }
+        None => db.run("DELETE FROM injected WHERE rowid = ?1", [row]),
+    }
+    .map(drop)
 }

@@ -1,13 +1,15 @@
 //! Messages as memory. Their delivery is in [`super::outbox`].
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rusqlite::{Connection, Row, params};
 use serde_json::Value;
 
 use super::destinations::{ResolvedTarget, SessionTarget};
-use super::{Cached, Sql, State, stored_enum};
+use super::{BATCH, Cached, Sql, State, stored_enum};
 use crate::clock;
+use crate::fact::Turn;
 use crate::identity::Id;
 use crate::redact::Redacted;
 
@@ -78,6 +80,7 @@ pub fn insert(
     Ok(())
 }
 
+#[derive(Clone)]
 pub struct Message {
     pub id: i64,
     pub destination: i64,
@@ -87,13 +90,14 @@ pub struct Message {
     pub session: Id,
     pub agent: Id,
     pub kind: Kind,
+    pub state: State,
     pub created_at: i64,
     pub content: Redacted,
     /// Honcho's id for its copy, which has no key if the incumbent sent it.
     pub remote_id: Option<String>,
 }
 
-const SELECT: &str = "SELECT id, destination, key, chat, session, agent_peer, kind, created_at, content, remote_id, project FROM messages";
+const SELECT: &str = "SELECT id, destination, key, chat, session, agent_peer, kind, created_at, content, remote_id, project, state FROM messages";
 
 fn read(row: &Row) -> Sql<Message> {
     Ok(Message {
@@ -108,11 +112,14 @@ fn read(row: &Row) -> Sql<Message> {
         content: row.get(8)?,
         remote_id: row.get(9)?,
         project: row.get(10)?,
+        state: row.get(11)?,
     })
 }
 
 pub fn get(db: &Connection, id: i64) -> Sql<Option<Message>> {
-    Ok(db.all(&format!("{SELECT} WHERE id = ?1 AND content IS NOT NULL"), [id], read)?.pop())
+    Ok(db
+        .all(&format!("{SELECT} WHERE id = ?1 AND content IS NOT NULL AND hidden_by IS NULL"), [id], read)?
+        .pop())
 }
 
 pub fn by_remote_id(db: &Connection, destination: i64, remote_id: &str) -> Sql<Option<Message>> {
@@ -138,7 +145,7 @@ pub fn earlier_prompts(
     limit: u32,
 ) -> Sql<Vec<Message>> {
     let sql = format!(
-        "{SELECT} WHERE destination = ?1 AND session = ?2 AND kind = 'prompt' AND chat <> ?3 AND content IS NOT NULL
+        "{SELECT} WHERE destination = ?1 AND session = ?2 AND kind = 'prompt' AND chat <> ?3 AND content IS NOT NULL AND hidden_by IS NULL
          AND key LIKE '%:0' ORDER BY created_at DESC LIMIT ?4"
     );
     db.all(&sql, params![resolved.destination, resolved.session, chat, limit], read)
@@ -153,9 +160,101 @@ pub fn prompts_in(db: &Connection, chat: &str, limit: u32) -> Sql<Vec<Message>> 
     db.all(&sql, params![chat, limit], read)
 }
 
+/// The messages of `centre`'s turn, and of `turns` turns on each side of it.
+pub fn around(db: &Connection, centre: &Message, turns: u32) -> Sql<Vec<Message>> {
+    let prompts = "SELECT id FROM messages WHERE chat = ?1 AND kind = 'prompt' AND key LIKE '%:0'";
+    let sql = format!(
+"{SELECT} WHERE chat = ?1 AND +destination = ?4 AND content IS NOT NULL AND hidden_by IS NULL AND (kind <> 'tool' OR id = ?2)
+         AND id >= ifnull(({prompts} AND id <= ?2 ORDER BY id DESC LIMIT 1 OFFSET ?3), 0)
+         AND id < ifnull(({prompts} AND id > ?2 ORDER BY id LIMIT 1 OFFSET ?3), 1 << 62) ORDER BY id"
+);
+    db.all(&sql, params![centre.chat, centre.id, turns, centre.destination], read)
+}
+
+/// The newest prompts of a period that `accepts` takes.
+pub fn prompts_within(
+    db: &Connection,
+    destination: i64,
+    period: &Range<i64>,
+    limit: usize,
+    accepts: impl Fn(&Message) -> bool,
+) -> Sql<Vec<Message>> {
+    let sql = format!(
+        "{SELECT} WHERE destination = ?1 AND kind = 'prompt' AND created_at >= ?2 AND created_at < ?3
+         AND content IS NOT NULL AND hidden_by IS NULL ORDER BY created_at DESC"
+    );
+    let mut statement = db.prepare_cached(&sql)?;
+    let rows = statement.query_map([destination, period.start, period.end], read)?;
+    rows.filter(|row| row.as_ref().map_or(true, &accepts)).take(limit).collect()
+}
+
+pub fn is_hidden(db: &Connection, destination: i64, key: &str) -> Sql<bool> {
+    let sql = "SELECT 1 FROM messages WHERE destination = ?1 AND key = ?2 AND hidden_by IS NOT NULL";
+    Ok(db.value::<i64>(sql, params![destination, key])?.is_some())
+}
+
+/// The latest turn of a chat.
+pub fn last_turn(db: &Connection, chat: &str) -> Sql<Option<Turn>> {
+    let sql = "SELECT key FROM messages WHERE chat = ?1 AND kind = 'prompt' ORDER BY id DESC LIMIT 1";
+    Ok(db.value::<String>(sql, [chat])?.map(|key| Turn { chat: chat.to_owned(), id: id_in(&key).to_owned() }))
+}
+
+/// A turn's messages, in order. A row of format 1 belongs to the prompt before it.
+pub fn of_turn(db: &Connection, turn: &Turn) -> Sql<Vec<Message>> {
+    let sql = format!(
+        "WITH prompt AS (SELECT min(id) AS first FROM messages WHERE chat = ?1 AND key = ?2 || ':0')
+         {SELECT} WHERE chat = ?1 AND content IS NOT NULL AND (turn = ?2 OR turn IS NULL AND id >= (SELECT first FROM prompt)
+         AND id < (SELECT ifnull(min(id), 1 << 62) FROM messages, prompt
+                   WHERE chat = ?1 AND kind = 'prompt' AND key LIKE '%:0' AND id > first)) ORDER BY id"
+    );
+    db.all(&sql, [&turn.chat, &turn.id], read)
+}
+
+/// Of some messages past the id `after`, those whose text `accepts` takes, and the last id that was read.
+pub fn scan(
+    db: &Connection,
+    after: i64,
+    project: Option<i64>,
+    mut accepts: impl FnMut(&str) -> bool,
+) -> Sql<(Vec<i64>, Option<i64>)> {
+    let sql = "SELECT id, iif(project = ifnull(?2, project), ifnull(content, ''), '') FROM messages WHERE id > ?1 ORDER BY id LIMIT ?3";
+    let rows: Vec<(i64, bool)> = db.all(sql, params![after, project, BATCH], |row| {
+        Ok((row.get(0)?, accepts(row.get_ref(1)?.as_str()?)))
+    })?;
+    Ok((
+        rows.iter().filter(|(_, is_taken)| *is_taken).map(|(id, _)| *id).collect(),
+        rows.last().map(|(id, _)| *id),
+    ))
+}
+
+/// A message whether or not it is hidden.
+pub fn get_any(db: &Connection, id: i64) -> Sql<Option<Message>> {
+    Ok(db.all(&format!("{SELECT} WHERE id = ?1 AND content IS NOT NULL"), [id], read)?.pop())
+}
+
+/// The text with its hidden sentences, if it has any.
+pub fn unhidden(db: &Connection, id: i64) -> Sql<Option<Redacted>> {
+    db.value("SELECT unhidden FROM messages WHERE id = ?1", [id])
+}
+
+pub fn with_hidden_text(db: &Connection) -> Sql<Vec<(Message, Redacted)>> {
+    let messages = db.all(&format!("{SELECT} WHERE unhidden IS NOT NULL"), [], read)?;
+    messages
+        .into_iter()
+        .map(|message| unhidden(db, message.id).map(|whole| (message, whole.unwrap_or_default())))
+        .collect()
+}
+
+/// `shown` is `whole` without its hidden sentences. `is_empty` says that nothing is left of it.
+pub fn rewrite(db: &Connection, id: i64, shown: &Redacted, whole: &Redacted, is_empty: bool) -> Sql<()> {
+    let sql = "UPDATE messages SET content = ?2, unhidden = nullif(?3, ?2),
+        hidden_by = iif(?4, ifnull(hidden_by, 'forgotten'), nullif(hidden_by, 'forgotten')) WHERE id = ?1";
+    db.run(sql, params![id, shown, whole, is_empty]).map(drop)
+}
+
 /// Removes the text, and withdraws the message if it has not been sent.
 pub fn erase(db: &Connection, id: i64) -> Sql<()> {
-    let sql = "UPDATE messages SET content = NULL, metadata = '{}',
+    let sql = "UPDATE messages SET content = NULL, unhidden = NULL, metadata = '{}',
                state = iif(state = 'delivered', state, 'dropped') WHERE id = ?1";
     db.run(sql, [id]).map(drop)
 }

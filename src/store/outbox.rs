@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::destinations::Destination;
+use super::facts::MAY_LEAVE;
 use super::messages::Kind;
 use super::{Cached, Sql, State};
 use crate::clock;
@@ -226,7 +227,8 @@ pub fn backlog(db: &Connection, destination: &Destination) -> Sql<Backlog> {
          UNION ALL SELECT state, destination = ?1, -count(*) FROM messages WHERE chat IN ({PRIVATE_CHATS})
            GROUP BY +state, destination
          UNION ALL SELECT state, destination = ?1, count(*) FROM facts WHERE destination IN (SELECT id FROM destinations)
-           AND state IN ('local', 'queued', 'set_aside') GROUP BY destination, state
+           AND state IN ('local', 'queued', 'set_aside') AND {MAY_LEAVE} GROUP BY destination, state
+         UNION ALL SELECT 'queued', 1, count(*) FROM facts WHERE destination = ?1 AND delete_at IS NOT NULL
          UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE destination = ?1 AND delete_at IS NOT NULL"
     );
     let mut backlog = Backlog::default();

@@ -21,14 +21,14 @@ pub struct Delivered {
     pub place: (String, String),
 }
 
-/// The first `limit` within `ids`, but for what is private.
+/// The first `limit` within `ids`, but for what is private or hidden.
 pub fn delivered(db: &Connection, destination: i64, ids: &Range<i64>, limit: u32) -> Sql<Vec<Delivered>> {
     let sql = format!(
         "SELECT messages.id, key, session, ifnull(remote_id, ''), kind = 'tool', content IS NOT NULL,
            attempted_at IS NOT NULL, directory, worktree
          FROM messages CROSS JOIN chats ON chats.id = chat
          WHERE messages.id >= ?2 AND messages.id < ?3 AND +destination = ?1 AND +state = 'delivered'
-           AND chat NOT IN ({PRIVATE_CHATS}) ORDER BY messages.id LIMIT ?4"
+           AND hidden_by IS NULL AND chat NOT IN ({PRIVATE_CHATS}) ORDER BY messages.id LIMIT ?4"
     );
     db.all(&sql, params![destination, ids.start, ids.end, limit], |row| {
         let (id, key, session, remote_id, is_tool_note, has_text, is_keyed, directory, worktree) =

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use super::destinations::{self, Destination, ResolvedTarget, SessionTarget};
+use super::destinations::{Destination, ResolvedTarget, SessionTarget};
 use super::{BATCH, Cached, Sql, facts, messages};
 use crate::identity::Id;
 
@@ -25,8 +25,8 @@ impl Extent {
 
     fn facts(self) -> &'static str {
         match self {
-            Self::Unsent => "state IN ('queued', 'local')",
-            Self::All => "1",
+            Self::Unsent => "state IN ('queued', 'local') AND delete_at IS NULL",
+            Self::All => "delete_at IS NULL",
         }
     }
 }
@@ -100,7 +100,6 @@ pub fn origins(db: &Connection, destination: i64, extent: Extent) -> Sql<Vec<Ori
 /// Re-routes some of `origin`'s rows from the destination `from`, and returns how many; none once all have gone.
 pub fn reroute(db: &Connection, from: i64, origin: &Origin, to: &SessionTarget) -> Sql<usize> {
     let resolved = to.find_or_create(db)?;
-    destinations::copy_forgotten(db, from, resolved.destination)?;
     match &origin.rows {
         Rows::Messages { chat, branch } => {
             let sql = format!(
@@ -160,7 +159,7 @@ fn move_message(
 fn move_fact(db: &Connection, id: i64, folded: &str, to: &Destination, destination: i64) -> Sql<()> {
     let sql = "SELECT there.id FROM facts AS there, facts AS one WHERE one.id = ?4 AND one.state <> 'seen'
                AND (there.destination, there.observer, there.folded) = (?1, ?2, ?3)
-               AND there.state IN ('local', 'seen')";
+               AND (one.scope, there.scope) = ('user', 'user') AND there.state IN ('local', 'seen')";
     if let Some(never_sent) = db.value(sql, params![destination, to.observer(), folded, id])? {
         facts::delete(db, never_sent)?;
     }

@@ -45,7 +45,14 @@ fn target(home: &Path, path: &str, remote: Option<&str>) -> SessionTarget {
     let settings = Config::new(env, None).load().unwrap();
     let (peers, project) = (Peers::new(&settings).unwrap(), Project::locate(&directory, &directory));
     let name = SessionName::new(&settings, &peers, &project, None, None);
-    SessionTarget { destination: destination("", "user"), agent: peers.agent, project, branch: None, name }
+    SessionTarget {
+        destination: destination("", "user"),
+        agent: peers.agent,
+        project,
+        project_name: crate::redact::Redacted::default(),
+        branch: None,
+        name,
+    }
 }
 
 fn say(db: &Connection, target: &SessionTarget, id: &str, text: &str) {

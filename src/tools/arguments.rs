@@ -1,9 +1,38 @@
 //! Checks a call against its tool's schema, which OpenCode 1.x does not do.
 //! A message names the argument and never quotes its value, which may be a key.
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// Covers the keywords that our definitions use. Null counts as left out, as many models mean it.
+/// Some models send every optional argument, as null, "", 0 or []. Those count as left out.
+pub fn drop_blanks(schema: &Value, value: &mut Value) {
+    let is_blank = |value: &Value| match value {
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+        other => other.is_null() || other.as_f64() == Some(0.0),
+    };
+    match value {
+        Value::Object(fields) => fields.retain(|name, value| {
+            drop_blanks(&schema["properties"][name], value);
+            !is_blank(value)
+                || schema["required"].as_array().is_some_and(|required| required.iter().any(|it| it == name))
+        }),
+        Value::Array(items) => items.retain_mut(|item| {
+            drop_blanks(&schema["items"], item);
+            !is_blank(item)
+        }),
+        _ => {}
+    }
+}
+
+/// For arguments that have passed [`check`]. The parser's own message would quote them.
+pub fn typed<T: DeserializeOwned>(arguments: &Value) -> crate::memory::Result<T> {
+    T::deserialize(arguments)
+        .map_err(|_| crate::memory::MemoryError::Invalid("the arguments do not fit the tool's schema".into()))
+}
+
+/// Covers the keywords that our definitions use.
 pub fn check(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
     let kind = schema["type"].as_str().unwrap_or_default();
     let require = |holds: bool, what: String| if holds { Ok(()) } else { Err(format!("{name} must {what}")) };
@@ -13,7 +42,7 @@ pub fn check(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
             if let Some(missing) = required.find(|field| value[field].is_null()) {
                 return Err(format!("{missing} is required"));
             }
-            fields.iter().filter(|(_, value)| !value.is_null()).try_for_each(|(field, value)| {
+            fields.iter().try_for_each(|(field, value)| {
                 let properties = schema["properties"].as_object().into_iter().flatten();
                 let known = || properties.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
                 let schema = schema["properties"].get(field);
@@ -54,9 +83,24 @@ mod tests {
 
     #[test]
     fn names_the_argument_at_fault() {
-        for (tool, arguments, expected) in [
+        for (tool, mut arguments, expected) in [
             (Tool::Search, json!({ "query": "", "max_items": null }), None),
-            (Tool::Search, json!({}), Some("query is required")),
+            (
+                Tool::Search,
+                json!({ "query": "a", "max_items": 0, "scope": "", "since": " ", "around": "" }),
+                None,
+            ),
+            (
+                Tool::CreateConclusion,
+                json!({ "content": "a", "scope": "", "replaces": "", "files": [""] }),
+                None,
+            ),
+            (
+                Tool::Chat,
+                json!({ "query": "a", "about": "", "questions": [{ "query": "", "about": "" }] }),
+                None,
+            ),
+            (Tool::CreateConclusion, json!({}), Some("content is required")),
             (Tool::Search, json!({ "query": 7 }), Some("query must be of type string")),
             (
                 Tool::Search,
@@ -66,7 +110,7 @@ mod tests {
             (
                 Tool::Search,
                 json!({ "query": "a", "scope": "all" }),
-                Some(r#"scope must be one of ["session","workspace"]"#),
+                Some(r#"scope must be one of ["project","session","workspace"]"#),
             ),
             (Tool::Forget, json!({ "id": "a", "peer": "b" }), Some("peer is not an argument; there are: id")),
             (
@@ -80,7 +124,8 @@ mod tests {
                 Some("questions must have at most 5 entries"),
             ),
         ] {
-            let result = super::check(&tool.definition().parameters, &arguments, "arguments");
+            super::drop_blanks(&tool.schema(), &mut arguments);
+            let result = super::check(&tool.schema(), &arguments, "arguments");
             assert_eq!(result.err().as_deref(), expected);
         }
     }

@@ -2,14 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::definitions::Tool;
-use super::{Call, Outcome, Toolbox, done, merged, text};
+use super::{Call, Outcome, Toolbox, done, merged, parameters};
 use crate::account::settings;
 use crate::config::{Change, Settings};
 use crate::memory::{Memory, MemoryError, Result};
 use crate::view::status::Status;
-
-const SETUP_FIELDS: [&str; 4] = ["apiKey", "baseUrl", "peerName", "observationMode"];
 
 /// Each setting's value as the model may see it. A pattern may spell out the secret that it hides.
 fn shown(settings: &Settings) -> Value {
@@ -20,40 +17,48 @@ fn shown(settings: &Settings) -> Value {
     shown
 }
 
-pub async fn get_config(memory: &Memory, arguments: &Value) -> Result<Value> {
+pub async fn get_config(memory: &Memory, arguments: parameters::GetConfig) -> Result<Value> {
     let all =
         merged(json!(Status::local(memory).await), json!({ "settings": shown(&memory.context.settings) }));
-    let field = text(arguments, "field").trim();
-    if field.is_empty() {
-        return Ok(all);
-    }
+    let Some(field) = arguments.field.as_deref().map(str::trim) else { return Ok(all) };
     let value = all.pointer(&format!("/{}", field.replace('.', "/"))).or_else(|| all["settings"].get(field));
     let unknown = || MemoryError::Invalid(format!("there is no field {field}; leave it out to see them all"));
     Ok(json!({ "ok": true, "field": field, "value": value.ok_or_else(unknown)? }))
 }
 
 impl Toolbox {
-    pub(super) async fn change_settings(&self, tool: Tool, call: &Call) -> Result<Outcome> {
-        let arguments = &call.arguments;
-        let changes = if tool == Tool::Setup {
-            let given = SETUP_FIELDS.into_iter().filter(|field| !text(arguments, field).trim().is_empty());
-            given
-                .map(|field| Change::set(field, text(arguments, field)))
-                .collect::<std::result::Result<_, _>>()?
-        } else {
-            vec![Change::set(text(arguments, "field"), text(arguments, "value"))?]
-        };
+    pub(super) async fn set_config(&self, call: &Call, arguments: parameters::SetConfig) -> Result<Outcome> {
+        let changes = [Change::set(&arguments.field, &arguments.value)?];
+        self.change_settings(call, &changes, self.set(call, &changes)).await
+    }
+
+    pub(super) async fn setup(&self, call: &Call, arguments: parameters::Setup) -> Result<Outcome> {
+        let parameters::Setup { api_key, base_url, peer_name, observation_mode, persist_global } = arguments;
+        let fields = [
+            ("apiKey", api_key),
+            ("baseUrl", base_url),
+            ("peerName", peer_name),
+            ("observationMode", observation_mode),
+        ];
+        let changes = fields.iter().filter_map(|(field, text)| Some(Change::set(field, text.as_ref()?)));
+        let changes = changes.collect::<std::result::Result<Vec<_>, _>>()?;
+        self.change_settings(call, &changes, self.set_up(call, &changes, persist_global != Some(false))).await
+    }
+
+    /// `apply` runs only once the person has approved `changes`.
+    async fn change_settings(
+        &self,
+        call: &Call,
+        changes: &[Change],
+        apply: impl Future<Output = Result<Value>>,
+    ) -> Result<Outcome> {
         // Worked out afresh on the second call, so an approval covers exactly what was shown.
-        if let Some(needed) = settings::approval_for(&self.loader, &changes)?
+        if let Some(needed) = settings::approval_for(&self.loader, changes)?
             && call.approved.as_ref() != Some(&needed)
         {
             return Ok(Outcome::NeedsApproval(needed));
         }
-        let result = if tool == Tool::Setup {
-            self.set_up(call, &changes).await?
-        } else {
-            self.set(call, &changes).await?
-        };
+        let result = apply.await?;
         self.sender.wake_messages();
         self.sender.wake_conclusions();
         let status = Status::local(&self.memory(call)?).await;
@@ -74,8 +79,8 @@ impl Toolbox {
         }))
     }
 
-    async fn set_up(&self, call: &Call, changes: &[Change]) -> Result<Value> {
-        let persist = call.arguments["persistGlobal"] != false && !changes.is_empty();
+    async fn set_up(&self, call: &Call, changes: &[Change], persist: bool) -> Result<Value> {
+        let persist = persist && !changes.is_empty();
         if persist {
             settings::set_up(&self.loader, changes).await?;
         } else {

@@ -1,9 +1,10 @@
 //! The `honcho_*` tools as the model sees them. Every request carries these, so words are few.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::config::{ReasoningLevel, RecallMode, Settings};
+use super::{parameters, schema};
+use crate::config::Settings;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -24,20 +25,6 @@ pub struct Definition {
     pub description: &'static str,
     /// A JSON Schema.
     pub parameters: Value,
-}
-
-fn object(required: &[&str], properties: Value) -> Value {
-    let mut schema = json!({ "type": "object", "required": required, "additionalProperties": false });
-    schema["properties"] = properties;
-    schema
-}
-
-fn text(description: &str) -> Value {
-    json!({ "type": "string", "description": description })
-}
-
-fn one_of(choices: &[&str], description: &str) -> Value {
-    json!({ "type": "string", "enum": choices, "description": description })
 }
 
 impl Tool {
@@ -68,9 +55,7 @@ impl Tool {
     }
 
     pub fn is_offered(self, settings: &Settings) -> bool {
-        let reads_memory = matches!(self, Self::Search | Self::Chat | Self::Profile);
-        !(reads_memory && settings.recall_mode == RecallMode::Context
-            || settings.disabled_tools.iter().any(|name| name == self.name()))
+        settings.offers(self.name())
     }
 
     fn description(self) -> &'static str {
@@ -97,9 +82,7 @@ impl Tool {
             }
             Self::Status => "Show how memory is set up for this project, and what is waiting to be sent.",
             Self::GetConfig => "Read memory's effective settings.",
-            Self::SetConfig => {
-                "Save one memory setting, when the user asks for it. They are asked to approve it."
-            }
+            Self::SetConfig => "Save one memory setting, when the user asks for it and approves.",
             Self::Setup => {
                 "Check and save the connection to Honcho, when the user asks for it and approves. For a key, \
                  suggest /honcho:setup, which keeps it out of the chat."
@@ -107,66 +90,25 @@ impl Tool {
         }
     }
 
-    fn parameters(self) -> Value {
-        let levels: Vec<_> = ReasoningLevel::ALL.iter().map(|level| level.as_str()).collect();
-        let question = json!({
-            "query": text("A question in plain language"),
-            "reasoning_level": one_of(&levels, "Higher is slower and costs more"),
-            "about": one_of(&["user", "agent"], "Default: user"),
-        });
+    /// What a call is checked against.
+    pub fn schema(self) -> Value {
         match self {
-            Self::Search => object(
-                &["query"],
-                json!({
-                    "query": text("What to look for"),
-                    "max_items": { "type": "integer", "minimum": 1, "maximum": 100, "description": "Default: 5" },
-                    "scope": one_of(&["session", "workspace"], "Messages of this project's session (default), or of all"),
-                }),
-            ),
-            Self::Chat => {
-                let mut properties = question.clone();
-                properties["questions"] =
-                    json!({ "type": "array", "maxItems": 5, "items": object(&["query"], question) });
-                object(&[], properties)
-            }
-            Self::Profile => object(
-                &[],
-                json!({ "card": {
-                    "type": "array", "maxItems": 100, "items": { "type": "string" },
-                    "description": "Replaces the whole card, one fact to a line",
-                } }),
-            ),
-            Self::CreateConclusion => {
-                object(&["content"], json!({ "content": text("A sentence that makes sense alone") }))
-            }
-            Self::Forget => object(&["id"], json!({ "id": text("An id from honcho_search") })),
-            Self::Status => object(&[], json!({})),
-            Self::GetConfig => {
-                object(&[], json!({ "field": text("A setting, or a dotted path into the status") }))
-            }
-            Self::SetConfig => object(
-                &["field", "value"],
-                json!({
-                    "field": text("A setting that honcho_get_config lists"),
-                    "value": text("The new value; JSON for a list"),
-                    "confirm": { "type": "boolean", "description": "Has no effect" },
-                }),
-            ),
-            Self::Setup => object(
-                &[],
-                json!({
-                    "apiKey": { "type": "string" },
-                    "baseUrl": text("For a self-hosted Honcho"),
-                    "peerName": text("The user's own name"),
-                    "observationMode": one_of(&["unified", "directional"], "unified shares conclusions with other agents"),
-                    "persistGlobal": { "type": "boolean", "description": "false checks without saving" },
-                }),
-            ),
+            Self::Search => schema::of::<parameters::Search>(),
+            Self::Chat => schema::of::<parameters::Chat>(),
+            Self::Profile => schema::of::<parameters::Profile>(),
+            Self::CreateConclusion => schema::of::<parameters::CreateConclusion>(),
+            Self::Forget => schema::of::<parameters::Forget>(),
+            Self::Status => schema::of::<parameters::Nothing>(),
+            Self::GetConfig => schema::of::<parameters::GetConfig>(),
+            Self::SetConfig => schema::of::<parameters::SetConfig>(),
+            Self::Setup => schema::of::<parameters::Setup>(),
         }
     }
 
     pub fn definition(self) -> Definition {
-        Definition { name: self.name(), description: self.description(), parameters: self.parameters() }
+        let mut parameters = self.schema();
+        schema::admit_blanks(&mut parameters);
+        Definition { name: self.name(), description: self.description(), parameters }
     }
 }
 
@@ -175,9 +117,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn all_definitions_fit_in_6000_characters() {
-        let size = serde_json::to_string(&Tool::ALL.map(Tool::definition)).unwrap().len();
-        assert!(size < 6_000, "{size}");
+    fn the_definitions_and_the_instruction_fit_in_1300_tokens() {
+        let wire =
+            Tool::ALL.map(|tool| serde_json::json!({ "type": "function", "function": tool.definition() }));
+        let instruction = crate::inject::render::instruction(crate::config::RecallMode::Hybrid, |_| true);
+        let tokens = crate::text::estimate_tokens(&(serde_json::to_string(&wire).unwrap() + &instruction));
+        assert!(tokens <= 1_300, "{tokens}");
     }
 
     #[test]

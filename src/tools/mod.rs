@@ -3,17 +3,20 @@
 mod arguments;
 mod configure;
 pub mod definitions;
+mod parameters;
 mod remember;
+mod schema;
 
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::arguments::typed;
 use self::definitions::{Definition, Tool};
 use crate::config::Settings;
 use crate::context::ContextLoader;
-use crate::memory::{Memory, MemoryError, Result};
+use crate::memory::{Author, Memory, MemoryError, Result};
 use crate::sender::Sender;
 use crate::store::chats::Chat;
 use crate::view::status::Status;
@@ -44,8 +47,8 @@ pub fn offered(settings: Option<&Settings>) -> Vec<Definition> {
 /// person, as [`Outcome::NeedsApproval`].
 pub fn write_in(name: &str, arguments: &Value) -> Option<String> {
     match Tool::ALL.into_iter().find(|tool| tool.name() == name)? {
-        Tool::CreateConclusion => Some(format!("save {}", text(arguments, "content"))),
-        Tool::Forget => Some(format!("forget {}", text(arguments, "id"))),
+        Tool::CreateConclusion => Some(format!("save {}", arguments["content"].as_str().unwrap_or_default())),
+        Tool::Forget => Some(format!("forget {}", arguments["id"].as_str().unwrap_or_default())),
         Tool::Profile => {
             arguments["card"].as_array().filter(|card| !card.is_empty()).map(|_| "replace the card".into())
         }
@@ -68,19 +71,25 @@ impl Toolbox {
         let tool = Tool::ALL.into_iter().find(|tool| tool.name() == call.name && tool.is_offered(&settings));
         let tool =
             tool.ok_or_else(|| MemoryError::Invalid(format!("{} is turned off in the settings", call.name)))?;
-        let arguments = &call.arguments;
-        arguments::check(&tool.definition().parameters, arguments, "the arguments")
-            .map_err(MemoryError::Invalid)?;
+        let (schema, mut arguments) = (tool.schema(), call.arguments.clone());
+        arguments::drop_blanks(&schema, &mut arguments);
+        arguments::check(&schema, &arguments, "the arguments").map_err(MemoryError::Invalid)?;
+        let (arguments, memory) = (&arguments, || self.memory(call));
         let result = match tool {
-            Tool::SetConfig | Tool::Setup => return self.change_settings(tool, call).await,
-            Tool::Status => json!(Status::local(&self.memory(call)?).await),
-            Tool::GetConfig => configure::get_config(&self.memory(call)?, arguments).await?,
-            Tool::Search => remember::search(&self.memory(call)?, arguments).await?,
-            Tool::Chat => remember::chat(&self.memory(call)?, arguments).await?,
-            Tool::Profile => remember::profile(&self.memory(call)?, arguments).await?,
-            Tool::CreateConclusion => remember::create_conclusion(&self.memory(call)?, arguments).await?,
+            Tool::SetConfig => return self.set_config(call, typed(arguments)?).await,
+            Tool::Setup => return self.setup(call, typed(arguments)?).await,
+            Tool::CreateConclusion => {
+                return remember::create_conclusion(&memory()?, typed(arguments)?, call.approved.as_deref())
+                    .await;
+            }
+            Tool::Status => json!(Status::local(&memory()?).await),
+            Tool::GetConfig => configure::get_config(&memory()?, typed(arguments)?).await?,
+            Tool::Search => remember::search(&memory()?, typed(arguments)?).await?,
+            Tool::Chat => remember::chat(&memory()?, typed(arguments)?).await?,
+            Tool::Profile => remember::profile(&memory()?, typed(arguments)?).await?,
             Tool::Forget => {
-                merged(json!({ "ok": true }), self.memory(call)?.forget(text(arguments, "id")).await?)
+                let parameters::Forget { id } = typed(arguments)?;
+                merged(json!({ "ok": true }), memory()?.forget(&id, Author::Agent).await?)
             }
         };
         Ok(done(&result))
@@ -117,11 +126,6 @@ impl Toolbox {
 
 fn done(result: &Value) -> Outcome {
     Outcome::Done(format!("{result:#}"))
-}
-
-/// A checked string argument; empty if it was left out.
-fn text<'a>(arguments: &'a Value, name: &str) -> &'a str {
-    arguments[name].as_str().unwrap_or_default()
 }
 
 fn merged(mut result: Value, more: impl Serialize) -> Value {

@@ -2,10 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{merged, text};
-use crate::memory::ask::{About, Answer, Question};
-use crate::memory::search::Reach;
-use crate::memory::{Memory, MemoryError, Result};
+use super::{Outcome, done, merged, parameters};
+use crate::clock;
+use crate::fact::Scope;
+use crate::memory::ask::{Answer, Question};
+use crate::memory::remember::NewFact;
+use crate::memory::search::Search;
+use crate::memory::{Author, Memory, MemoryError, Result};
 
 async fn heading(memory: &Memory, ok: bool) -> Result<Value> {
     Ok(
@@ -17,27 +20,36 @@ fn routing(memory: &Memory) -> Value {
     json!({ "observationMode": memory.context.peers.mode, "observer": memory.context.peers.observer() })
 }
 
-pub async fn search(memory: &Memory, arguments: &Value) -> Result<Value> {
-    let reach = if arguments["scope"] == "workspace" { Reach::Workspace } else { Reach::Session };
-    let limit = arguments["max_items"].as_u64().and_then(|limit| limit.try_into().ok()).unwrap_or(5);
-    let found = memory.search(text(arguments, "query"), reach, limit).await?;
+pub async fn search(memory: &Memory, arguments: parameters::Search) -> Result<Value> {
+    let parameters::Search { query, max_items, scope, since, until, around } = arguments;
+    let period = clock::period(since.as_deref(), until.as_deref())
+        .map_err(|rule| MemoryError::Invalid(rule.into()))?;
+    let plain = Search::new(&query.unwrap_or_default(), Author::Agent);
+    let search =
+        Search { reach: scope.unwrap_or_default(), limit: max_items.unwrap_or(plain.limit), period, ..plain };
+    let found = match around {
+        Some(id) => memory.around(&id).await?,
+        None => memory.search(&search).await?,
+    };
     Ok(merged(heading(memory, true).await?, found))
 }
 
-pub async fn chat(memory: &Memory, arguments: &Value) -> Result<Value> {
+pub async fn chat(memory: &Memory, arguments: parameters::Chat) -> Result<Value> {
+    let call = &arguments.question;
     // What a question leaves out, it takes from the call.
-    let question = |one: &Value| {
-        let inherited = |name| one[name].as_str().unwrap_or(text(arguments, name));
-        Question {
-            text: text(one, "query").to_owned(),
-            level: inherited("reasoning_level").parse().ok(),
-            about: if inherited("about") == "agent" { About::Agent } else { About::User },
-        }
+    let question = |one: &parameters::Question| Question {
+        text: one.query.clone().unwrap_or_default(),
+        level: one
+            .reasoning_level
+            .as_ref()
+            .or(call.reasoning_level.as_ref())
+            .and_then(|level| level.parse().ok()),
+        about: one.about.or(call.about).unwrap_or_default(),
     };
-    let single = Some(arguments).filter(|arguments| !text(arguments, "query").is_empty());
-    let questions: Vec<_> = single
+    let questions: Vec<_> = [call]
         .into_iter()
-        .chain(arguments["questions"].as_array().into_iter().flatten())
+        .chain(&arguments.questions)
+        .filter(|one| one.query.is_some())
         .map(question)
         .collect();
     if !(1..=5).contains(&questions.len()) {
@@ -56,8 +68,7 @@ pub async fn chat(memory: &Memory, arguments: &Value) -> Result<Value> {
     })
 }
 
-pub async fn profile(memory: &Memory, arguments: &Value) -> Result<Value> {
-    let card: Vec<String> = serde_json::from_value(arguments["card"].clone()).unwrap_or_default();
+pub async fn profile(memory: &Memory, parameters::Profile { card }: parameters::Profile) -> Result<Value> {
     if !card.is_empty() {
         memory.correct_card(&card).await?;
     }
@@ -65,12 +76,32 @@ pub async fn profile(memory: &Memory, arguments: &Value) -> Result<Value> {
     Ok(merged(heading(memory, true).await?, profile))
 }
 
-pub async fn create_conclusion(memory: &Memory, arguments: &Value) -> Result<Value> {
-    let saved = memory.remember(text(arguments, "content")).await?;
+/// `approved` is what the person has just agreed to.
+pub async fn create_conclusion(
+    memory: &Memory,
+    arguments: parameters::CreateConclusion,
+    approved: Option<&str>,
+) -> Result<Outcome> {
+    let parameters::CreateConclusion { content, scope, replaces, pin, files } = arguments;
+    if memory.was_forgotten(&content).await? {
+        let question = format!(
+            "remember again what was forgotten: {}",
+            memory.context.notices().redact(&content).excerpt(120)
+        );
+        if approved != Some(&question) {
+            return Ok(Outcome::NeedsApproval(question));
+        }
+    }
+    let scope = scope.map(|scope| if scope == "project" { Scope::Project } else { Scope::User });
+    // A model that fills in every argument sends false, which must not unpin what it corrects.
+    let saved = memory
+        .remember(NewFact { content, scope, replaces, pin: pin.then_some(true), files }, Author::Agent)
+        .await?;
     let result = merged(merged(heading(memory, saved.is_new).await?, routing(memory)), &saved);
-    Ok(if saved.is_new {
-        result
-    } else {
-        merged(result, json!({ "message": "This was remembered already." }))
-    })
+    let message = match (saved.is_new, saved.similar.is_empty()) {
+        (false, _) => "This was remembered already.",
+        (true, false) => "If it corrects one of the similar facts, save it again with that id as replaces.",
+        (true, true) => return Ok(done(&result)),
+    };
+    Ok(done(&merged(result, json!({ "message": message }))))
 }

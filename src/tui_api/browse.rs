@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use crate::clock;
 use crate::fact::MemoryItem;
-use crate::forget::Forgotten;
-use crate::memory::search::Reach;
-use crate::memory::{Memory, Result};
+
+use crate::memory::search::Search;
+use crate::memory::{Author, Memory, Result};
 use crate::store::injected::{self};
 use crate::store::messages;
 use crate::text::{printable, shortened};
@@ -18,6 +18,8 @@ const PROMPT_CHARS: usize = 56;
 
 fn kind(section: crate::fact::Section) -> &'static str {
     match section {
+        crate::fact::Section::Pinned => "Pinned",
+        crate::fact::Section::HandOff => "Last work",
         crate::fact::Section::Card => "Your card",
         crate::fact::Section::Saved => "Saved",
         crate::fact::Section::Profile => "Profile",
@@ -32,13 +34,12 @@ fn kind(section: crate::fact::Section) -> &'static str {
 
 /// Turn by turn, since the chat's last compaction.
 pub async fn given(memory: &Memory) -> Result<Report> {
-    let (destination, chat) =
-        (memory.context.destination.clone(), memory.chat.as_ref().map_or("", |chat| chat.root()).to_owned());
+    let chat = memory.chat.as_ref().map_or("", |chat| chat.root()).to_owned();
     let read = memory.context.store().read(move |db| {
-        let (given, forgotten) = (injected::read(db, &chat)?, Forgotten::load(db, destination.find(db)?)?);
+        let given = injected::read(db, &chat)?;
         let prompts = messages::prompts_in(db, &chat, u32::MAX)?;
         let section = |heading: &str, facts: &[MemoryItem]| {
-            let kept = facts.iter().filter(|fact| !forgotten.is_in(&fact.content));
+            let kept = facts.iter();
             Section::new(heading, kept.map(|fact| Row::new(kind(fact.section), &*fact.content)).collect())
         };
         let mut sections = vec![section("At the start", &given.snapshot.unwrap_or_default())];
@@ -48,7 +49,7 @@ pub async fn given(memory: &Memory) -> Result<Report> {
                 .iter()
                 .find(|prompt| prompt.key == key)
                 .map_or("With a later prompt".into(), |prompt| {
-                    format!("With “{}”", shortened(&forgotten.withhold(&prompt.content), PROMPT_CHARS))
+                    format!("With “{}”", shortened(&prompt.content, PROMPT_CHARS))
                 });
             sections.push(section(&heading, facts));
         }
@@ -82,7 +83,8 @@ pub struct Conclusions {
 
 /// An empty query lists the newest.
 pub async fn conclusions(memory: &Memory, query: &str) -> Result<Conclusions> {
-    let found = memory.search(query, Reach::Session, MOST_CONCLUSIONS).await?;
+    let found =
+        memory.search(&Search { limit: MOST_CONCLUSIONS, ..Search::new(query, Author::User) }).await?;
     let items = found.conclusions.into_iter().map(|found| Conclusion {
         text: printable(&found.content),
         day: clock::parse(&found.created_at).map(clock::day),

@@ -21,7 +21,8 @@ use crate::account::{Level, Outcome, left_behind, settings, setup, switch};
 use crate::context::ContextLoader;
 use crate::context::consent::Off;
 use crate::engine::{Engine, shell_env};
-use crate::memory::{Memory, MemoryError, Result};
+use crate::memory::remember::NewFact;
+use crate::memory::{Author, Memory, MemoryError, Result};
 use crate::sender::Sender;
 use crate::store::chats::{self, Chat};
 use crate::text::{printable, sentence};
@@ -152,7 +153,10 @@ impl TuiApi {
             Request::Given => json!(browse::given(&self.memory(asker)?).await?),
             Request::Conclusions { query } => json!(browse::conclusions(&self.memory(asker)?, &query).await?),
             Request::Remember { content } => {
-                let saved = self.memory(asker)?.remember(&content).await?;
+                let saved = self
+                    .memory(asker)?
+                    .remember(NewFact { content, ..NewFact::default() }, Author::User)
+                    .await?;
                 json!(Outcome::done(if saved.is_new { "Remembered." } else { "That was known already." }))
             }
             Request::ImportPeriod(selection) => json!(selection.period(crate::clock::now())?),
@@ -166,7 +170,7 @@ impl TuiApi {
             }
             Request::ImportStep(step) => json!(self.imports.step(step).await?),
             Request::Forget { target } => {
-                json!(self.memory(asker)?.forget(&target).await?)
+                json!(self.memory(asker)?.forget(&target, Author::User).await?)
             }
         })
     }

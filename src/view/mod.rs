@@ -5,6 +5,7 @@ pub mod footer;
 pub mod import;
 pub mod import_files;
 pub mod queue;
+pub mod record;
 pub mod report;
 pub mod settings;
 pub mod status;

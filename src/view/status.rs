@@ -8,7 +8,7 @@ use super::conclusion_counter;
 use crate::config::{ObservationMode, RecallMode, SessionStrategy};
 use crate::context::consent::{self, Use};
 use crate::fact::MemoryItem;
-use crate::forget::Forgotten;
+
 use crate::honcho::HonchoError;
 use crate::honcho::wire::Queue;
 use crate::identity::Id;
@@ -173,24 +173,28 @@ impl Stored {
                 ..Self::default()
             };
             if off.is_none() {
-                let forgotten = Forgotten::load(db, resolved.destination)?;
-                let block = |facts: &[MemoryItem]| render::block(&forgotten.shown(&context, facts));
+                let block = |items: &[MemoryItem]| render::block(&context.recheck_all(items));
                 let given = injected::read(db, chat.as_ref().map_or("", |chat| chat.root()))?;
-                stored.recent_conclusions = facts::newest(db, &target.destination, false, 5)?
-                    .into_iter()
-                    .map(|saved| context.recheck(saved.content))
-                    .collect();
+                stored.recent_conclusions = facts::newest(
+                    db,
+                    &target.destination,
+                    facts::Filter { holding_in: Some(resolved.project), ..Default::default() },
+                    5,
+                )?
+                .into_iter()
+                .map(|saved| context.recheck(saved.content))
+                .collect();
                 stored.stable_context = given.snapshot.as_deref().and_then(block);
                 stored.last_injected_context = given.turns.iter().rev().find_map(|(_, facts)| block(facts));
                 stored.cached_prompt_context.clone_from(&stored.last_injected_context);
-                stored.snapshot = given.snapshot.as_ref().map(|items| forgotten.shown(&context, items).len());
+                stored.snapshot = given.snapshot.as_ref().map(Vec::len);
                 // A turn that recalled nothing leaves no trace, so the last entry may be an earlier turn's.
                 let latest = messages::prompts_in(db, chat.as_ref().map_or("", |chat| chat.root()), 1)?.pop();
                 let last = given
                     .turns
                     .last()
                     .filter(|(turn, _)| latest.is_none_or(|prompt| messages::id_in(&prompt.key) == turn));
-                stored.recalled = last.map(|(_, items)| forgotten.shown(&context, items)).unwrap_or_default();
+                stored.recalled = last.map(|(_, items)| context.recheck_all(items)).unwrap_or_default();
             }
             Ok((resolved.session, stored))
         });

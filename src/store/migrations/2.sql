@@ -2,11 +2,8 @@
 
 ALTER TABLE walls RENAME TO destinations;
 ALTER TABLE messages RENAME COLUMN wall TO destination;
-ALTER TABLE forgotten RENAME COLUMN wall TO destination;
 ALTER TABLE profile_facts RENAME COLUMN wall TO destination;
 ALTER TABLE snapshots RENAME COLUMN wall TO destination;
-ALTER TABLE conclusions RENAME COLUMN wall TO destination;
-ALTER TABLE conclusions RENAME TO facts;
 ALTER TABLE conclusion_copies RENAME COLUMN conclusion TO fact;
 ALTER TABLE conclusion_copies RENAME TO fact_copies;
 ALTER TABLE given RENAME TO injected;
@@ -45,6 +42,124 @@ END;
 -- The id of the prompt that began its turn. Null in a row of format 1.
 ALTER TABLE messages ADD COLUMN turn TEXT;
 
+-- Why the whole message is out of memory for now: 'undo', or 'forgotten'.
+ALTER TABLE messages ADD COLUMN hidden_by TEXT;
+-- Its text with the sentences that only resemble a forgotten or replaced fact. Null if it has none.
+ALTER TABLE messages ADD COLUMN unhidden TEXT;
+CREATE INDEX messages_with_hidden_text ON messages (id) WHERE unhidden IS NOT NULL;
+
+-- Its folder's name when it was first seen. Null until a project of format 1 is used again.
+ALTER TABLE projects ADD COLUMN name TEXT;
+
+CREATE TABLE facts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    destination INTEGER NOT NULL,
+    -- The agent peer in directional mode; empty in unified mode.
+    observer TEXT NOT NULL,
+    -- Null for one that was only seen in Honcho's answers.
+    session TEXT,
+    directory TEXT,
+    state TEXT NOT NULL CHECK (state IN ('local', 'queued', 'delivered', 'set_aside', 'seen')),
+    created_at INTEGER NOT NULL,
+    attempted_at INTEGER,
+    settles_at INTEGER,
+    error TEXT,
+    -- It stands although it says a forgotten or replaced fact, and more.
+    outlives INTEGER NOT NULL DEFAULT 0,
+    folded TEXT NOT NULL,
+    content TEXT NOT NULL,
+    scope TEXT NOT NULL DEFAULT 'user' CHECK (scope IN ('user', 'project')),
+    -- Where it was learnt: the project, the chat, and the id of the prompt.
+    project INTEGER,
+    source_chat TEXT,
+    source_turn TEXT,
+    pinned INTEGER NOT NULL DEFAULT 0,
+    -- A JSON list of paths from the top of the project.
+    files TEXT NOT NULL DEFAULT '[]',
+    replaced_by INTEGER,
+    -- When to delete a replaced fact in Honcho; null once that is done, or if there is nothing to delete.
+    delete_at INTEGER
+);
+INSERT INTO facts (id, destination, observer, session, directory, state, created_at, attempted_at, settles_at,
+    error, outlives, folded, content) SELECT * FROM conclusions;
+DELETE FROM sqlite_sequence WHERE name = 'facts';
+UPDATE sqlite_sequence SET name = 'facts' WHERE name = 'conclusions';
+DROP TABLE conclusions;
+CREATE UNIQUE INDEX facts_by_text ON facts (destination, observer, folded, iif(scope = 'project', project, 0));
+CREATE INDEX facts_by_state ON facts (destination, state, id);
+CREATE INDEX facts_by_time ON facts (destination, observer, created_at);
+CREATE INDEX facts_pinned ON facts (destination) WHERE pinned;
+CREATE INDEX facts_to_delete ON facts (destination) WHERE delete_at IS NOT NULL;
+
+ALTER TABLE forgotten RENAME TO forgotten_1;
+CREATE TABLE forgotten (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    destination INTEGER NOT NULL,
+    -- Both as Honcho has it, so a project's fact names its project.
+    folded TEXT NOT NULL,
+    content TEXT NOT NULL,
+    forgotten_at INTEGER NOT NULL,
+    -- A JSON list of Honcho's ids for it.
+    copies TEXT NOT NULL DEFAULT '[]',
+    -- When to delete it in Honcho; null once that is done, or if there is nothing to delete.
+    delete_at INTEGER,
+    -- The project of a project's fact; otherwise 0.
+    project INTEGER NOT NULL DEFAULT 0,
+    -- The id of the prompt that asked for it to be forgotten.
+    request_turn TEXT,
+    UNIQUE (destination, folded, project)
+);
+INSERT INTO forgotten (id, destination, folded, content, forgotten_at, copies, delete_at) SELECT * FROM forgotten_1;
+DELETE FROM sqlite_sequence WHERE name = 'forgotten';
+UPDATE sqlite_sequence SET name = 'forgotten' WHERE name = 'forgotten_1';
+DROP TABLE forgotten_1;
+CREATE INDEX forgotten_by_request ON forgotten (request_turn) WHERE request_turn IS NOT NULL;
+
+-- One row, which changes whenever what is withheld does. It tells a process that its screen is stale.
+CREATE TABLE screen_revision (revision INTEGER NOT NULL);
+INSERT INTO screen_revision VALUES (random());
+CREATE TRIGGER forgotten_added AFTER INSERT ON forgotten BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER forgotten_removed AFTER DELETE ON forgotten BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER forgotten_message_added AFTER INSERT ON forgotten_messages BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER destination_added AFTER INSERT ON destinations BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER destination_renamed AFTER UPDATE OF endpoint, workspace, user_peer ON destinations BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER scoped_fact_added AFTER INSERT ON facts WHEN new.scope = 'project' BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER fact_standing_changed AFTER UPDATE OF replaced_by, outlives ON facts BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER screened_fact_removed AFTER DELETE ON facts
+    WHEN old.scope = 'project' OR old.replaced_by IS NOT NULL OR old.outlives BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+
+ALTER TABLE profile_facts ADD COLUMN dated INTEGER;
+
+-- The project that an item is labelled with, and why it was given.
+ALTER TABLE injected ADD COLUMN project TEXT;
+ALTER TABLE injected ADD COLUMN reason TEXT;
+DROP INDEX given_by_chat;
+CREATE INDEX injected_by_turn ON injected (chat, turn);
+-- The bytes that a turn's items were given as. Without a row they are rendered again.
+CREATE TABLE injected_blocks (chat TEXT NOT NULL, turn TEXT NOT NULL, text TEXT NOT NULL, UNIQUE (chat, turn));
+CREATE TRIGGER injected_changed AFTER UPDATE OF content ON injected BEGIN
+    DELETE FROM injected_blocks WHERE chat = old.chat AND turn = old.turn;
+END;
+CREATE TRIGGER injected_removed AFTER DELETE ON injected BEGIN
+    DELETE FROM injected_blocks WHERE chat = old.chat AND turn = old.turn;
+END;
+
 -- Rows that the index does not have yet.
 CREATE TABLE unindexed_messages (id INTEGER PRIMARY KEY);
 CREATE TABLE unindexed_facts (id INTEGER PRIMARY KEY);
@@ -52,9 +167,9 @@ CREATE TABLE unindexed_facts (id INTEGER PRIMARY KEY);
 CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
     INSERT OR IGNORE INTO unindexed_messages VALUES (new.id);
 END;
-CREATE TRIGGER message_changed AFTER UPDATE OF content ON messages BEGIN
+CREATE TRIGGER message_changed AFTER UPDATE OF content, hidden_by ON messages BEGIN
     DELETE FROM message_terms WHERE rowid = old.id;
-    INSERT OR IGNORE INTO unindexed_messages SELECT new.id WHERE new.content IS NOT NULL;
+    INSERT OR IGNORE INTO unindexed_messages SELECT new.id WHERE new.content IS NOT NULL AND new.hidden_by IS NULL;
 END;
 CREATE TRIGGER message_removed AFTER DELETE ON messages BEGIN
     DELETE FROM message_terms WHERE rowid = old.id;
@@ -62,9 +177,9 @@ END;
 CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
     INSERT OR IGNORE INTO unindexed_facts VALUES (new.id);
 END;
-CREATE TRIGGER fact_changed AFTER UPDATE OF content ON facts BEGIN
+CREATE TRIGGER fact_changed AFTER UPDATE OF content, replaced_by ON facts BEGIN
     DELETE FROM conclusion_terms WHERE rowid = old.id;
-    INSERT OR IGNORE INTO unindexed_facts VALUES (new.id);
+    INSERT OR IGNORE INTO unindexed_facts SELECT new.id WHERE new.replaced_by IS NULL;
 END;
 CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
     DELETE FROM conclusion_terms WHERE rowid = old.id;

@@ -9,10 +9,21 @@ export declare class Engine {
   prompt(prompt: Prompt): Promise<void>
   /**
    * What a model request carries. It never waits for the network. `prompts` are the ids of the
-   * request's user messages, in order, and `model` is `provider/model`.
+   * request's user messages, in order, `model` is `provider/model`, and `tools` are the `honcho_*` tools
+   * that the host offers this agent.
    */
-  step(chat: Chat, prompts: Array<string>, model?: string | undefined | null): Promise<Injection>
-  /** The texts with every forgotten fact removed. */
+  step(chat: Chat, prompts: Array<string>, model?: string | undefined | null, tools?: Array<string> | undefined | null): Promise<Injection>
+  /** Learns a chat's secrets from its messages: a JSON list, in the form of the host's exports. */
+  readHistory(chat: Chat, messages: string): Promise<void>
+  /** Call it before a fork's first prompt. `origins` are the chats that it may have been copied from. */
+  forked(chat: string, origins: Array<string>): Promise<void>
+  /** The person has undone the message `first` and all after it, or with null, has redone everything. */
+  undone(chat: string, first?: string | undefined | null): Promise<void>
+  /** The host has removed a message for good, and `withLater`, all after it. */
+  messageRemoved(chat: string, id: string, withLater?: boolean | undefined | null): Promise<void>
+  /** A message of the host's own, such as the report of a subagent in the background. */
+  hostSaid(chat: string, id: string, text: string): Promise<void>
+  /** The texts with every forgotten fact removed, or null if they could not be checked. */
   withhold(texts: Array<string>): Promise<string[] | null>
   /** The memory worth carrying into a compaction's summary. */
   compacting(chat: Chat): Promise<string | null>
@@ -82,7 +93,7 @@ export interface Prompt {
   /** The host's id for the message. */
   id: string
   parts: Array<TextPart>
-  /** The host does not say whether a slash command wrote this text. */
+  /** The host does not say whether a slash command wrote this text, or which of it is attached files. */
   mayBeExpansion?: boolean
   /** The host's name for this event. */
   event: string
@@ -136,6 +147,8 @@ export interface ToolRun {
   callId: string
   tool: string
   args: unknown
+  /** It is scanned for secrets, and never stored. */
+  output?: string
   /** It threw, or exited with a status other than zero. */
   failed: boolean
 }

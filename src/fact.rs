@@ -38,7 +38,7 @@ stored_enum! {
         Delivered = "delivered",
         /// Honcho refuses it.
         SetAside = "set_aside",
-        /// A message that was deleted or forgotten before it was sent.
+        /// Never to be sent: a paste, or a message that was deleted or forgotten first.
         Dropped = "dropped",
         /// A conclusion that came from Honcho, kept for its id and for outages.
         Seen = "seen",

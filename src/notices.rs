@@ -32,6 +32,7 @@ pub enum Topic {
     Session,
     Skill,
     Fault,
+    Withholding,
 }
 
 pub type Listener = Box<dyn Fn(Level, Redacted) + Send + Sync>;

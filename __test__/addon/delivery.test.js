@@ -153,7 +153,9 @@ test("a long message is split between words, and one over 10 MB is refused", asy
 test("a message of 10 MB arrives whole", async (t) => {
   const { honcho, chat, drained } = await setUp(t, { honcho: { record: false }, timeScale: 1 });
   const text = "1 2 3 4 5\n".repeat(1_000_000).trim();
-  await chat().prompt(text);
+  const one = chat();
+  await one.prompt("");
+  await one.reply(text);
   await until(() => honcho.messages().length);
   await drained();
   assert.ok(contents(honcho.messages()).join("") === text);

@@ -33,15 +33,18 @@ onBothHosts("capture", async (t, generation) => {
     assert.equal(messages.length, 8);
   });
 
-  await t.test("a subagent's prompt and answer are not stored", async () => {
+  await t.test("a subagent's report is the agent's, and its prompt is not stored", async () => {
     const chat = await server.chat();
     host.model.script("Count the pelicans", "Seven pelicans.");
     await chat.say("Ask a helper", host.delegate("Bird survey", "Count the pelicans"), "It has counted.");
     assert.equal(host.model.turns("Count the pelicans").length, 1);
     const [prompt, note, ...rest] = lines(await sent(chat, "It has counted."));
-    assert.deepEqual([prompt, ...rest], ["ann: Ask a helper", "opencode: It has counted."]);
+    assert.deepEqual(
+      [prompt, ...rest],
+      ["ann: Ask a helper", "opencode: Seven pelicans.", "opencode: It has counted."],
+    );
     assert.match(note, /^opencode: .*Bird survey/);
-    assert.doesNotMatch(lines(await honcho.messages()).join(), /pelicans/);
+    assert.doesNotMatch(lines(await honcho.messages()).join(), /Count the pelicans/);
   });
 
   await t.test("a failed command is recorded as failed, without its output", async () => {

@@ -92,7 +92,7 @@ test("another plugin's stuck shell hook stalls no turn, loses none and leaks non
   assert.deepEqual(sent(), []);
 
   host.home.write("released", "");
-  await until(() => sent().length >= 7);
+  await until(() => sent().length >= 8);
   const below = "[Tool] Ran: mkdir below-picnic";
   assert.ok(sent().includes(below));
   assert.deepEqual(
@@ -101,6 +101,7 @@ test("another plugin's stuck shell hook stalls no turn, loses none and leaks non
       "Plan the picnic",
       "[Tool] Ran: mkdir picnic",
       "delegated",
+      "Made.",
       "The picnic is planned.",
       "And a second prompt",
       "Done.",

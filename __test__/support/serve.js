@@ -26,6 +26,7 @@ function apiOfV1(call, directory) {
       send("POST", `/session/${id}/revert`, {
         messageID: history.findLast(({ info }) => info.role === "user").info.id,
       }),
+    redo: (id) => send("POST", `/session/${id}/unrevert`),
     remove: (id) => send("DELETE", `/session/${id}`),
     history: (id) => send("GET", `/session/${id}/message`),
     questions: async (id) => (await send("GET", "/permission")).filter(({ sessionID }) => sessionID === id),
@@ -50,6 +51,7 @@ function apiOfV2(call, directory) {
     interrupt: (id) => send("POST", `/${id}/interrupt`),
     undo: (id, history) =>
       send("POST", `/${id}/revert/stage`, { messageID: history.findLast(({ type }) => type === "user").id }),
+    redo: (id) => send("DELETE", `/${id}/revert`),
     remove: (id) => send("DELETE", `/${id}`),
     history: (id) => send("GET", `/${id}/message?order=asc&limit=200`),
     questions: (id) => send("GET", `/${id}/permission`),
@@ -104,6 +106,7 @@ export async function serve({ generation, launch, home, model }) {
     interrupt: () => api.interrupt(id),
     /** Takes back the last prompt. */
     undo: async () => api.undo(id, await api.history(id)),
+    redo: () => api.redo(id),
     remove: () => api.remove(id),
     history: () => api.history(id),
     /** Waits for the host's permission prompt. `answer` takes "once", "always" or "reject". */

@@ -1,10 +1,8 @@
-// Keeps a chat away from the engine until it is known whether the chat is private. Other plugins' shell
-// hooks, or a locked store, can make that slow. The turn then goes on without memory, and what it
+// Keeps a chat away from the engine until it is known whether the chat is private. The host, other plugins'
+// shell hooks or a locked store can make that slow. The turn then goes on without memory, and what it
 // does reaches the engine later, in order.
 
 import { setTimeout as sleep } from "node:timers/promises";
-
-/** @import { Chat } from "../native.js" */
 
 const PATIENCE_MS = 1_000;
 
@@ -15,10 +13,11 @@ export function consentGate() {
   return {
     /**
      * Holds a chat until `settled`, and for as long as the chat that it works for.
-     * @param {Chat} chat
+     * @param {string} id
      * @param {Promise<unknown> | undefined} settled never rejects
+     * @param {string} [parent]
      */
-    until({ id, parent }, settled) {
+    until(id, settled, parent) {
       const waits = [settled, held.get(id), parent && held.get(parent)].filter(Boolean);
       if (waits.length === 0) return;
       const all = Promise.all(waits);
@@ -27,6 +26,8 @@ export function consentGate() {
     },
     /** @param {string} id */
     has: (id) => held.has(id),
+    /** @param {string} [id] */
+    opened: (id) => id && held.get(id),
     /**
      * Runs `work` now, or else when the chat is let go, without waiting for that.
      * @param {string} id

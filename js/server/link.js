@@ -1,12 +1,13 @@
 // What both generations' adapters need: the engine, and a way to call it that cannot fail a turn.
 
 import { loadAddon, withoutEngine } from "../addon.js";
+import { chats } from "./chats.js";
 
-/** @import { Chat, Engine, EngineOptions, Notice, ToolDefinition } from "../native.js" */
+/** @import { Engine, EngineOptions, Notice, ToolDefinition } from "../native.js" */
 /** @import { Reply } from "../addon.js" */
 /** @typedef {Awaited<ReturnType<typeof link>>} Link */
+/** @typedef {<T>(work: (engine: Engine) => T | Promise<T>) => Promise<T | undefined>} Use */
 
-const MOST_CHATS = 256;
 const WITH_ARGUMENT = /^[\s"]*\/honcho(:[a-z]*)?\s+\S/i;
 const NOT_STARTED =
   "I typed a /honcho command, but that plugin has not started. Tell me so, and do nothing else.";
@@ -14,9 +15,9 @@ const NOT_STARTED =
 /**
  * @param {Omit<EngineOptions, "env">} options
  * @param {(notice: Notice) => void} notify
- * @param {(id: string) => Promise<string | undefined>} parentOf asks the host; hook inputs do not say
+ * @param {Parameters<typeof chats>[1]} describe
  */
-export async function link(options, notify, parentOf) {
+export async function link(options, notify, describe) {
   /** @type {string | undefined} */
   let trouble;
   const addon = await loadAddon((notice) => {
@@ -30,8 +31,6 @@ export async function link(options, notify, parentOf) {
   let disposed = false;
   /** @type {ToolDefinition[]} */
   let tools = [];
-  /** @type {Map<string, Chat>} */
-  const chats = new Map();
 
   /** The addon may arrive after the host has started, when it is built from sources. */
   function current() {
@@ -65,22 +64,7 @@ export async function link(options, notify, parentOf) {
     }
   }
 
-  /**
-   * @param {string} id
-   * @returns {Promise<Chat>}
-   */
-  async function chat(id) {
-    let known = chats.get(id);
-    if (!known) {
-      const parent = await parentOf(id);
-      const above = parent ? await chat(parent) : undefined;
-      known = above ? { id, parent: above.parent ?? above.id } : { id };
-      chats.set(id, known);
-      if (chats.size > MOST_CHATS) chats.delete(chats.keys().next().value ?? id);
-    }
-    return known;
-  }
-
+  const hostChats = chats(use, describe);
   const start = () =>
     use((engine) => {
       tools = engine.tools();
@@ -89,7 +73,7 @@ export async function link(options, notify, parentOf) {
 
   return {
     use,
-    chat,
+    chats: hostChats,
     start,
     /** None until the engine has started. */
     tools: () => tools,
@@ -109,6 +93,7 @@ export async function link(options, notify, parentOf) {
       return replacement === undefined && WITH_ARGUMENT.test(prompt) ? NOT_STARTED : replacement;
     },
     async dispose() {
+      await hostChats.settled();
       if (engine) await use((engine) => engine.dispose());
       disposed = true;
     },

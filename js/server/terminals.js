@@ -5,6 +5,7 @@
 // before any permission is asked or any process is started.
 
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { honchoVariables } from "../v2-protocol.js";
 
 /** @import { Chat } from "../native.js" */
@@ -14,6 +15,9 @@ import { honchoVariables } from "../v2-protocol.js";
 const MARK = "# opencode-honcho-native reads this chat's variables";
 /** An announced prompt that has not come by then was not sent. */
 const ANNOUNCED_MS = 5_000;
+/** Another plugin's shell hook may never return. The terminal is then taken to want no memory. */
+const LONGEST_READ_MS = 30_000;
+export const IN_DOUBT = { HONCHO_ENABLED: "false" };
 const MOST_MESSAGES = 1_024;
 
 /** @param {Context} ctx */
@@ -59,7 +63,9 @@ export function terminals(ctx) {
       traced.add(message.id);
       if (traced.size > MOST_MESSAGES) traced.delete(traced.values().next().value ?? "");
       const prompt = announced.get(parent);
-      if (!prompt || (prompt.text ?? message.text) !== message.text) return read(id).catch(() => null);
+      if (!prompt || (prompt.text ?? message.text) !== message.text) {
+        return Promise.race([read(id).catch(() => null), sleep(LONGEST_READ_MS, IN_DOUBT, { ref: false })]);
+      }
       announced.delete(parent);
       return undefined;
     },

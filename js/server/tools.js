@@ -1,33 +1,38 @@
-// Runs a `honcho_*` tool for either generation, putting sensitive changes to the person first.
+// Runs a `honcho_*` tool for either generation, under the host's permission rules.
 
 /** @import { Link } from "./link.js" */
 
-/** The permission that the host asks for before the model may move memory. */
+/** The permission that the host always asks for before the model may change a setting. */
 export const PERMISSION = "honcho_settings";
 
-export const UNAVAILABLE = JSON.stringify({ ok: false, error: "memory is not available at the moment" });
+const UNAVAILABLE = JSON.stringify({ ok: false, error: "memory is not available at the moment" });
 let calls = 0;
 
 /**
  * @param {Link} memory
  * @param {{ name: string, args: unknown, chatId: string, signal: AbortSignal }} call
- * @param {(change: string) => Promise<void>} ask the host's own prompt, which throws when refused
+ * @param {(permission: string, change: string) => Promise<void>} ask the host, which throws when refused
  * @returns {Promise<string>}
  */
-export async function runTool(memory, { name, args, chatId, signal }, ask) {
-  const id = String(++calls);
+export async function runTool(memory, { name, args: given, chatId, signal }, ask) {
+  const [id, args] = [String(++calls), given ?? {}];
+  await memory.chats.admit(chatId);
+  const chat = memory.chats.admitted(chatId);
+  const write = await memory.use((engine) => engine.toolWrite(name, args));
+  if (!chat || write === undefined) return UNAVAILABLE;
+  // Neither host applies an "ask" rule to a plugin's tool by itself.
+  if (write) await ask(name, write);
   const cancel = () => void memory.use((engine) => engine.cancelTool(id));
   signal.addEventListener("abort", cancel);
   try {
     /** @type {string | undefined} */
     let approved;
     for (;;) {
-      const outcome = await memory.use(async (engine) => {
-        const chat = await memory.chat(chatId);
-        return signal.aborted ? undefined : engine.callTool({ id, name, args: args ?? {}, chat, approved });
-      });
+      const outcome = await memory.use((engine) =>
+        signal.aborted ? undefined : engine.callTool({ id, name, args, chat, approved }),
+      );
       if (!outcome?.approval) return outcome?.output ?? UNAVAILABLE;
-      await ask(outcome.approval);
+      await ask(PERMISSION, outcome.approval);
       approved = outcome.approval;
     }
   } finally {

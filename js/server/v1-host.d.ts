@@ -4,18 +4,43 @@ export interface Input {
   directory: string;
   worktree: string;
   client: {
+    app: { agents(): Promise<{ data?: Agent[] }> };
     session: {
-      get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }>;
+      list(request: { query: { scope: string; limit: number } }): Promise<{ data?: Session[] }>;
+      get(request: { path: { id: string } }): Promise<{ data?: Session }>;
       messages(request: { path: { id: string } }): Promise<{ data?: Message[] }>;
     };
     tui: { showToast(request: { body: object }): Promise<unknown> };
   };
 }
 
+export interface Rule {
+  permission: string;
+  pattern: string;
+  action: "allow" | "ask" | "deny";
+}
+
+export interface Agent {
+  name: string;
+  prompt?: string;
+  permission: Rule[];
+}
+
+export interface Session {
+  id: string;
+  title: string;
+  parentID?: string;
+  permission?: Rule[];
+  /** Where an undo begins. */
+  revert?: { messageID: string };
+  time: { created: number; updated: number };
+}
+
 export interface Info {
   id: string;
   sessionID: string;
   role: "user" | "assistant";
+  agent?: string;
   /** `true` on a compaction's summary; an object of diffs on a user message. */
   summary?: boolean | object;
   finish?: string;
@@ -43,7 +68,7 @@ export interface Message {
 /** Each type of event has only some of these properties. */
 export interface Event {
   type: string;
-  properties: { sessionID: string; info: Info; part: Part };
+  properties: { sessionID: string; messageID: string; info: Info & Session; part: Part };
 }
 
 interface Permissions {
@@ -51,7 +76,7 @@ interface Permissions {
 }
 
 export interface Config extends Permissions {
-  agent?: Record<string, Permissions>;
+  agent?: Record<string, Permissions & { prompt?: string }>;
 }
 
 interface ToolCall {
@@ -64,7 +89,7 @@ type Hook<In, Out> = (input: In, output: Out) => Promise<void>;
 
 export interface Hooks {
   config(config: Config): Promise<void>;
-  event(input: { event: Event }): Promise<void> | undefined;
+  event(input: { event: Event }): Promise<unknown> | undefined;
   dispose(): Promise<void>;
   tool: Record<
     string,
@@ -81,7 +106,7 @@ export interface Hooks {
   "experimental.session.compacting": Hook<{ sessionID: string }, { context: string[]; prompt?: string }>;
   "tool.execute.after": Hook<
     { tool: string; sessionID: string; callID: string; args: unknown },
-    { metadata?: { exit?: number | null } } | undefined
+    { output?: unknown; metadata?: { exit?: number | null } } | undefined
   >;
   "shell.env": Hook<unknown, { env: Record<string, string> }>;
 }

@@ -1,15 +1,23 @@
 // Translates OpenCode 1.x's hooks into engine calls.
 
+import { slimV1 } from "../chat-history.js";
 import { link } from "./link.js";
 import { PERMISSION, runTool } from "./tools.js";
+import { agentsOfV1 } from "./v1-agents.js";
+import { chatsOfV1 } from "./v1-chats.js";
+import { eventHook } from "./v1-events.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
-/** @import { Engine, Notice } from "../native.js" */
+/** @import { Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
-/** @import { Config, Event, Hooks, Input, Message, Part } from "./v1-host.js" */
+/** @import { Config, Hooks, Input, Message, Part } from "./v1-host.js" */
 
-/** Only its system text tells the title request from a turn's. */
-const TITLE_REQUEST = /^You are a title generator/;
+/**
+ * @typedef {object} Adapter
+ * @property {Link} memory
+ * @property {ReturnType<typeof agentsOfV1>} agents
+ * @property {ReturnType<typeof chatsOfV1>["originsOf"]} originsOf
+ */
 
 const TOOLS_COME_LATER = "Memory is on. The agent gets its memory tools when OpenCode next starts.";
 
@@ -28,9 +36,13 @@ export async function hooksForV1({ client, directory, worktree }) {
       if (isMainThread) process.stderr.write(`Honcho: ${message}\n`);
     });
   }
+  const [agents, { describe, originsOf }] = [agentsOfV1({ client, directory }), chatsOfV1(client)];
   const memory = await link({ directory, worktree }, notify, async (id) => {
-    return (await client.session.get({ path: { id } })).data?.parentID;
+    const { session, ...description } = await describe(id);
+    agents.noteRules(session);
+    return description;
   });
+  const [adapter, { chats }] = [{ memory, agents, originsOf }, memory];
   let toolsListed = false;
   memory.onLateStart(() => toolsListed && notify({ level: "info", message: TOOLS_COME_LATER }));
   await memory.start();
@@ -38,8 +50,11 @@ export async function hooksForV1({ client, directory, worktree }) {
   const commands = new Map();
 
   return {
-    config: async (config) => askBeforeMovingMemory(config),
-    event: eventHook(memory),
+    async config(config) {
+      askBeforeChangingSettings(config);
+      agents.configured(config);
+    },
+    event: eventHook(adapter),
     dispose: memory.dispose,
 
     // The host reads this once, at the first prompt. An addon that is being built may be there by then.
@@ -67,55 +82,65 @@ export async function hooksForV1({ client, directory, worktree }) {
       const texts = parts.flatMap((part) =>
         part.type === "text" && !replacement ? { ...part, text: part.text ?? "" } : [],
       );
-      await memory.use(async (engine) =>
-        engine.prompt({
-          chat: await memory.chat(sessionID),
-          id: message.id,
-          parts: command ? [{ text: command }] : texts,
-          event: "chat.message",
-          createdAt: message.time.created,
-        }),
-      );
+      const said = {
+        id: message.id,
+        parts: command ? [{ text: command }] : texts,
+        event: "chat.message",
+        createdAt: message.time.created,
+      };
+      void agents.load();
+      await chats.admit(sessionID);
+      await chats.inChat(sessionID, (engine, chat) => engine.prompt({ chat, ...said }));
     },
 
     "experimental.chat.system.transform": ({ sessionID, model }, { system }) =>
       memory.use(async (engine) => {
-        if (!sessionID || TITLE_REQUEST.test(system[0] ?? "")) return;
-        const step = await engine.step(await memory.chat(sessionID), [], `${model.providerID}/${model.id}`);
+        if (!sessionID) return;
+        await Promise.all([agents.load(), chats.admit(sessionID)]);
+        const chat = chats.admitted(sessionID);
+        if (!chat || agents.isSideRequest(system)) return;
+        const tools = agents.offered(
+          sessionID,
+          memory.tools().map(({ name }) => name),
+        );
+        const step = await engine.step(chat, [], `${model.providerID}/${model.id}`, tools);
         // A second entry would be a second system message, which some local models reject.
         if (step.system) system[0] = system[0] ? `${system[0]}\n\n${step.system}` : step.system;
       }),
 
     "experimental.chat.messages.transform": (_, { messages }) =>
-      memory.use((engine) => reviseHistory(memory, engine, messages)),
+      memory.use(() => reviseHistory(adapter, messages)),
 
     "experimental.session.compacting": ({ sessionID }, output) =>
-      memory.use(async (engine) => {
-        const chat = await memory.chat(sessionID);
-        const block = await engine.compacting(chat);
+      memory.use(async () => {
+        await chats.admit(sessionID);
+        const chat = chats.admitted(sessionID);
+        const block = chat && (await memory.use((engine) => engine.compacting(chat)));
         if (block) output.context.push(block);
-        if (output.prompt || !(await engine.step(chat, [])).withholding) return;
-        const { data: history = [] } = await client.session.messages({ path: { id: sessionID } });
-        output.prompt = await promptWithoutForgotten(engine, history, output.context);
+        const step = chat && (await memory.use((engine) => engine.step(chat, [])));
+        if (output.prompt || step?.withholding === false) return;
+        const history = await client.session.messages({ path: { id: sessionID } }).catch(() => undefined);
+        output.prompt = await promptWithoutForgotten(memory, history?.data, output.context);
       }),
 
-    "tool.execute.after": ({ tool, sessionID, callID, args }, output) =>
-      memory.use(async (engine) => {
-        const exit = output?.metadata?.exit;
-        const failed = exit !== undefined && exit !== 0;
-        await engine.toolRan({
-          chat: await memory.chat(sessionID),
-          callId: callID,
-          tool,
-          args: args ?? {},
-          failed,
-        });
-      }),
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
+      const exit = result?.metadata?.exit;
+      const failed = exit !== undefined && exit !== 0;
+      const run = { callId: callID, tool, args: args ?? {}, failed, output: outputOf(result) };
+      await chats.admit(sessionID);
+      await chats.inChat(sessionID, (engine, chat) => engine.toolRan({ chat, ...run }));
+    },
 
     "shell.env": (_, { env }) =>
       memory.use(async (engine) => void Object.assign(env, await engine.shellEnv())),
   };
 }
+
+/**
+ * An MCP tool's result has no `output` yet. The next request shows it.
+ * @param {{ output?: unknown }} [result]
+ */
+const outputOf = (result) => (typeof result?.output === "string" ? result.output : undefined);
 
 /**
  * @param {Link} memory
@@ -129,9 +154,10 @@ function toolsOf(memory) {
       description,
       args: parameters.properties,
       execute: (args, call) =>
-        runTool(memory, { name, args, chatId: call.sessionID, signal: call.abort }, (change) =>
-          call.ask({ permission: PERMISSION, patterns: [change], always: [], metadata: { change } }),
-        ),
+        runTool(memory, { name, args, chatId: call.sessionID, signal: call.abort }, (permission, change) => {
+          const always = permission === PERMISSION ? [] : ["*"];
+          return call.ask({ permission, patterns: [change], always, metadata: { change } });
+        }),
     };
   }
   return tools;
@@ -140,26 +166,36 @@ function toolsOf(memory) {
 /**
  * Recall is added to each request. As a part of the prompt the host would store it, and then export
  * and share it with the chat, whatever is forgotten later.
- * @param {Link} memory
- * @param {Engine} engine
+ * @param {Adapter} adapter
  * @param {Message[]} messages
  */
-async function reviseHistory(memory, engine, messages) {
+async function reviseHistory({ memory, agents }, messages) {
   const chatId = messages[0]?.info.sessionID;
   if (!chatId) return;
-  const prompts = messages.flatMap(({ info }) => (info.role === "user" ? info.id : []));
-  const { recalls, withholding } = await engine.step(await memory.chat(chatId), prompts);
+  const prompts = messages.filter(({ info }) => info.role === "user").map(({ info }) => info);
+  agents.noteAgent(chatId, prompts.at(-1)?.agent);
+  await memory.chats.admit(chatId);
+  const chat = memory.chats.admitted(chatId);
+  const step =
+    chat &&
+    (await memory.use((engine) =>
+      engine.step(
+        chat,
+        prompts.map(({ id }) => id),
+      ),
+    ));
+  await memory.use(() => memory.chats.readNew(chatId, messages, ({ info }) => info.id, slimV1));
   for (const message of messages) {
-    const text = recalls[message.info.id];
+    const text = step?.recalls[message.info.id];
     if (text)
       message.parts = [...message.parts, /** @type {Part} */ ({ type: "text", text, synthetic: true })];
   }
-  if (!withholding) return;
+  if (step?.withholding === false) return;
   const replies = messages.filter(({ info }) => info.role === "assistant");
   /** @param {Part} part */
   const mayQuoteMemory = (part) => part.type === "text" || toolMayQuoteMemory(part.tool);
   const quoting = replies.flatMap(({ parts }) => parts.filter(mayQuoteMemory));
-  const cleaned = await withhold(engine, quoting);
+  const cleaned = await withhold(memory, quoting);
   for (const reply of replies) {
     reply.parts = reply.parts.map((part) => (mayQuoteMemory(part) && cleaned.shift()) || part);
   }
@@ -168,15 +204,15 @@ async function reviseHistory(memory, engine, messages) {
 /**
  * The host's prompt for a compaction quotes the last summary, which passes through no hook. So if
  * that summary holds a forgotten fact, this gives a prompt to use in its place.
- * @param {Engine} engine
- * @param {Message[]} history
+ * @param {Link} memory
+ * @param {Message[] | undefined} history without it, the summary is left out
  * @param {string[]} context which the host drops when it is given a prompt
  */
-async function promptWithoutForgotten(engine, history, context) {
-  const last = history.findLast(({ info }) => info.summary === true && info.finish && !info.error);
+async function promptWithoutForgotten(memory, history, context) {
+  const last = history?.findLast(({ info }) => info.summary === true && info.finish && !info.error);
   const summary = last?.parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n") ?? "";
-  const [cleaned] = await withhold(engine, [summary]);
-  if (cleaned === summary) return undefined;
+  const [cleaned] = await withhold(memory, [summary]);
+  if (history && cleaned === summary) return undefined;
   const task =
     "This summary covers the start of a conversation, and the rest follows below. Write one summary of " +
     "both, under the same headings, so that another coding agent can carry on. Keep all that still " +
@@ -189,45 +225,11 @@ async function promptWithoutForgotten(engine, history, context) {
  * repository can write rules, so ours goes last at every level.
  * @param {Config} config
  */
-function askBeforeMovingMemory(config) {
+function askBeforeChangingSettings(config) {
   const agents = Object.values(config.agent ?? {}).filter((agent) => agent?.permission);
   for (const holder of [config, ...agents]) {
     const rules = typeof holder.permission === "string" ? { "*": holder.permission } : holder.permission;
     const { [PERMISSION]: own, ...others } = rules ?? {};
     holder.permission = { ...others, [PERMISSION]: own === "deny" ? "deny" : "ask" };
   }
-}
-
-/**
- * @param {Link} memory
- * @returns {(input: { event: Event }) => Promise<void> | undefined}
- */
-function eventHook(memory) {
-  /** @type {Map<string, string>} The chat of each assistant message being written; part events name no role. */
-  const replying = new Map();
-  return ({ event: { type, properties } }) => {
-    const { sessionID, info, part } = properties;
-    switch (type) {
-      case "message.updated":
-        if (info.role !== "assistant" || info.summary === true) return;
-        if (!info.time.completed) return void replying.set(info.id, info.sessionID);
-        if (!replying.delete(info.id)) return;
-        return memory.use((engine) => engine.replyEnded(info.sessionID, info.id, "event.message.updated"));
-      case "message.part.updated":
-        if (part.type !== "text" || !part.time?.end || !replying.has(part.messageID)) return;
-        if (part.synthetic || part.ignored) return;
-        return memory.use((engine) =>
-          engine.replyText(part.sessionID, part.messageID, part.id, part.text ?? ""),
-        );
-      case "session.idle":
-        return memory.use((engine) => engine.turnEnded(sessionID, "event.session.idle"));
-      case "session.compacted":
-        return memory.use((engine) => engine.compacted(sessionID));
-      case "session.deleted":
-        for (const [id, chat] of replying) if (chat === info.id) replying.delete(id);
-        return memory.use((engine) => engine.chatDeleted(info.id));
-      default:
-        return;
-    }
-  };
 }

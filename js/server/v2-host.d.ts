@@ -1,10 +1,14 @@
 // The parts of OpenCode 2.x's server plugin interface that the adapter uses.
 
+import type { MessageV2 } from "../chat-history-types.js";
+
 export interface Part {
   type: string;
   text?: string;
   /** The tool's name, on a call and on its result. */
   name?: string;
+  input?: unknown;
+  result?: { value?: unknown };
 }
 
 export interface Message {
@@ -18,13 +22,25 @@ interface ModelRequest {
   model: { id: string; providerID: string };
   system: Part[];
   messages: Message[];
+  /** What this agent is offered, by name. */
+  tools?: Record<string, unknown>;
 }
 
 /** Each type of event has only some of this data. */
 export interface Event {
   type: string;
   location?: { directory: string };
-  data: { sessionID: string; assistantMessageID: string; ordinal: number; text: string };
+  data: {
+    sessionID: string;
+    assistantMessageID: string;
+    ordinal: number;
+    text: string;
+    parentID: string;
+    revert: { messageID: string };
+    to: string;
+    inboxID: string;
+    item: { type: string; payload: { text: string } };
+  };
 }
 
 interface Hooks<Payloads> {
@@ -52,7 +68,12 @@ export interface Context {
     context: ModelRequest;
     compaction: ModelRequest;
     generate: ModelRequest;
-  }> & { get(request: { sessionID: string }): Promise<{ parentID?: string }> };
+  }> & {
+    get(request: {
+      sessionID: string;
+    }): Promise<{ parentID?: string; fork?: { sessionID: string }; revert?: { messageID: string } }>;
+    context(request: { sessionID: string }): Promise<MessageV2[]>;
+  };
   tool: Hooks<{
     "execute.after": {
       tool: string;
@@ -60,7 +81,8 @@ export interface Context {
       id: string;
       input: unknown;
       status: "completed" | "error";
-      result?: { output?: { exit?: number } };
+      result?: { output?: { exit?: number }; content?: string | { text?: string }[] };
+      error?: { message?: string };
     };
   }> & {
     transform(edit: (editor: { add(tool: Tool): void }) => void): Promise<unknown>;

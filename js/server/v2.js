@@ -1,27 +1,31 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
 import { compactions, isSummary } from "./compactions.js";
-import { consentGate } from "./consent-gate.js";
 import { link } from "./link.js";
 import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
-import { terminals } from "./terminals.js";
-import { PERMISSION, runTool, UNAVAILABLE } from "./tools.js";
+import { IN_DOUBT, terminals } from "./terminals.js";
+import { PERMISSION, runTool } from "./tools.js";
+import { chatsOfV2, slimRequested } from "./v2-chats.js";
 import { listen } from "./v2-events.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
-/** @import { Chat, Engine, Notice } from "../native.js" */
+/** @import { Notice } from "../native.js" */
 /** @import { Link } from "./link.js" */
 /** @import { Context, Message, Part } from "./v2-host.js" */
+
+const NOW_PRIVATE =
+  "A shell hook of another plugin is stuck, so memory cannot see this terminal's variables and is off in this chat. /honcho:on turns it on.";
 
 /**
  * @typedef {object} Adapter
  * @property {Context} ctx
  * @property {Link} memory
+ * @property {(notice: Notice) => void} notify
  * @property {ReturnType<typeof relay>} errors
  * @property {ReturnType<typeof compactions>} compaction
  * @property {ReturnType<typeof terminals>} terminal
- * @property {ReturnType<typeof consentGate>} hold
+ * @property {ReturnType<typeof chatsOfV2>["originsOf"]} originsOf
  */
 
 /**
@@ -31,7 +35,8 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
 export async function setUpV2(ctx) {
   const { directory, project } = ctx.location;
   const configPath = typeof ctx.options?.configPath === "string" ? ctx.options.configPath : undefined;
-  const [rpc, errors, terminal, hold] = [rpcFor(ctx), relay(), terminals(ctx), consentGate()];
+  const [rpc, errors, terminal] = [rpcFor(ctx), relay(), terminals(ctx)];
+  const { describe, originsOf } = chatsOfV2(ctx);
   /** @param {Notice} notice */
   function notify(notice) {
     console.error(`Honcho: ${notice.message}`);
@@ -41,9 +46,9 @@ export async function setUpV2(ctx) {
   const memory = await link(
     { directory, worktree: project.directory, hostVersion: ctx.app.version, configPath },
     notify,
-    async (sessionID) => (await ctx.session.get({ sessionID })).parentID,
+    describe,
   );
-  const adapter = { ctx, memory, errors, compaction: compactions(), terminal, hold };
+  const adapter = { ctx, memory, errors, compaction: compactions(), terminal, originsOf, notify };
   const listening = new AbortController();
   void listen(adapter, listening.signal);
   /** @param {{ type?: string, chat?: string, text?: string }} envelope */
@@ -64,7 +69,6 @@ export async function setUpV2(ctx) {
     rpc.mount({ ...memory, request }),
   ]);
   return async () => {
-    await hold.lifted();
     // The last reply's events may still be on their way.
     await memory.dispose();
     listening.abort();
@@ -72,60 +76,61 @@ export async function setUpV2(ctx) {
 }
 
 /**
- * Lets the engine hear of the terminal that sent a message before it hears of anything that follows.
+ * Lets the engine hear of a chat, and of the terminal that sent a message, before anything that follows.
  * @param {Adapter} adapter
- * @param {Chat} chat
+ * @param {string} id
  * @param {{ id: string, text?: string }} message
  */
-async function followTerminal({ memory, errors, terminal, hold }, chat, message) {
-  const followed = terminal.of(chat, message)?.then(async (variables) => {
-    const warning = await memory.use((engine) => engine.followTerminal(chat, variables));
-    if (warning && !chat.parent) errors.warnOnce(chat.id, warning);
-  });
-  hold.until(chat, followed);
-  if (followed) await hold.lifted([chat.id]);
+function admit({ memory, errors, terminal, notify }, id, message) {
+  return memory.use(() =>
+    memory.chats.admit(id, (chat) =>
+      terminal.of(chat, message)?.then(async (variables) => {
+        const warning = await memory.use((engine) => engine.followTerminal(chat, variables));
+        if (variables === IN_DOUBT) notify({ level: "error", message: NOW_PRIVATE });
+        if (warning && !chat.parent) errors.warnOnce(chat.id, warning);
+      }),
+    ),
+  );
 }
 
 /** @param {Adapter} adapter */
 async function hookPrompts(adapter) {
-  const { ctx, memory, hold } = adapter;
+  const { ctx, memory } = adapter;
   // The host stores any edit made here as the person's message, so recall waits for the context hook.
   await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
     const [text, createdAt] = [prompt.text, Date.now()];
     const replacement = await memory.strayCommand(text);
     if (replacement) prompt.text = replacement;
-    await memory.use(async () => {
-      const chat = await memory.chat(sessionID);
-      await followTerminal(adapter, chat, { id: messageID, text });
-      const parts = replacement ? [] : [{ text }];
-      const said = { chat, id: messageID, parts, createdAt, mayBeExpansion: true, event: "session.prompt" };
-      await hold.after(sessionID, () => memory.use((engine) => engine.prompt(said)));
-    });
+    await admit(adapter, sessionID, { id: messageID, text });
+    const parts = replacement ? [] : [{ text }];
+    const said = { id: messageID, parts, createdAt, mayBeExpansion: true, event: "session.prompt" };
+    await memory.chats.inChat(sessionID, (engine, chat) => engine.prompt({ chat, ...said }));
   });
 }
 
 /** @param {Adapter} adapter */
 async function hookRequests(adapter) {
-  const { ctx, memory, errors, compaction, hold } = adapter;
-  await ctx.session.hook("context", async ({ sessionID, model, system, messages }) => {
-    const recalls = await memory.use(async (engine) => {
-      const chat = await memory.chat(sessionID);
-      const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
-      // A command such as /goal starts a turn with no prompt.
-      await followTerminal(adapter, chat, { id: prompts.at(-1) ?? sessionID });
-      if (hold.has(sessionID)) return void (await withholdFrom(engine, messages));
+  const { ctx, memory, errors, compaction } = adapter;
+  await ctx.session.hook("context", async ({ sessionID, model, system, messages, tools }) => {
+    const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
+    // A command such as /goal starts a turn with no prompt.
+    await admit(adapter, sessionID, { id: prompts.at(-1) ?? sessionID });
+    const chat = memory.chats.admitted(sessionID);
+    const step = await memory.use(async (engine) => {
+      if (!chat) return undefined;
       if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
-      const step = await engine.step(chat, prompts, `${model.providerID}/${model.id}`);
-      if (step.system) system.push({ type: "text", text: step.system });
-      if (step.withholding) await withholdFrom(engine, messages);
-      return step.recalls;
+      const offered = tools && Object.keys(tools).filter((name) => name.startsWith("honcho_"));
+      return engine.step(chat, prompts, `${model.providerID}/${model.id}`, offered);
     });
-    const [chat, last] = [await memory.chat(sessionID).catch(() => undefined), messages.at(-1)];
+    if (step?.system) system.push({ type: "text", text: step.system });
+    await memory.use(() => memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested));
+    if (step?.withholding !== false) await withholdFrom(memory, messages);
+    const last = messages.at(-1);
     if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(sessionID, last.id);
     messages.forEach((message, at) => {
       if (message.role !== "user" || !message.id) return;
       // Text parts are joined with no separator.
-      const added = [recalls?.[message.id], errors.after(message.id)].flatMap((text) =>
+      const added = [step?.recalls[message.id], errors.after(message.id)].flatMap((text) =>
         text ? [{ type: "text", text: `\n\n${text}` }] : [],
       );
       if (added.length > 0) messages[at] = { ...message, content: [...message.content, ...added] };
@@ -133,32 +138,34 @@ async function hookRequests(adapter) {
   });
 
   // A side question about the chat.
-  await ctx.session.hook("generate", ({ messages }) =>
-    memory.use((engine) => withholdFrom(engine, messages)),
-  );
+  await ctx.session.hook("generate", ({ messages }) => withholdFrom(memory, messages));
 
-  await ctx.session.hook("compaction", ({ sessionID, system, messages }) =>
-    memory.use(async (engine) => {
+  await ctx.session.hook("compaction", async ({ sessionID, system, messages }) => {
+    await memory.use(async (engine) => {
       compaction.began(sessionID, messages);
-      const block = !hold.has(sessionID) && (await engine.compacting(await memory.chat(sessionID)));
+      await memory.chats.admit(sessionID);
+      // What no request has shown yet is about to leave the history that a plugin can read.
+      memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested);
+      const chat = memory.chats.admitted(sessionID);
+      const block = chat && (await engine.compacting(chat));
       if (block) system.push({ type: "text", text: block });
-      await withholdFrom(engine, messages);
-    }),
-  );
+    });
+    await withholdFrom(memory, messages);
+  });
 }
 
 /**
- * @param {Engine} engine
+ * @param {Link} memory
  * @param {Message[]} messages
  */
-async function withholdFrom(engine, messages) {
+async function withholdFrom(memory, messages) {
   /** @type {(message: Message, part: Part) => boolean | undefined} */
   const mayQuoteMemory = (message, part) =>
     part.type === "text" ? message.role === "assistant" || isSummary(part) : toolMayQuoteMemory(part.name);
   const quoting = messages.flatMap((message) =>
     message.content.filter((part) => mayQuoteMemory(message, part)),
   );
-  const cleaned = await withhold(engine, quoting);
+  const cleaned = await withhold(memory, quoting);
   messages.forEach((message, at) => {
     const content = message.content.map((part) => (mayQuoteMemory(message, part) && cleaned.shift()) || part);
     messages[at] = { ...message, content };
@@ -166,13 +173,15 @@ async function withholdFrom(engine, messages) {
 }
 
 /** @param {Adapter} adapter */
-async function hookTools({ ctx, memory, terminal, hold }) {
-  await ctx.tool.hook("execute.after", ({ tool, sessionID, id, input, status, result }) =>
+async function hookTools({ ctx, memory, terminal }) {
+  await ctx.tool.hook("execute.after", ({ tool, sessionID, id, input, status, result, error }) =>
     memory.use(async () => {
-      const exit = result?.output?.exit;
+      const [exit, content] = [result?.output?.exit, result?.content ?? error?.message];
       const failed = status === "error" || (typeof exit === "number" && exit !== 0);
-      const run = { chat: await memory.chat(sessionID), callId: id, tool, args: input ?? {}, failed };
-      await hold.after(sessionID, () => memory.use((engine) => engine.toolRan(run)));
+      const output = Array.isArray(content) ? content.map(({ text }) => text ?? "").join("\n") : content;
+      const run = { callId: id, tool, args: input ?? {}, failed, output };
+      await memory.chats.admit(sessionID);
+      await memory.chats.inChat(sessionID, (engine, chat) => engine.toolRan({ chat, ...run }));
     }),
   );
 
@@ -195,14 +204,15 @@ async function hookTools({ ctx, memory, terminal, hold }) {
         // Otherwise the tool exists only inside the host's JavaScript tool.
         options: { codemode: false },
         async execute(args, { sessionID, agent, messageID, id, signal }) {
-          if (hold.has(sessionID)) return { content: UNAVAILABLE };
-          /** @param {string} change The prompt shows the action alone, so the change is part of it. */
-          const ask = (change) =>
+          /** @type {(permission: string, change: string) => Promise<void>} */
+          const ask = (permission, change) =>
             ctx.permission.assert({
               sessionID,
               agent,
-              action: `${PERMISSION}: ${change}`,
+              // The prompt shows the action alone. The user's own rules must still match a tool's name.
+              action: permission === PERMISSION ? `${PERMISSION}: ${change}` : permission,
               resources: [change],
+              save: permission === PERMISSION ? undefined : ["*"],
               source: { type: "tool", messageID, id },
             });
           return { content: await runTool(memory, { name, args, chatId: sessionID, signal }, ask) };

@@ -1,5 +1,7 @@
 // Reads OpenCode 1.x's history.
 
+import { slimV1, withSubagents } from "../chat-history.js";
+
 /** @import { ClientV1, History } from "./history.js" */
 
 const PAGE = 200;
@@ -9,6 +11,25 @@ const PAGE = 200;
  * @returns {History}
  */
 export function historyV1(client) {
+  /**
+   * @param {string} sessionID
+   * @param {AbortSignal} signal
+   */
+  async function messagesOf(sessionID, signal) {
+    const newestFirst = [];
+    /** @type {string | undefined} */
+    let before;
+    do {
+      const page = await client.session.messages(
+        { sessionID, limit: PAGE, before },
+        { throwOnError: true, signal },
+      );
+      newestFirst.push(page.data.map(slimV1));
+      before = page.response.headers.get("x-next-cursor") ?? undefined;
+    } while (before);
+    return newestFirst.reverse().flat();
+  }
+
   return {
     // The cursor is a time, so it drops chats that share one at a page's edge. A longer page does not.
     async chats(signal) {
@@ -19,25 +40,7 @@ export function historyV1(client) {
       }
     },
 
-    async messages({ id: sessionID }, signal) {
-      const newestFirst = [];
-      /** @type {string | undefined} */
-      let before;
-      do {
-        const page = await client.session.messages(
-          { sessionID, limit: PAGE, before },
-          { throwOnError: true, signal },
-        );
-        newestFirst.push(
-          page.data.map(({ info: { id, role, time, parentID, summary }, parts }) => ({
-            info: { id, role, time, parentID, summary: summary === true },
-            parts: parts.filter((part) => part.type === "text"),
-          })),
-        );
-        before = page.response.headers.get("x-next-cursor") ?? undefined;
-      } while (before);
-      return newestFirst.reverse().flat();
-    },
+    messages: ({ id }, signal) => withSubagents((chat) => messagesOf(chat, signal), id),
 
     async templates(signal) {
       const { data } = await client.command.list({}, { throwOnError: true, signal });

@@ -1,5 +1,7 @@
 // Reads OpenCode 2.x's history.
 
+import { slimV2, withSubagents } from "../chat-history.js";
+
 /** @import { ClientV2, History, ListV2 } from "./history.js" */
 
 /** The most that the host gives. */
@@ -19,17 +21,8 @@ export function historyV2(client) {
       return heads.map((head) => ({ ...head, project: projects.get(head.projectID ?? "") }));
     },
 
-    messages: ({ id: sessionID }, signal) =>
-      all(client().message.list, { sessionID }, signal, ({ id, type, time, text, content, previous }) => {
-        return {
-          id,
-          type,
-          time,
-          previous,
-          text: type === "user" ? text : undefined,
-          content: content?.filter((part) => part.type === "text"),
-        };
-      }),
+    messages: ({ id }, signal) =>
+      withSubagents((sessionID) => all(client().message.list, { sessionID }, signal, slimV2), id),
   };
 }
 

@@ -1,5 +1,7 @@
 // OpenCode's history, in the form of its exports. The engine reads both generations' forms.
 
+import type { MessageV1, MessageV2 } from "../chat-history-types.js";
+
 export interface Head {
   id: string;
   projectID?: string;
@@ -8,22 +10,10 @@ export interface Head {
 export interface History {
   /** Every project's chats, without those of subagents. */
   chats(signal: AbortSignal): Promise<Head[]>;
-  /** Oldest first, without tool calls and attachments. */
+  /** Oldest first, and then its subagents'. */
   messages(chat: Head, signal: AbortSignal): Promise<object[]>;
   /** The slash commands' templates, which 1.x alone tells. Those that plugins add are in no file. */
   templates?(signal: AbortSignal): Promise<string[]>;
-}
-
-interface Part {
-  type: string;
-  text?: string;
-  synthetic?: boolean;
-  ignored?: boolean;
-}
-
-interface Info {
-  id: string;
-  time: object;
 }
 
 type CallV1<Input, Data> = (
@@ -35,10 +25,7 @@ export interface ClientV1 {
   command: { list: CallV1<object, { template: unknown }[]> };
   experimental: { session: { list: CallV1<object, Head[]> } };
   session: {
-    messages: CallV1<
-      object,
-      { info: Info & { role: string; parentID?: string; summary?: unknown }; parts: Part[] }[]
-    >;
+    messages: CallV1<object, MessageV1[]>;
   };
 }
 
@@ -49,7 +36,7 @@ export type ListV2<Item> = (
 
 export interface ClientV2 {
   session: { list: ListV2<Head> };
-  message: { list: ListV2<Info & { type: string; text?: string; content?: Part[]; previous?: unknown }> };
+  message: { list: ListV2<MessageV2> };
   project: {
     list(input: object, options: { signal: AbortSignal }): Promise<{ id: string; canonical: string }[]>;
   };

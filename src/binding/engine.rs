@@ -55,7 +55,8 @@ impl Engine {
     }
 
     /// What a model request carries. It never waits for the network. `prompts` are the ids of the
-    /// request's user messages, in order, and `model` is `provider/model`.
+    /// request's user messages, in order, `model` is `provider/model`, and `tools` are the `honcho_*` tools
+    /// that the host offers this agent.
     #[napi(catch_unwind, ts_return_type = "Promise<Injection>")]
     pub fn step<'e>(
         &self,
@@ -63,11 +64,48 @@ impl Engine {
         chat: Chat,
         prompts: Vec<String>,
         model: Option<String>,
+        tools: Option<Vec<String>>,
     ) -> Result<Object<'e>> {
-        promise(env, self.core.step(chat.into(), prompts, model).map(Injection::from))
+        promise(env, self.core.step(chat.into(), prompts, model, tools).map(Injection::from))
     }
 
-    /// The texts with every forgotten fact removed.
+    /// Learns a chat's secrets from its messages: a JSON list, in the form of the host's exports.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn read_history<'e>(&self, env: &'e Env, chat: Chat, messages: String) -> Result<Object<'e>> {
+        promise(env, self.core.read_history(&chat.into(), messages))
+    }
+
+    /// Call it before a fork's first prompt. `origins` are the chats that it may have been copied from.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn forked<'e>(&self, env: &'e Env, chat: String, origins: Vec<String>) -> Result<Object<'e>> {
+        promise(env, self.core.forked(chat, origins))
+    }
+
+    /// The person has undone the message `first` and all after it, or with null, has redone everything.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn undone<'e>(&self, env: &'e Env, chat: String, first: Option<String>) -> Result<Object<'e>> {
+        promise(env, self.core.undone(chat, first))
+    }
+
+    /// The host has removed a message for good, and `withLater`, all after it.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn message_removed<'e>(
+        &self,
+        env: &'e Env,
+        chat: String,
+        id: String,
+        with_later: Option<bool>,
+    ) -> Result<Object<'e>> {
+        promise(env, self.core.message_removed(chat, id, with_later == Some(true)))
+    }
+
+    /// A message of the host's own, such as the report of a subagent in the background.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn host_said<'e>(&self, env: &'e Env, chat: String, id: String, text: String) -> Result<Object<'e>> {
+        promise(env, self.core.host_said(&chat, &id, &text))
+    }
+
+    /// The texts with every forgotten fact removed, or null if they could not be checked.
     #[napi(catch_unwind, ts_return_type = "Promise<string[] | null>")]
     pub fn withhold<'e>(&self, env: &'e Env, texts: Vec<String>) -> Result<Object<'e>> {
         promise(env, self.core.clone().withhold(texts))
@@ -86,7 +124,12 @@ impl Engine {
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn tool_ran<'e>(&self, env: &'e Env, run: ToolRun) -> Result<Object<'e>> {
-        let call = activity::ToolCall { tool: run.tool, args: run.args, failed: run.failed };
+        let call = activity::ToolCall {
+            tool: run.tool,
+            args: run.args,
+            output: run.output.unwrap_or_default(),
+            failed: run.failed,
+        };
         promise(env, self.core.tool_ran(run.chat.into(), run.call_id, call))
     }
 

@@ -76,7 +76,7 @@ pub struct Prompt {
     /// The host's id for the message.
     pub id: String,
     pub parts: Vec<TextPart>,
-    /// The host does not say whether a slash command wrote this text.
+    /// The host does not say whether a slash command wrote this text, or which of it is attached files.
     pub may_be_expansion: Option<bool>,
     /// The host's name for this event.
     pub event: String,
@@ -120,6 +120,8 @@ pub struct ToolRun {
     pub tool: String,
     #[napi(ts_type = "unknown")]
     pub args: Value,
+    /// It is scanned for secrets, and never stored.
+    pub output: Option<String>,
     /// It threw, or exited with a status other than zero.
     pub failed: bool,
 }

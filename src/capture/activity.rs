@@ -40,14 +40,21 @@ const PATCH_HEADERS: [(&str, &str); 4] = [
     ("*** Delete File:", "Deleted"),
 ];
 
-/// A finished call of one of the host's tools. Its output is never looked at.
+/// A finished call of one of the host's tools. Its output is never stored.
 pub struct ToolCall {
     pub tool: String,
     pub args: Value,
+    pub output: String,
     pub failed: bool,
 }
 
 impl ToolCall {
+    /// Roughly. A file's whole content can be among them.
+    pub fn argument_bytes(&self) -> usize {
+        let fields = self.args.as_object().into_iter().flat_map(serde_json::Map::values);
+        fields.map(|value| value.as_str().map_or_else(|| value.to_string().len(), str::len)).sum()
+    }
+
     /// The first of these arguments that holds some text. The two OpenCode generations name them differently.
     fn argument(&self, names: &[&str]) -> Option<&str> {
         names
@@ -104,7 +111,7 @@ mod tests {
     use super::*;
 
     fn noted(tool: &str, args: Value, failed: bool) -> Option<String> {
-        note(&ToolCall { tool: tool.to_owned(), args, failed }, &Redactor::default())
+        note(&ToolCall { tool: tool.to_owned(), args, output: String::new(), failed }, &Redactor::default())
             .map(Redacted::into_string)
     }
 

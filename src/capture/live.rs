@@ -21,6 +21,13 @@ pub struct Turn {
     pub tool_calls: u32,
 }
 
+impl Turn {
+    /// The turn of the person's own chat.
+    pub fn root_id(&self) -> &str {
+        self.works_for.as_ref().unwrap_or(&self.id)
+    }
+}
+
 /// The text of one model step.
 pub struct Reply {
     /// The one that it began in, which another prompt may have overtaken.
@@ -81,6 +88,10 @@ impl LiveChats {
         turn
     }
 
+    pub fn latest_turn(&self, chat: &str) -> Option<Turn> {
+        self.0.lock().get(chat).map(|running| running.turn.clone())
+    }
+
     pub fn count_tool_call(&self, chat: Chat) -> Turn {
         let mut turn = self.open(chat, None);
         if let Some(running) = self.0.lock().get_mut(&turn.chat.id) {
@@ -90,7 +101,7 @@ impl LiveChats {
         turn
     }
 
-    /// A subagent answers the agent, not the user, so its text is not kept.
+    /// A subagent answers the agent, not the user, so only its final report is kept, as its parent's.
     pub fn add_text(&self, chat: &str, message_id: String, part_id: String, text: String) {
         let mut chats = self.0.lock();
         let Some(running) = chats.get_mut(chat).filter(|running| running.turn.chat.parent.is_none()) else {

@@ -2,15 +2,22 @@
 
 pub mod activity;
 pub mod expansions;
+mod injections;
 pub mod live;
+mod pastes;
+pub mod reports;
 pub mod text;
 
-use serde_json::{Value, json};
+use std::sync::Arc;
+
+use serde_json::json;
 
 use self::activity::ToolCall;
 use self::live::{Reply, Turn};
+use self::reports::Report;
 use crate::clock;
 use crate::context::consent::{self, Use};
+use crate::context::secrets::Known;
 use crate::context::{ContextLoader, ProjectContext};
 use crate::forget;
 use crate::index;
@@ -19,20 +26,29 @@ use crate::redact::Redacted;
 use crate::store::messages::{self, Kind, NewMessage};
 use crate::store::{Pending, chats};
 
-/// The incumbent's fields, which other readers of the workspace may filter on.
-fn metadata(turn: &Turn, event: &str) -> Value {
-    json!({ "source": "opencode", "event": event, "sessionId": turn.chat.id })
+/// Its metadata has the incumbent's fields, which other readers of the workspace may filter on.
+fn message(turn: &Turn, event: &str, id: String, kind: Kind, pieces: Vec<Redacted>) -> NewMessage {
+    let metadata = json!({ "source": "opencode", "event": event, "sessionId": turn.chat.id });
+    NewMessage {
+        id,
+        turn: turn.root_id().into(),
+        kind,
+        pieces,
+        pasted: Vec::new(),
+        metadata,
+        created_at: clock::now(),
+    }
 }
 
 /// Redacts text within the size limit, and tells the user of any other.
-pub fn admit(context: &ProjectContext, text: &str) -> Option<Redacted> {
+pub fn admit(context: &ProjectContext, known: &Arc<Known>, text: &str) -> Option<Redacted> {
     if text.len() > text::MAX_MESSAGE_BYTES {
         context
             .notices()
             .tell(Level::Warning, "A message was not remembered, because it is over the limit of 10 MB.");
         return None;
     }
-    Some(context.redactor.text(text))
+    Some(known.added_to(&context.redactor).text(text))
 }
 
 pub fn prompt(
@@ -42,18 +58,11 @@ pub fn prompt(
     text: &Redacted,
     created_at: i64,
 ) -> Pending<()> {
-    let (id, pieces) = (turn.id.clone(), text::pieces(text));
+    let (pieces, pasted) = text::prompt_pieces(text);
     save(
         context,
         turn,
-        NewMessage {
-            id,
-            turn: turn.id.clone(),
-            kind: Kind::Prompt,
-            pieces,
-            metadata: metadata(turn, event),
-            created_at,
-        },
+        NewMessage { pasted, created_at, ..message(turn, event, turn.id.clone(), Kind::Prompt, pieces) },
     )
 }
 
@@ -71,47 +80,58 @@ pub fn prompt_while_paused(loader: &ContextLoader, turn: Turn) -> Option<Pending
     })
 }
 
-pub fn reply(context: &ProjectContext, event: &str, reply: Reply) -> Option<Pending<()>> {
-    let turn = &reply.turn;
-    let pieces = text::pieces(&admit(context, &text::join(reply.texts()))?);
-    let mut metadata = metadata(turn, event);
-    metadata["messageId"] = json!(reply.id);
-    let message = NewMessage {
-        id: reply.id,
-        turn: turn.id.clone(),
-        kind: Kind::Reply,
-        pieces,
-        metadata,
-        created_at: clock::now(),
-    };
+pub fn reply(
+    context: &ProjectContext,
+    known: &Arc<Known>,
+    event: &str,
+    reply: &Reply,
+) -> Option<Pending<()>> {
+    agents_words(context, known, &reply.turn, event, &reply.id, &text::join(reply.texts()))
+}
+
+/// One from a subagent's own subagent reaches memory through the next report up.
+pub fn report(
+    context: &ProjectContext,
+    known: &Arc<Known>,
+    turn: &Turn,
+    report: &Report,
+) -> Option<Pending<()>> {
+    turn.chat
+        .parent
+        .is_none()
+        .then(|| agents_words(context, known, turn, "subagent.report", &report.id, &report.text))?
+}
+
+/// What cannot be checked against the chat's secrets is left to import, which has the whole history.
+fn agents_words(
+    context: &ProjectContext,
+    known: &Arc<Known>,
+    turn: &Turn,
+    event: &str,
+    id: &str,
+    text: &str,
+) -> Option<Pending<()>> {
+    let pieces = text::pieces(&admit(context, known, text).filter(|_| !known.is_blind())?);
+    let mut message = message(turn, event, id.into(), Kind::Reply, pieces);
+    message.metadata["messageId"] = json!(id);
     Some(save(context, turn, message))
 }
 
 /// Some providers number their calls from zero in every step, so a note's id counts within its turn.
 pub fn tool_note(
     context: &ProjectContext,
+    known: &Arc<Known>,
     turn: &Turn,
     call: &ToolCall,
     call_id: &str,
 ) -> Option<Pending<()>> {
     consent::in_project(&context.settings, &context.project, Use::SaveToolNote).ok()?;
-    let pieces = vec![activity::note(call, &context.redactor)?];
-    let mut metadata = metadata(turn, "tool.execute.after");
-    metadata["tool"] = json!(context.redactor.text(&call.tool));
-    metadata["callID"] = json!(call_id);
+    let note = activity::note(call, &known.added_to(&context.redactor)).filter(|_| !known.is_blind())?;
     let id = format!("{}/tool-{}", turn.id, turn.tool_calls);
-    Some(save(
-        context,
-        turn,
-        NewMessage {
-            id,
-            turn: turn.id.clone(),
-            kind: Kind::Tool,
-            pieces,
-            metadata,
-            created_at: clock::now(),
-        },
-    ))
+    let mut message = message(turn, "tool.execute.after", id, Kind::Tool, vec![note]);
+    message.metadata["tool"] = json!(context.redactor.text(&call.tool));
+    message.metadata["callID"] = json!(call_id);
+    Some(save(context, turn, message))
 }
 
 /// While memory is off a message leaves only its id, so that import skips it. The rest of a turn
@@ -119,7 +139,8 @@ pub fn tool_note(
 fn save(context: &ProjectContext, turn: &Turn, message: NewMessage) -> Pending<()> {
     let allowed = consent::in_project(&context.settings, &context.project, Use::Save).is_ok();
     let (target, turn) = (context.target(Some(&turn.chat.id)), turn.clone());
-    context.store().write_with_retry(message.pieces.iter().map(|piece| piece.len()).sum(), move |db| {
+    let bytes = message.pieces.iter().chain(&message.pasted).map(|piece| piece.len()).sum();
+    context.store().write_with_retry(bytes, move |db| {
         let began_off = |id: &String| chats::is_skipped(db, id);
         if allowed
             && consent::in_chat(db, &turn.chat)?.is_ok()
@@ -128,9 +149,8 @@ fn save(context: &ProjectContext, turn: &Turn, message: NewMessage) -> Pending<(
         {
             let resolved = target.find_or_create(db)?;
             chats::record(db, &turn.chat, &target.project)?;
-            let pieces = message.pieces.iter().map(|piece| {
-                forget::write::mask_in_request(db, turn.works_for.as_ref().unwrap_or(&turn.id), piece)
-            });
+            let pieces =
+                message.pieces.iter().map(|piece| forget::write::mask_in_request(db, turn.root_id(), piece));
             let message = NewMessage { pieces: pieces.collect::<Result<_, _>>()?, ..message.clone() };
             messages::insert(
                 db,

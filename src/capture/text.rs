@@ -1,7 +1,10 @@
 //! Which text of a message is remembered, and in what pieces. Live turns and import share this.
 
+use super::{injections, pastes};
+use crate::context::secrets::Evidence;
 use crate::honcho::MAX_MESSAGE_CHARS;
-use crate::redact::Redacted;
+use crate::redact::{Redacted, Redactor};
+use crate::text::count;
 
 pub const MAX_MESSAGE_BYTES: usize = 10 * 1024 * 1024;
 
@@ -13,6 +16,17 @@ pub struct Part {
     pub ignored: bool,
 }
 
+impl Part {
+    pub fn shown(text: String) -> Self {
+        Self { text, synthetic: false, ignored: false }
+    }
+
+    /// As a part of a prompt.
+    pub fn evidence(&self) -> Evidence<'_> {
+        if self.synthetic { Evidence::Output(&self.text) } else { Evidence::Prompt(&self.text) }
+    }
+}
+
 /// Joined as the incumbent joins them, so that import can recognise what it uploaded.
 pub fn join<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     texts.into_iter().map(str::trim).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
@@ -21,6 +35,27 @@ pub fn join<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
 /// What the author of a message wrote themselves.
 pub fn written(parts: &[Part]) -> String {
     join(parts.iter().filter(|part| !part.synthetic && !part.ignored).map(|part| part.text.as_str()))
+}
+
+/// What the person wrote of a prompt. Only on OpenCode 2.x may its text `hold_files`.
+pub fn typed(parts: &[Part], hold_files: bool) -> String {
+    let shown = parts.iter().filter(|part| !part.synthetic && !part.ignored).map(|part| part.text.trim());
+    let own = shown.map(|text| if hold_files { injections::without_attachments(text) } else { text });
+    join(own.map(injections::without_injections).collect::<Vec<_>>().iter().map(String::as_str))
+}
+
+/// A prompt in pieces: the person's words with a note in place of each paste, and the pastes.
+pub fn prompt_pieces(text: &Redacted) -> (Vec<Redacted>, Vec<Redacted>) {
+    let (mut own, mut pasted, mut copied) = (Vec::new(), Vec::new(), 0);
+    for span in pastes::find(text) {
+        let paste = text.slice(span.clone());
+        let note = format!("[{} pasted]\n", count(paste.lines().count(), "line"));
+        own.extend([text.slice(copied..span.start), Redactor::default().text(&note)]);
+        pasted.extend(pieces(&paste));
+        copied = span.end;
+    }
+    own.push(text.slice(copied..text.len()));
+    (pieces(&Redacted::join(&own, "")), pasted)
 }
 
 /// None when nothing is left, as of a prompt that was all private.

@@ -53,7 +53,7 @@ pub fn while_paused(loader: &ContextLoader) -> Result<(), Off> {
     if config.env().turns_memory_off() {
         return Err(Off::Everywhere);
     }
-    let last = || loader.last.lock().as_ref().map(|context| context.settings.clone());
+    let last = || loader.latest().map(|context| context.settings.clone());
     let Some(settings) = config.usable_part().ok().map(Arc::new).or_else(last) else { return Ok(()) };
     in_project(&settings, &loader.project(), Use::Save)
 }

@@ -2,6 +2,7 @@
 
 pub mod consent;
 mod health;
+pub mod secrets;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -132,6 +133,11 @@ impl ContextLoader {
         let context = Arc::new(ProjectContext { revision, ..self.preview(settings)? });
         self.services.notices.redact_with(context.redactor.clone());
         Ok(last.insert(context).clone())
+    }
+
+    /// What [`Self::load`] last gave, without a look at the file.
+    pub fn latest(&self) -> Option<Arc<ProjectContext>> {
+        self.last.lock().clone()
     }
 
     fn project(&self) -> Project {

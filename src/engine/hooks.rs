@@ -6,30 +6,33 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use rusqlite::Connection;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Engine;
 use super::lifecycle::is_on;
+use super::secrets::{Occasion, QUICK_SCAN_BYTES};
 use super::shell_env;
 use crate::capture;
 use crate::capture::activity::ToolCall;
 use crate::capture::expansions::Expansions;
-use crate::capture::live::Ended;
+use crate::capture::live::{Ended, Reply};
+use crate::capture::reports::Report;
 use crate::capture::text::{self, Part};
 use crate::config::WriteFrequency;
 use crate::context::ProjectContext;
-use crate::forget::Screen;
+use crate::context::secrets::{Evidence, Known};
+use crate::index;
 use crate::inject::Injection;
 use crate::store::chats::{self, Chat};
-use crate::store::forgotten;
-use crate::store::{Pending, StoreError};
-use futures_util::future::OptionFuture;
+use crate::store::{Pending, StoreError, undo};
 
 /// After this a write carries on behind the hook.
 const COMMIT_WAIT: Duration = Duration::from_millis(50);
 /// The longest that a hook waits for the store to answer a read.
-const READ_WAIT: Duration = Duration::from_secs(2);
+pub(super) const READ_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Prompt {
     pub chat: Chat,
@@ -46,8 +49,13 @@ impl Engine {
     pub fn prompt(self: &Arc<Self>, prompt: Prompt) -> impl Future<Output = ()> + use<> {
         let (engine, queued, began) = (self.clone(), self.events.join(), Instant::now());
         let turn = self.live.open(prompt.chat, Some(prompt.id));
+        let parts = Arc::new(prompt.parts);
+        let (bytes, scanned) = (parts.iter().map(|part| part.text.len()).sum(), parts.clone());
+        let known = self.learn(&turn.chat, Occasion::TurnStart, bytes, move |redactor| {
+            scanned.iter().map(|part| part.evidence().read(redactor)).collect()
+        });
         async move {
-            let ticket = queued.await;
+            let (known, ticket) = tokio::join!(known, queued);
             let Some(context) = engine.context() else {
                 let skipped = capture::prompt_while_paused(&engine.loader, turn);
                 drop(ticket);
@@ -61,10 +69,20 @@ impl Engine {
             if turn.chat.parent.is_some() {
                 return;
             }
-            let written = text::written(&prompt.parts);
-            let commands = || Expansions::of_project(context.services.config.env(), &context.project);
-            let command = prompt.may_be_expansion.then(|| commands().command(&written)).flatten();
-            let text = capture::admit(&context, &command.unwrap_or(written)).unwrap_or_default();
+            // On 1.x a subagent in the background reports in a prompt of the host's.
+            for part in parts.iter().filter(|part| part.synthetic) {
+                drop(
+                    Report::in_message(&turn.id, &part.text)
+                        .map(|report| capture::report(&context, &known, &turn, &report)),
+                );
+            }
+            let typed = text::typed(&parts, prompt.may_be_expansion);
+            let command = prompt.may_be_expansion.then(|| {
+                let commands = Expansions::of_project(context.services.config.env(), &context.project);
+                commands.command(&text::written(&parts)).or_else(|| commands.command(&typed))
+            });
+            let typed = command.flatten().map_or(typed, |command| text::typed(&[Part::shown(command)], true));
+            let text = capture::admit(&context, &known, &typed).unwrap_or_default();
             let saved = capture::prompt(&context, &turn, &prompt.event, &text, prompt.created_at);
             drop(ticket);
             engine.commit(saved).await;
@@ -109,31 +127,20 @@ impl Engine {
         chat: Chat,
         prompts: Vec<String>,
         model: Option<String>,
+        tools: Option<Vec<String>>,
     ) -> impl Future<Output = Injection> + use<> {
         if let Some(model) = model {
             self.loader.services.caller.use_model(model);
         }
         self.live.open(chat.clone(), None);
         let recalled = self.read(|engine, context| async move {
-            engine.injector.for_step(&context, &chat, &prompts, None).await
+            engine.injector.for_step(&context, &chat, &prompts, tools.as_deref()).await
         });
         let engine = self.clone();
         async move {
-            let (recalled, withholding) = tokio::join!(recalled, engine.read_store(forgotten::exists));
-            Injection { withholding: withholding.unwrap_or(false), ..recalled.unwrap_or_default() }
+            let (recalled, withholding) = tokio::join!(recalled, engine.must_withhold());
+            Injection { withholding, ..recalled.unwrap_or_default() }
         }
-    }
-
-    /// A read that needs no settings, so it works while memory is off or paused. It creates no store.
-    async fn read_store<T: Send + 'static>(&self, read: fn(&Connection) -> rusqlite::Result<T>) -> Option<T> {
-        let store = Some(&self.loader.services.store).filter(|store| store.path().exists())?;
-        timeout(READ_WAIT, store.unless_upgrading(Instant::now(), store.read(read))).await.ok()??.ok()
-    }
-
-    /// `texts` from a chat's history, without what has been forgotten.
-    pub async fn withhold(self: Arc<Self>, texts: Vec<String>) -> Option<Vec<String>> {
-        let screen = self.read_store(Screen::load).await?;
-        Some(texts.into_iter().map(|text| screen.mask_history(text)).collect())
     }
 
     pub fn compacting(self: &Arc<Self>, chat: Chat) -> impl Future<Output = Option<Option<String>>> + use<> {
@@ -152,15 +159,16 @@ impl Engine {
         }
     }
 
-    /// Stores whatever `capture` makes of an event, in its turn.
-    fn write<F>(self: &Arc<Self>, capture: F) -> impl Future<Output = ()> + use<F>
+    /// Stores whatever `capture` makes of an event, in its turn, once its chat's secrets are `known`.
+    fn write<K, F>(self: &Arc<Self>, known: K, capture: F) -> impl Future<Output = ()> + use<K, F>
     where
-        F: FnOnce(&ProjectContext) -> Option<Pending<()>>,
+        K: Future<Output = Arc<Known>>,
+        F: FnOnce(&ProjectContext, &Arc<Known>) -> Option<Pending<()>>,
     {
         let (engine, queued) = (self.clone(), self.events.join());
         async move {
-            let ticket = queued.await;
-            if let Some(saved) = engine.context().and_then(|context| capture(&context)) {
+            let (known, ticket) = tokio::join!(known, queued);
+            if let Some(saved) = engine.context().and_then(|context| capture(&context, &known)) {
                 drop(ticket);
                 engine.commit(saved).await;
             }
@@ -173,8 +181,44 @@ impl Engine {
         call_id: String,
         call: ToolCall,
     ) -> impl Future<Output = ()> + use<> {
-        let turn = self.live.count_tool_call(chat);
-        self.write(move |context| capture::tool_note(context, &turn, &call, &call_id))
+        let (turn, call) = (self.live.count_tool_call(chat), Arc::new(call));
+        let (bytes, scanned) = (call.output.len(), call.clone());
+        let known = self.learn(&turn.chat, Occasion::InTurn, bytes, move |redactor| {
+            vec![Evidence::Output(&scanned.output).read(redactor)]
+        });
+        let (chat, scanned) = (turn.chat.clone(), call.clone());
+        let stored = self.write(known, move |context, known| {
+            let note = capture::tool_note(context, known, &turn, &call, &call_id);
+            let report = Report::of_call(&call, &call_id);
+            report.and_then(|report| capture::report(context, known, &turn, &report)).or(note)
+        });
+        // The call's own note is redacted without these, so the hook need not wait for them.
+        let arguments = self.learn(&chat, Occasion::InTurn, scanned.argument_bytes(), move |redactor| {
+            vec![Evidence::Arguments(&scanned.args).read(redactor)]
+        });
+        async move {
+            tokio::spawn(arguments);
+            if bytes < QUICK_SCAN_BYTES { stored.await } else { drop(tokio::spawn(stored)) }
+        }
+    }
+
+    pub fn host_said(self: &Arc<Self>, chat: &str, id: &str, text: &str) -> impl Future<Output = ()> + use<> {
+        let reported = self.live.latest_turn(chat).zip(Report::in_message(id, text));
+        let stored = reported.map(|(turn, report)| {
+            let known = self.learn_from_replies(&turn.chat, report.text.clone());
+            self.write(known, move |context, known| capture::report(context, known, &turn, &report))
+        });
+        OptionFuture::from(stored).map(drop)
+    }
+
+    fn learn_from_replies(
+        self: &Arc<Self>,
+        chat: &Chat,
+        text: String,
+    ) -> impl Future<Output = Arc<Known>> + use<> {
+        self.learn(chat, Occasion::InTurn, text.len(), move |redactor| {
+            vec![Evidence::Output(&text).read(redactor)]
+        })
     }
 
     pub fn reply_text(&self, chat: &str, message_id: String, part_id: String, text: String) {
@@ -187,17 +231,24 @@ impl Engine {
         message_id: &str,
         event: String,
     ) -> impl Future<Output = ()> + use<> {
-        let reply = self.live.take_reply(chat, message_id);
-        self.write(move |context| reply.and_then(|reply| capture::reply(context, &event, reply)))
+        let stored = self.live.take_reply(chat, message_id).map(|reply| {
+            let known = self.learn_from_replies(&reply.turn.chat, text::join(reply.texts()));
+            self.write(known, move |context, known| capture::reply(context, known, &event, &reply))
+        });
+        OptionFuture::from(stored).map(drop)
     }
 
     pub fn turn_ended(self: &Arc<Self>, chat: &str, event: String) -> impl Future<Output = ()> + use<> {
-        let (ended, engine) = (self.live.end(chat), self.clone());
-        self.write(move |context| {
-            let Ended { turn, replies, count } = ended?;
+        OptionFuture::from(self.live.end(chat).map(|ended| self.finish_turn(ended, event))).map(drop)
+    }
+
+    fn finish_turn(self: &Arc<Self>, ended: Ended, event: String) -> impl Future<Output = ()> + use<> {
+        let (Ended { turn, replies, count }, engine) = (ended, self.clone());
+        let known = self.learn_from_replies(&turn.chat, text::join(replies.iter().flat_map(Reply::texts)));
+        self.write(known, move |context, known| {
             engine.injector.end_turn(&turn.chat.id);
             let saved: Vec<_> =
-                replies.into_iter().filter_map(|reply| capture::reply(context, &event, reply)).collect();
+                replies.iter().filter_map(|reply| capture::reply(context, known, &event, reply)).collect();
             let due = match context.settings.write_frequency {
                 WriteFrequency::Async | WriteFrequency::Session => false,
                 WriteFrequency::Turn => true,
@@ -210,17 +261,56 @@ impl Engine {
         })
     }
 
-    /// It works while memory is paused or off, too.
-    pub fn chat_deleted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
+    /// The fork's switch is in the store when this returns.
+    pub fn forked(self: &Arc<Self>, chat: String, origins: Vec<String>) -> impl Future<Output = ()> + use<> {
         let (engine, queued) = (self.clone(), self.events.join());
+        async move {
+            let ticket = queued.await;
+            let inherited = engine
+                .loader
+                .services
+                .store
+                .write_with_retry(0, move |db| chats::inherit(db, &chat, &origins));
+            drop(ticket);
+            let _ = inherited.await;
+        }
+    }
+
+    pub fn undone(self: &Arc<Self>, chat: String, first: Option<String>) -> impl Future<Output = ()> + use<> {
+        self.amend(false, move |db| {
+            undo::move_to(db, &chat, first.as_deref())?;
+            index::update(db).map(drop)
+        })
+    }
+
+    pub fn message_removed(
+        self: &Arc<Self>,
+        chat: String,
+        id: String,
+        with_later: bool,
+    ) -> impl Future<Output = ()> + use<> {
+        self.amend(true, move |db| undo::remove(db, &chat, &id, with_later))
+    }
+
+    pub fn chat_deleted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
         self.live.remove(&chat);
+        self.secrets.take(&chat);
+        self.amend(true, move |db| chats::delete(db, &chat))
+    }
+
+    /// Changes what is stored already. It works while memory is paused or off, too.
+    fn amend<F>(self: &Arc<Self>, erases: bool, change: F) -> impl Future<Output = ()> + use<F>
+    where
+        F: Fn(&Connection) -> rusqlite::Result<()> + Send + 'static,
+    {
+        let (engine, queued) = (self.clone(), self.events.join());
         async move {
             let _ticket = queued.await;
             let store = &engine.loader.services.store;
-            if store.path().exists() {
-                let deleted = store.write_with_retry(0, move |db| chats::delete(db, &chat));
-                drop(store.erase_deleted());
-                let _ = timeout(COMMIT_WAIT, deleted).await;
+            if store.path().exists() || store.is_written_to() {
+                let changed = store.write_with_retry(0, change);
+                drop(erases.then(|| store.erase_deleted()));
+                engine.commit(changed).await;
             }
         }
     }

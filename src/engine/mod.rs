@@ -4,10 +4,13 @@ mod event_queue;
 mod hooks;
 mod lifecycle;
 mod migration;
+mod secrets;
 pub mod shell_env;
+mod withholding;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Once};
 
 pub use hooks::Prompt;
@@ -19,6 +22,7 @@ use crate::capture::live::LiveChats;
 use crate::clock::Pace;
 use crate::config::{Config, Environment};
 
+use crate::context::secrets::ChatSecrets;
 use crate::context::{ContextLoader, Health, Paused, ProjectContext, Services};
 use crate::honcho::Caller;
 use crate::inject::Injector;
@@ -47,6 +51,10 @@ pub struct Engine {
     injector: Injector,
     live: LiveChats,
     events: EventQueue,
+    scans: EventQueue,
+    secrets: ChatSecrets,
+    /// The last look for forgotten facts got no answer in time.
+    store_is_silent: AtomicBool,
     tool_calls: Mutex<HashMap<String, CancellationToken>>,
     awake: Once,
     pub stop: CancellationToken,
@@ -74,6 +82,9 @@ impl Engine {
             injector: Injector::new(loader.clone(), stop.clone()),
             live: LiveChats::default(),
             events: EventQueue::default(),
+            scans: EventQueue::default(),
+            secrets: ChatSecrets::default(),
+            store_is_silent: AtomicBool::default(),
             tool_calls: Mutex::default(),
             awake: Once::new(),
             loader,
@@ -108,10 +119,15 @@ impl Engine {
     }
 
     /// `id` is what [`Self::cancel_tool`] takes.
-    pub fn call_tool(self: &Arc<Self>, id: String, call: Call) -> impl Future<Output = Outcome> + use<> {
+    pub fn call_tool(self: &Arc<Self>, id: String, mut call: Call) -> impl Future<Output = Outcome> + use<> {
         let (engine, cancel) = (self.clone(), self.stop.child_token());
         self.tool_calls.lock().insert(id.clone(), cancel.clone());
+        let known = self.known(&call.chat);
         async move {
+            let known = known.await;
+            if let Ok(context) = engine.loader.load() {
+                call.redact_wording(&known.added_to(&context.redactor));
+            }
             let toolbox = Toolbox { loader: engine.loader.clone(), sender: engine.sender.clone() };
             let outcome = cancel.run_until_cancelled(Box::pin(toolbox.call(&call))).await;
             engine.tool_calls.lock().remove(&id);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::matching::Original;
 use super::sources::opencode::transcript::{Head, Message, Said};
 use crate::capture::expansions::Expansions;
+use crate::capture::reports::Report;
 use crate::capture::text;
 use crate::store::messages::Kind;
 
@@ -22,7 +23,7 @@ pub enum Verdict {
     Rewritten,
     /// Said while memory was off, forgotten, a subagent's, or a fork's copy.
     Barred,
-    /// Live capture, or a later export, will have the whole of it.
+    /// Live capture, or a later export, will have the whole of it. Or it is undone, and may be redone.
     Streaming,
 }
 
@@ -51,17 +52,19 @@ enum Turn {
 }
 
 impl Classifier<'_> {
-    pub fn classify(&self, messages: Vec<Message>) -> Vec<Classified> {
+    pub fn classify(&self, messages: &[Message]) -> Vec<Classified> {
         let (mut classified, mut turn, mut last_move) = (Vec::<Classified>::new(), Turn::Ordinary, 0);
         let last_reply = messages.iter().rposition(|message| matches!(message, Message::Reply(_)));
-        for (at, message) in messages.into_iter().enumerate() {
-            let is_skipped = message.ids().any(|id| self.skipped.contains(id));
+        let mut is_undone = false;
+        for (at, message) in messages.iter().enumerate() {
+            let is_own = !matches!(message, Message::Other(_));
             let (kind, said) = match message {
                 Message::Prompt(said) => (Kind::Prompt, said),
-                Message::Reply(said) => (Kind::Reply, said),
+                // Of the host's own messages, only a subagent's report is kept.
+                Message::Reply(said) | Message::Other(said) => (Kind::Reply, said),
                 Message::MovedFrom(directory) => {
                     let there = &mut classified[last_move..];
-                    if (self.is_excluded)(&directory) {
+                    if (self.is_excluded)(directory) {
                         there
                             .iter_mut()
                             .filter(|m| m.verdict != Verdict::Nothing)
@@ -70,41 +73,69 @@ impl Classifier<'_> {
                     last_move = classified.len();
                     continue;
                 }
-                Message::Other => continue,
+                Message::Subagent(_) => continue,
             };
-            let written = text::written(&said.parts);
+            let is_skipped = [&said.id].into_iter().chain(&said.answers).any(|id| self.skipped.contains(id));
+            is_undone |= self.head.undone_from.as_ref() == Some(&said.id);
+            let written = if is_own { text::written(&said.parts) } else { String::new() };
             // The host's own prompts, such as "continue" after a compaction, carry a turn on.
             if kind == Kind::Prompt && (is_skipped || !written.is_empty()) {
                 turn = match written.as_str() {
                     _ if is_skipped => Turn::Off,
-                    prompt if is_stray(prompt) => Turn::Stray,
+                    prompt if is_stray(prompt) || is_stray(&text::typed(&said.parts, false)) => Turn::Stray,
                     _ => Turn::Ordinary,
                 };
             }
             let may_go_on =
                 said.created_at > self.now - LONGEST_REPLY || self.head.is_exported && Some(at) == last_reply;
-            let verdict = if said.is_unfinished && may_go_on {
+            let turn = if is_skipped { Turn::Off } else { turn };
+            for Report { id, text } in said.reports() {
+                let turn = if self.skipped.contains(&id) { Turn::Off } else { turn };
+                let verdict =
+                    if is_undone { Verdict::Streaming } else { self.judge(Kind::Reply, said, &text, turn) };
+                let (kind, created_at) = (Kind::Reply, said.created_at);
+                classified.push(Classified {
+                    id,
+                    kind,
+                    created_at,
+                    verdict,
+                    original: Original::new(kind, created_at, &[]),
+                });
+            }
+            let verdict = if is_undone || said.is_unfinished && may_go_on {
                 Verdict::Streaming
             } else {
-                self.judge(kind, &said, written, if is_skipped { Turn::Off } else { turn })
+                self.judge(kind, said, &written, turn)
             };
-            let original = Original::new(kind, said.created_at, &said.parts);
-            classified.push(Classified { id: said.id, kind, created_at: said.created_at, verdict, original });
+            let original = Original::new(kind, said.created_at, if is_own { &said.parts } else { &[] });
+            classified.push(Classified {
+                id: said.id.clone(),
+                kind,
+                created_at: said.created_at,
+                verdict,
+                original,
+            });
         }
         classified
     }
 
-    fn judge(&self, kind: Kind, said: &Said, written: String, turn: Turn) -> Verdict {
-        if written.is_empty() || said.is_summary {
+    fn judge(&self, kind: Kind, said: &Said, written: &str, turn: Turn) -> Verdict {
+        let own = if kind == Kind::Prompt {
+            text::typed(&said.parts, self.head.is_of_2x)
+        } else {
+            written.to_owned()
+        };
+        if own.is_empty() || said.is_summary {
             Verdict::Nothing
         } else if turn == Turn::Off || self.head.parent.is_some() || self.head.has_copied(said) {
             Verdict::Barred
         } else if turn == Turn::Stray
-            || kind == Kind::Prompt && self.commands.iter().any(|known| known.wrote(&written))
+            || kind == Kind::Prompt
+                && self.commands.iter().any(|known| known.wrote(written) || known.wrote(&own))
         {
             Verdict::Rewritten
         } else {
-            Verdict::Written(written)
+            Verdict::Written(own)
         }
     }
 }
@@ -218,7 +249,7 @@ mod tests {
             now: NOW,
         };
         for (case, messages, expected) in cases {
-            let classified = classifier.classify(serde_json::from_value(messages.into()).unwrap());
+            let classified = classifier.classify(&serde_json::from_value::<Vec<_>>(messages.into()).unwrap());
             assert_eq!(
                 classified.into_iter().map(|message| message.verdict).collect::<Vec<_>>(),
                 expected,

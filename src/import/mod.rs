@@ -7,6 +7,7 @@
 mod classify;
 mod conclusion_projects;
 mod conclusions;
+mod forks;
 mod matching;
 mod pass;
 mod pending;

@@ -12,6 +12,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::classify::Classifier;
+use super::forks::Forks;
 use super::plan::{Action, Draft, Plan, Rules};
 use super::progress::Progress;
 use super::provenance::Provenance;
@@ -25,12 +26,14 @@ use super::{Confirmed, ImportRequest, PinnedContext, Stop, conclusions, off_thre
 use crate::capture::expansions::Expansions;
 use crate::clock;
 use crate::context::consent::{self, Use};
+use crate::context::secrets::{Known, Novelty};
 use crate::context::{ContextLoader, ProjectContext};
 use crate::forget::Screen;
 use crate::identity::Project;
 use crate::memory::MemoryError;
+use crate::redact::Redactor;
 use crate::sender::Sender;
-use crate::store::chats::Chat;
+use crate::store::chats::{self, Chat};
 use crate::store::import as stored;
 
 const DIRECTORIES_REMEMBERED: usize = 32;
@@ -46,6 +49,7 @@ pub struct Import {
     /// By directory.
     commands: LruCache<PathBuf, Arc<Expansions>>,
     remote_copies: RemoteCopies,
+    forks: Forks,
     projects: BTreeMap<PathBuf, ProjectSummary>,
     summary: Summary,
     progress: watch::Sender<Progress>,
@@ -105,6 +109,7 @@ impl Import {
             hosts_commands: Arc::new(Expansions::new(&templates)),
             commands: LruCache::new(DIRECTORIES_REMEMBERED),
             remote_copies: RemoteCopies::default(),
+            forks: Forks::default(),
             projects: BTreeMap::new(),
             progress: watch::Sender::new(progress),
             cancel: CancellationToken::new(),
@@ -224,16 +229,16 @@ impl Import {
         let ids = messages.iter().flat_map(Message::ids).collect();
         let read = context.store().read(move |db| {
             let destination = destination.find(db)?;
-            let is_private = consent::in_chat(db, &chat)?.is_err();
             Ok((
-                is_private,
+                (chats::is_settled(db, &chat.id)?, chats::all_private(db)?),
                 stored::skipped(db, &ids)?,
                 stored::pieces(db, destination, &chat.id, &ids)?,
                 Screen::load(db)?,
                 target.find(db)?.project,
             ))
         });
-        let (is_private, skipped, pieces, screen, project) = read.await?;
+        let ((is_settled, private), skipped, pieces, screen, project) = read.await?;
+        let is_private = self.forks.is_private(&route.head, &messages, is_settled, &private);
         let rules = Rules {
             period: self.period.clone(),
             is_excluded: is_private || route.is_excluded(&context),
@@ -247,7 +252,7 @@ impl Import {
         self.commands.insert(route.head.directory.clone(), in_project.clone());
         let commands = [in_project, self.hosts_commands.clone()];
         let (head, settings) = (route.head.clone(), context.settings.clone());
-        let draft = off_thread(move || {
+        let (draft, messages) = off_thread(move || {
             let is_excluded =
                 &|directory: &Path| Project::locate(directory, directory).is_excluded(&settings);
             let classifier = Classifier {
@@ -257,7 +262,7 @@ impl Import {
                 is_excluded,
                 now: clock::now(),
             };
-            Draft::new(classifier.classify(messages), pieces, &rules)
+            (Draft::new(classifier.classify(&messages), pieces, &rules), messages)
         })
         .await;
         let copies = if draft.is_settled() {
@@ -270,9 +275,15 @@ impl Import {
             self.remote_copies.take(&context, route.head.whole_chat(), coming).await?
         };
         let chat = route.head.whole_chat().to_owned();
-        Ok(provenance.stamp(
-            off_thread(move || draft.decide(&chat, &copies, &context.redactor, &screen, project)).await,
-        ))
+        let plan = off_thread(move || {
+            let redactor = if draft.is_settled() {
+                context.redactor.clone()
+            } else {
+                with_secrets_of(&messages, &context.redactor)
+            };
+            draft.decide(&chat, &copies, &redactor, &screen, project)
+        });
+        Ok(provenance.stamp(plan.await))
     }
 
     fn count(&mut self, context: &ProjectContext, route: &Route, claims: &Claims, plan: &Plan) {
@@ -308,4 +319,13 @@ impl Import {
         self.summary.only_in_honcho +=
             plan.steps.iter().filter(|step| step.action == Action::Store && !step.is_new()).count();
     }
+}
+
+/// What is found anywhere in a chat is redacted all through it.
+fn with_secrets_of(messages: &[Message], redactor: &Redactor) -> Redactor {
+    let mut known = Known::default();
+    for message in messages {
+        known.learn(&message.secrets(redactor), Novelty::InHistory);
+    }
+    Arc::new(known).added_to(redactor)
 }

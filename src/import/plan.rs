@@ -11,7 +11,7 @@ use super::remote_copies::{Copies, Found, IMPORTED_CHAT_FIELD};
 use super::summary::Tally;
 use crate::capture::text::{self, MAX_MESSAGE_BYTES, Part};
 use crate::forget::{Screen, Source, TurnTopics, is_spent};
-use crate::redact::Redactor;
+use crate::redact::{Redacted, Redactor};
 use crate::store::State;
 use crate::store::import::Piece;
 use crate::store::messages::{self, Kind, NewMessage};
@@ -170,6 +170,12 @@ impl Draft {
                     (if is_gone { Vec::new() } else { text::pieces(&rest) }, secrets)
                 }
             };
+            let (pieces, pasted) = match (kind, action) {
+                (Kind::Prompt, Action::Store | Action::Replace) => {
+                    text::prompt_pieces(&Redacted::join(&pieces, ""))
+                }
+                _ => (pieces, Vec::new()),
+            };
             plan.has_oversized |= written.len() > MAX_MESSAGE_BYTES;
             if pieces.is_empty() {
                 plan.tally.messages.excluded += 1;
@@ -193,7 +199,7 @@ impl Draft {
             metadata["backfill"] = json!(true);
             let step = Step {
                 action,
-                message: NewMessage { id, turn, kind, pieces, metadata, created_at },
+                message: NewMessage { id, turn, kind, pieces, pasted, metadata, created_at },
                 branch,
                 found,
             };

@@ -223,6 +223,7 @@ impl Database {
             let transaction = Transaction::new_unchecked(&connection, TransactionBehavior::Immediate)?;
             transaction.execute_batch(migration)?;
             (self.shared.finish_migration)(&transaction, version)?;
+            super::private_marks::reconcile(&transaction)?;
             transaction.pragma_update(None, "user_version", version)?;
             transaction.commit()?;
         }

@@ -67,7 +67,7 @@ pub struct Piece {
 /// Those of `chat`, and those of the messages in the JSON list `ids`, which a fork may share with
 /// another chat. In the order in which they were stored.
 pub fn pieces(db: &Connection, destination: i64, chat: &str, ids: &Value) -> Sql<Vec<Piece>> {
-    let sql = "SELECT key, kind, state, created_at, branch, attempted_at IS NOT NULL,
+    let sql = "SELECT key, kind, iif(hidden_by = 'undo', 'dropped', state), created_at, branch, attempted_at IS NOT NULL,
                iif(state = 'local', metadata, 'null'), iif(state = 'delivered', '', ifnull(content, ''))
                FROM messages WHERE id IN (
                  SELECT id FROM messages WHERE chat = ?2 AND +destination = ?1

@@ -29,6 +29,8 @@ pub struct NewMessage {
     pub turn: String,
     pub kind: Kind,
     pub pieces: Vec<Redacted>,
+    /// The bulk that was pasted into a prompt. It can be searched for here, and is never sent.
+    pub pasted: Vec<Redacted>,
     pub metadata: Value,
     pub created_at: i64,
 }
@@ -74,10 +76,16 @@ pub fn insert(
             message.turn
         ];
         if db.run(sql, row)? == 0 {
-            break;
+            return Ok(());
         }
     }
-    Ok(())
+    if message.pasted.is_empty() {
+        return Ok(());
+    }
+    // Like a tool's output it is nobody's words, and not worth recalling unasked.
+    let (id, pieces) = (format!("{}/paste", message.id), message.pasted.clone());
+    let paste = NewMessage { id, kind: Kind::Tool, pieces, pasted: Vec::new(), ..message.clone() };
+    insert(db, target, resolved, chat, &paste, State::Dropped)
 }
 
 #[derive(Clone)]
@@ -252,10 +260,13 @@ pub fn rewrite(db: &Connection, id: i64, shown: &Redacted, whole: &Redacted, is_
     db.run(sql, params![id, shown, whole, is_empty]).map(drop)
 }
 
-/// Removes the text, and withdraws the message if it has not been sent.
+/// Removes the text, with a prompt's paste, and withdraws the message if it has not been sent.
 pub fn erase(db: &Connection, id: i64) -> Sql<()> {
     let sql = "UPDATE messages SET content = NULL, unhidden = NULL, metadata = '{}',
-               state = iif(state = 'delivered', state, 'dropped') WHERE id = ?1";
+               state = iif(state = 'delivered', state, 'dropped') WHERE id IN
+               (SELECT ?1 UNION ALL SELECT paste.id FROM messages AS prompt, messages AS paste
+                WHERE prompt.id = ?1 AND prompt.kind = 'prompt' AND paste.destination = prompt.destination
+                AND paste.key > prompt.turn || '/paste:' AND paste.key < prompt.turn || '/paste;')";
     db.run(sql, [id]).map(drop)
 }
 

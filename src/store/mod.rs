@@ -11,6 +11,7 @@ pub mod injected;
 pub mod local_id;
 pub mod messages;
 pub mod outbox;
+mod private_marks;
 pub mod profiles;
 mod projects;
 pub mod purge;
@@ -20,6 +21,7 @@ mod salvage;
 pub mod terms;
 #[cfg(test)]
 pub mod tests;
+pub mod undo;
 mod worker;
 
 use std::path::{Path, PathBuf};
@@ -88,6 +90,17 @@ impl Store {
             result = work => Some(result),
             () = upgrading => None,
         }
+    }
+
+    /// A read of a file that [`Self::read`] cannot use, as one of another format. It changes nothing.
+    pub async fn peek<T: Send + 'static>(&self, work: fn(&Connection) -> Sql<T>) -> Option<T> {
+        let path = self.path().to_owned();
+        let read = tokio::task::spawn_blocking(move || {
+            let db = Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            db.busy_timeout(std::time::Duration::ZERO)?;
+            work(&db)
+        });
+        read.await.ok()?.ok()
     }
 
     /// Whether this process has asked for any write.

@@ -92,7 +92,8 @@ pub struct Selection {
 
 // Repeating the index's own condition is what lets SQLite use it.
 const SELECTED: &str = "state <> 'delivered' AND state = 'queued' AND destination = ?1 AND id <= ?2
-                        AND (?3 OR kind <> 'tool') AND chat NOT IN (SELECT value FROM json_each(?4))";
+                        AND hidden_by IS NOT 'undo' AND (?3 OR kind <> 'tool')
+                        AND chat NOT IN (SELECT value FROM json_each(?4))";
 /// A chat that is made private keeps what it has not sent yet.
 pub(super) const PRIVATE_CHATS: &str =
     "SELECT id FROM private_chats UNION ALL SELECT id FROM chats WHERE parent IN private_chats";
@@ -226,6 +227,8 @@ pub fn backlog(db: &Connection, destination: &Destination) -> Sql<Backlog> {
         "SELECT state, destination = ?1, count FROM undelivered_counts
          UNION ALL SELECT state, destination = ?1, -count(*) FROM messages WHERE chat IN ({PRIVATE_CHATS})
            GROUP BY +state, destination
+         UNION ALL SELECT state, destination = ?1, -count(*) FROM messages WHERE hidden_by = 'undo'
+           AND chat NOT IN ({PRIVATE_CHATS}) GROUP BY +state, destination
          UNION ALL SELECT state, destination = ?1, count(*) FROM facts WHERE destination IN (SELECT id FROM destinations)
            AND state IN ('local', 'queued', 'set_aside') AND {MAY_LEAVE} GROUP BY destination, state
          UNION ALL SELECT 'queued', 1, count(*) FROM facts WHERE destination = ?1 AND delete_at IS NOT NULL

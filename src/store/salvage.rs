@@ -38,8 +38,10 @@ fn copy_table(old: &Connection, fresh: &Connection, table: &str) -> Sql<()> {
         columns.iter_mut().filter(|name| **name == earlier).for_each(|name| *name = now);
     }
     let (names, count) = (columns.join("\", \""), columns.len());
-    let mut insert = fresh
-        .prepare(&format!("INSERT INTO {table} (\"{names}\") VALUES ({})", vec!["?"; count].join(",")))?;
+    let mut insert = fresh.prepare(&format!(
+        "INSERT OR IGNORE INTO {table} (\"{names}\") VALUES ({})",
+        vec!["?"; count].join(",")
+    ))?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
         let values: Sql<Vec<Value>> = (0..count).map(|column| row.get(column)).collect();

@@ -58,6 +58,7 @@ fn target(home: &Path, path: &str, remote: Option<&str>) -> SessionTarget {
 fn say(db: &Connection, target: &SessionTarget, id: &str, text: &str) {
     let pieces = vec![Redactor::default().text(text)];
     let message = NewMessage {
+        pasted: Vec::new(),
         id: id.into(),
         turn: id.into(),
         kind: Kind::Prompt,

@@ -7,6 +7,7 @@ pub mod terms;
 mod wording;
 
 pub use printable::{printable, shortened};
+pub use stop_words::is_stop_word;
 pub use wording::{count, sentence};
 
 /// One short sentence that asks, and so tells little.

@@ -17,9 +17,13 @@ use self::definitions::{Definition, Tool};
 use crate::config::Settings;
 use crate::context::ContextLoader;
 use crate::memory::{Author, Memory, MemoryError, Result};
+use crate::redact::Redactor;
 use crate::sender::Sender;
 use crate::store::chats::Chat;
 use crate::view::status::Status;
+
+/// The arguments that hold the model's own words.
+const WORDING: [&str; 3] = ["content", "query", "card"];
 
 pub struct Call {
     pub name: String,
@@ -27,6 +31,25 @@ pub struct Call {
     pub chat: Chat,
     /// What the person has just approved in the host's own prompt. The model cannot set this.
     pub approved: Option<String>,
+}
+
+impl Call {
+    /// Takes the chat's own secrets out of what the model would save or ask.
+    pub fn redact_wording(&mut self, redactor: &Redactor) {
+        fn redact(value: &mut Value, is_wording: bool, redactor: &Redactor) {
+            match value {
+                Value::String(text) if is_wording => *text = redactor.text(text).into_string(),
+                Value::Array(items) => items.iter_mut().for_each(|item| redact(item, is_wording, redactor)),
+                Value::Object(fields) => {
+                    fields
+                        .iter_mut()
+                        .for_each(|(name, value)| redact(value, WORDING.contains(&name.as_str()), redactor));
+                }
+                _ => {}
+            }
+        }
+        redact(&mut self.arguments, false, redactor);
+    }
 }
 
 pub enum Outcome {

@@ -184,3 +184,14 @@ END;
 CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
     DELETE FROM conclusion_terms WHERE rowid = old.id;
 END;
+
+CREATE INDEX messages_undone ON messages (chat) WHERE hidden_by = 'undo';
+-- Chats that no longer take their switch from the chat that they were forked from.
+CREATE TABLE settled_forks (id TEXT PRIMARY KEY) WITHOUT ROWID;
+-- How many of a chat's secrets have each length and mix of letters, digits and signs. No secret, and no hash of one.
+CREATE TABLE secret_shapes (
+    chat TEXT NOT NULL,
+    shape INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (chat, shape)
+) WITHOUT ROWID;

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::sync::LazyLock;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use regex::{Captures, Regex};
 use serde_json::Value;
+
+use crate::import::sources::json;
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 /// A line with images or a command's output can pass 16 MB.
@@ -55,22 +55,10 @@ impl Lines {
         // A crash can leave NULs, and files that were joined keep their byte-order marks.
         let is_padding = |c: char| c.is_ascii_whitespace() || matches!(c, '\0' | '\u{feff}');
         let text = str::from_utf8(&self.line).ok().map(|text| text.trim_matches(is_padding));
-        Ok(Some(match text.and_then(parse) {
+        Ok(Some(match text.and_then(|line| json::parse(line).ok()).filter(Value::is_object) {
             Some(record) => Line::Record(record),
             None if !is_ended || text == Some("") => Line::Nothing,
             None => Line::Damaged,
         }))
     }
-}
-
-/// JavaScript can save half of a surrogate pair, which serde_json refuses.
-fn parse(line: &str) -> Option<Value> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    let mend = |escape: &Captures| escape.get(1).map_or(&escape[0], |_| "\u{fffd}").to_owned();
-    let record =
-        serde_json::from_str(line).or_else(|_| serde_json::from_str(&ESCAPE.replace_all(line, mend)));
-    record.ok().filter(Value::is_object)
 }

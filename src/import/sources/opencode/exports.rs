@@ -1,9 +1,10 @@
 //! OpenCode's export files.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::transcript::{Head, Transcript};
+use super::transcript::{Head, Message, Transcript};
+use crate::import::sources::json;
 
 /// Attachments and tool output make exports large, but none is this large.
 const MAX_BYTES: u64 = 1 << 30;
@@ -30,8 +31,21 @@ impl Exports {
         self.chats.values().map(|(head, ..)| head)
     }
 
-    /// Reads one of [`Self::heads`] again.
+    /// Reads one of [`Self::heads`] again, with those of its subagents that were exported too.
     pub fn read(&self, chat: &str) -> Result<Transcript, String> {
+        let mut transcript = self.read_alone(chat)?;
+        let (mut seen, mut unread) = (BTreeSet::from([chat.to_owned()]), subagents(&transcript.messages));
+        while let Some(id) = unread.pop() {
+            if self.chats.contains_key(&id) && seen.insert(id.clone()) {
+                let messages = self.read_alone(&id)?.messages;
+                unread.extend(subagents(&messages));
+                transcript.messages.push(Message::Subagent(messages));
+            }
+        }
+        Ok(transcript)
+    }
+
+    fn read_alone(&self, chat: &str) -> Result<Transcript, String> {
         let path = &self.chats[chat].2;
         let transcript = read(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
         if transcript.head.id == chat {
@@ -40,6 +54,11 @@ impl Exports {
             Err(format!("{} has changed", path.display()))
         }
     }
+}
+
+fn subagents(messages: &[Message]) -> Vec<String> {
+    let calls = messages.iter().filter_map(Message::said).flat_map(|said| &said.calls);
+    calls.filter_map(|call| call.subagent.clone()).collect()
 }
 
 fn read(path: &Path) -> Result<Transcript, String> {
@@ -53,7 +72,7 @@ fn read(path: &Path) -> Result<Transcript, String> {
         return Err(format!("{UNKNOWN}: it is not {} text", encoding.name()));
     }
     // serde's own message can quote the file, which may hold anything.
-    let transcript: Transcript = serde_json::from_str(&text).map_err(|error| {
+    let transcript: Transcript = json::parse(&text).map_err(|error| {
         let fault = match error.classify() {
             serde_json::error::Category::Eof => "it ends too early",
             serde_json::error::Category::Data => "its JSON is not a chat with its messages",

@@ -4,11 +4,17 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
+use crate::capture::activity::ToolCall;
+use crate::capture::reports::Report;
 use crate::capture::text::Part;
+use crate::context::secrets::{Evidence, Found};
 use crate::import::sources::agents::Agent;
+use crate::redact::Redactor;
 
 /// The project id of every directory outside git, and of repositories with no commit.
 const NO_PROJECT: &str = "global";
@@ -45,6 +51,11 @@ pub struct Head {
     pub agent: Option<Agent>,
     /// The git branch of each message, for an agent that records it.
     pub branches: BTreeSet<Option<String>>,
+    /// The chat that it was forked from, which only 2.x tells.
+    pub origin: Option<String>,
+    /// The first message of an undo that can still be redone.
+    pub undone_from: Option<String>,
+    pub is_of_2x: bool,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +65,10 @@ pub enum Message {
     Reply(Said),
     /// The chat left this directory for another.
     MovedFrom(PathBuf),
-    Other,
+    /// The host's own: a notice, a summary, a command that the person ran.
+    Other(Said),
+    /// The messages of a subagent that worked for the chat.
+    Subagent(Vec<Message>),
 }
 
 #[derive(Default)]
@@ -62,6 +76,7 @@ pub struct Said {
     pub id: String,
     pub created_at: i64,
     pub parts: Vec<Part>,
+    pub calls: Vec<Call>,
     /// For a reply on 1.x, its prompt's id.
     pub answers: Option<String>,
     pub is_summary: bool,
@@ -69,11 +84,50 @@ pub struct Said {
     pub branch: Option<String>,
 }
 
+pub struct Call {
+    pub id: String,
+    pub tool: ToolCall,
+    /// The chat that it started.
+    pub subagent: Option<String>,
+}
+
+impl Said {
+    pub fn reports(&self) -> impl Iterator<Item = Report> {
+        let announced = self.parts.iter().filter(|part| part.synthetic);
+        let awaited = self.calls.iter().filter_map(|call| Report::of_call(&call.tool, &call.id));
+        announced.filter_map(|part| Report::in_message(&self.id, &part.text)).chain(awaited)
+    }
+}
+
 impl Message {
-    /// Its own id, and its prompt's.
-    pub fn ids(&self) -> impl Iterator<Item = &str> {
-        let said = if let Self::Prompt(said) | Self::Reply(said) = self { Some(said) } else { None };
-        said.into_iter().flat_map(|said| [&said.id].into_iter().chain(&said.answers)).map(String::as_str)
+    pub fn said(&self) -> Option<&Said> {
+        if let Self::Prompt(said) | Self::Reply(said) | Self::Other(said) = self { Some(said) } else { None }
+    }
+
+    /// Its own id, its prompt's, and those of the reports in it.
+    pub fn ids(&self) -> impl Iterator<Item = String> {
+        self.said().into_iter().flat_map(|said| {
+            let own = [&said.id].into_iter().chain(&said.answers).cloned();
+            own.chain(said.reports().map(|report| report.id))
+        })
+    }
+
+    /// What redaction finds anywhere in it.
+    pub fn secrets(&self, redactor: &Redactor) -> Vec<Found> {
+        if let Self::Subagent(messages) = self {
+            return messages.iter().flat_map(|message| message.secrets(redactor)).collect();
+        }
+        let Some(said) = self.said() else { return Vec::new() };
+        let texts = said.parts.iter().map(|part| match self {
+            _ if said.is_summary => Evidence::Summary(&part.text),
+            Self::Prompt(_) => part.evidence(),
+            _ => Evidence::Output(&part.text),
+        });
+        let calls = said
+            .calls
+            .iter()
+            .flat_map(|call| [Evidence::Arguments(&call.tool.args), Evidence::Output(&call.tool.output)]);
+        texts.chain(calls).map(|evidence| evidence.read(redactor)).collect()
     }
 }
 
@@ -116,7 +170,9 @@ struct RawHead {
     #[serde(rename = "projectID")]
     project_id: Option<String>,
     time: Time,
-    fork: Option<de::IgnoredAny>,
+    fork: Option<Value>,
+    #[serde(default)]
+    revert: Value,
     /// 1.x; 2.x has `location`.
     directory: Option<PathBuf>,
     location: Option<Location>,
@@ -163,6 +219,9 @@ impl TryFrom<RawHead> for Head {
             created_at: raw.time.created,
             updated_at: raw.time.updated.unwrap_or(raw.time.created),
             is_named_fork: raw.fork.is_some() || title.contains("(fork #"),
+            origin: raw.fork.and_then(|fork| Some(fork["sessionID"].as_str()?.to_owned())),
+            undone_from: raw.revert["messageID"].as_str().map(Into::into),
+            is_of_2x: !is_1x,
             title,
             ..Self::default()
         })
@@ -182,11 +241,19 @@ struct RawMessage {
     text: Option<Text>,
     #[serde(rename = "parentID")]
     answers: Option<String>,
-    /// `true` on a compaction's reply; an object of diffs on a prompt.
+    /// `true` on a compaction's reply and an object of diffs on a prompt; on 2.x, a compaction's text.
     #[serde(default)]
     summary: Value,
     #[serde(default)]
     previous: Value,
+    /// Of a shell command that the person ran.
+    #[serde(default)]
+    command: Value,
+    #[serde(default)]
+    output: Value,
+    #[serde(default)]
+    files: Value,
+    subagent: Option<Vec<Message>>,
 }
 
 #[derive(Deserialize)]
@@ -196,27 +263,80 @@ struct RawPart {
     text: Option<Text>,
     synthetic: Option<bool>,
     ignored: Option<bool>,
+    /// A tool's name and its call's id on 1.x. 2.x has `name` and `id`.
+    tool: Option<String>,
+    #[serde(rename = "callID")]
+    call_id: Option<String>,
+    name: Option<String>,
+    id: Option<String>,
+    #[serde(default)]
+    state: Value,
+}
+
+impl RawPart {
+    fn into_call(mut self) -> Option<Call> {
+        let state = self.state.as_object_mut().filter(|_| self.kind == "tool")?;
+        let mut field = |name| state.remove(name).unwrap_or_default();
+        let output = [field("output"), field("content"), field("error")]
+            .iter()
+            .flat_map(texts_in)
+            .collect::<Vec<_>>()
+            .join("\n");
+        let (args, metadata) = (field("input"), field("metadata"));
+        let subagent = metadata["sessionID"].as_str().or(metadata["sessionId"].as_str()).map(Into::into);
+        let tool = ToolCall { tool: self.tool.or(self.name)?, args, output, failed: false };
+        Some(Call { id: self.call_id.or(self.id).unwrap_or_default(), tool, subagent })
+    }
+}
+
+/// The words in a result, in any of the forms that the hosts give one.
+fn texts_in(result: &Value) -> Vec<&str> {
+    match result {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(texts_in).collect(),
+        Value::Object(fields) => {
+            let wording = fields.iter().filter(|(name, _)| !["type", "uri", "data"].contains(&name.as_str()));
+            wording.flat_map(|(_, value)| texts_in(value)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The text files that are attached to a prompt on 2.x.
+fn attachments(files: &Value) -> impl Iterator<Item = String> {
+    let files = files.as_array().into_iter().flatten();
+    let texts = files.filter(|file| file["mime"].as_str().is_some_and(|mime| mime.starts_with("text/")));
+    texts.filter_map(|file| String::from_utf8(BASE64_STANDARD.decode(file["data"].as_str()?).ok()?).ok())
 }
 
 impl TryFrom<RawMessage> for Message {
     type Error = &'static str;
 
     fn try_from(mut raw: RawMessage) -> Result<Self, Self::Error> {
-        let texts = std::mem::take(&mut raw.parts).into_iter().filter(|part| part.kind == "text");
-        let parts = texts.filter_map(|RawPart { text, synthetic, ignored, .. }| {
+        if let Some(messages) = raw.subagent {
+            return Ok(Self::Subagent(messages));
+        }
+        let (texts, others): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut raw.parts).into_iter().partition(|part| part.kind == "text");
+        let parts = texts.into_iter().filter_map(|RawPart { text, synthetic, ignored, .. }| {
             Some(Part { text: text?.0, synthetic: synthetic == Some(true), ignored: ignored == Some(true) })
         });
         let raw = raw.info.take().map_or(raw, |info| *info);
         let (Some(id), Some(role), Some(time)) = (raw.id, raw.role, raw.time) else {
             return Err("a message lacks its id, role or time");
         };
-        let typed = raw.text.map(|text| Part { text: text.0, synthetic: false, ignored: false });
+        let typed = raw.text.map(|text| Part { text: text.0, synthetic: role != "user", ignored: false });
+        let shown =
+            texts_in(&raw.command).into_iter().chain(texts_in(&raw.output)).chain(raw.summary.as_str());
+        let unsaid = shown.map(Into::into).chain(attachments(&raw.files));
+        let unsaid = unsaid.map(|text| Part { text, synthetic: true, ignored: true });
         let said = Said {
             id,
             created_at: time.created,
-            parts: typed.into_iter().chain(parts).collect(),
+            parts: typed.into_iter().chain(parts).chain(unsaid).collect(),
+            calls: others.into_iter().filter_map(RawPart::into_call).collect(),
             answers: raw.answers,
-            is_summary: raw.summary == true,
+            is_summary: raw.summary == true || role == "compaction",
             is_unfinished: role == "assistant" && time.completed.is_none(),
             branch: None,
         };
@@ -224,7 +344,7 @@ impl TryFrom<RawMessage> for Message {
             ("user", _) => Self::Prompt(said),
             ("assistant", _) => Self::Reply(said),
             ("location-switched", Some(directory)) => Self::MovedFrom(directory.into()),
-            _ => Self::Other,
+            _ => Self::Other(said),
         })
     }
 }

@@ -1,0 +1,105 @@
+// A secret stays secret wherever it recurs in its chat.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { contents, setUp } from "../support/engine.js";
+import { exportOf } from "../support/history.js";
+import { importer } from "../support/import.js";
+import { GENERATIONS } from "../support/opencode.js";
+
+async function assertNowhere({ honcho, home }, engines, pattern) {
+  await Promise.all(engines.map((engine) => engine.dispose()));
+  assert.doesNotMatch(JSON.stringify(honcho.requests), pattern);
+  assert.doesNotMatch(home.storedBytes(), pattern);
+}
+
+test("a value is redacted in replies, notes, prompts and tool calls of its chat and its subagents alone", async (t) => {
+  const world = await setUp(t);
+  const { honcho, chat, engine, drained } = world;
+  const one = chat();
+  await one.prompt("Use DB_PASSWORD=plum4harbour and password=test <private>Odalys gets 95,400</private>");
+  const output = `${"Nothing to see.\n".repeat(1000)}API_SECRET=kiwi7lantern\n`;
+  await engine.toolRan({
+    chat: { id: one.id },
+    callId: "c",
+    tool: "bash",
+    args: { command: "cat .env" },
+    output,
+    failed: false,
+  });
+  await one.ran("./connect prod plum4harbour");
+  await chat(undefined, one.id).ran("./connect cache kiwi7lantern");
+  await one.tool("honcho_create_conclusion", { content: "The shop's database takes plum4harbour" });
+  await one.tool("honcho_search", { query: "who else has kiwi7lantern" });
+  await one.reply("I went in with `plum4harbour`, the test passes, and Odalys has her 95400.");
+  await one.end();
+  await one.turn("Try kiwi7lantern then");
+  await chat().turn("Odysseus is a test");
+  await drained();
+  assert.deepEqual(contents(honcho.messages()).slice(1), [
+    "[Tool] Ran: connect (arguments redacted)",
+    "[Tool] Ran: connect (arguments redacted)",
+    "I went in with `[redacted]`, the test passes, and [redacted] has her [redacted].",
+    "Try [redacted] then",
+    "Done.",
+    "Odysseus is a test",
+    "Done.",
+  ]);
+  await assertNowhere(world, [engine], /plum4harbour|kiwi7lantern|Odalys|95,?400|Nothing to see/);
+});
+
+test("with no history to learn from after a restart, a value is known by its shape and a passage holds replies back", async (t) => {
+  const world = await setUp(t);
+  const [value, passage] = [world.chat(), world.chat()];
+  await value.turn("Use DB_PASSWORD=plum4harbour");
+  await passage.turn("Be brief. <private>the merger closes before winter</private>");
+  await world.engine.dispose();
+  const { chat, engine, drained } = world.open();
+  await chat(value.id).turn("Again", "I went in with plum4harbour on node22.");
+  await chat(passage.id).turn("When was it?", "You said that the merger closes before winter.");
+  await drained();
+  assert.deepEqual(contents(world.honcho.messages()).slice(4), [
+    "Again",
+    "I went in with [redacted] on node22.",
+    "When was it?",
+  ]);
+  await assertNowhere(world, [engine], /plum4harbour|merger/);
+});
+
+for (const generation of GENERATIONS) {
+  test(`${generation}.x: import redacts what any part of a chat shows to be secret, and keeps a subagent's report`, async (t) => {
+    const world = await setUp(t);
+    const texts = [
+      "Try kiwi7lantern. <private>Ask Quennell first.</private>",
+      "Quennell agrees; kiwi7lantern works.",
+    ];
+    const chat = { id: "ses_a", directory: world.home.project(), texts };
+    const report =
+      generation === 1
+        ? '<task id="ses_b" state="completed">\n<task_result>\nThe cache takes kiwi7lantern.\n</task_result>\n</task>'
+        : '<subagent sessionID="ses_b" state="completed">\nThe cache takes kiwi7lantern.\n</subagent>';
+    const call = (tool, output) =>
+      generation === 1
+        ? { type: "tool", tool, callID: "c", state: { input: {}, output } }
+        : {
+            type: "tool",
+            name: tool,
+            id: "c",
+            state: { input: {}, content: [{ type: "text", text: output }] },
+          };
+    const { messages } = exportOf(generation, chat);
+    (messages[1].parts ?? messages[1].content).push(
+      call("read", "1: API_SECRET=kiwi7lantern"),
+      call(generation === 1 ? "task" : "subagent", report),
+    );
+    const run = () => importer(world.engine, [{ ...chat, read: () => messages }], { generation });
+    await run().run();
+    assert.deepEqual(contents(world.honcho.messages()), [
+      "Try [redacted]. ",
+      "The cache takes [redacted].",
+      "[redacted] agrees; [redacted] works.",
+    ]);
+    assert.equal((await run().preview()).total.messages.new, 0);
+    await assertNowhere(world, [world.engine], /kiwi7lantern|Quennell/);
+  });
+}

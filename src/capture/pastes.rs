@@ -1,0 +1,211 @@
+//! Tells what a person wrote from the bulk that they pasted with it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// A shorter prompt is theirs whole, with its snippet or its stack trace.
+const SHORTEST_PROMPT: usize = 4_000;
+const SHORTEST_PASTE: usize = 1_500;
+/// Nobody types more than this into a prompt, on several lines. Of more, the two ends are theirs.
+const MOST_TYPED: usize = 16_000;
+const TYPED_END: usize = 1_500;
+/// Up to this many lines of prose amid output are the person's remarks. More are part of it.
+const MOST_REMARKS: usize = 8;
+/// Lines that are alike but for their numbers come from a program.
+const MOST_ALIKE: usize = 8;
+const COMPARED_WORDS: usize = 4;
+const LOG_OPENERS: [&str; 12] = [
+    "debug",
+    "error",
+    "fatal",
+    "info",
+    "notice",
+    "trace",
+    "warn",
+    "warning",
+    "at",
+    "traceback",
+    "caused",
+    "npm",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Blank,
+    Prose,
+    Output,
+}
+
+struct Line {
+    span: Range<usize>,
+    look: Look,
+}
+
+/// Where the pastes in `text` are, in order.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    if text.len() < SHORTEST_PROMPT {
+        return Vec::new();
+    }
+    let lines = lines(text);
+    let mut pastes = runs_of_output(&lines);
+    let typed = text.len() - pastes.iter().map(ExactSizeIterator::len).sum::<usize>();
+    if typed > MOST_TYPED {
+        let starts = || lines.iter().map(|line| line.span.start);
+        let paragraphs = || lines.iter().filter(|line| line.look == Look::Blank).map(|line| line.span.start);
+        let (head, tail) = (|at: &usize| *at <= TYPED_END, |at: &usize| *at >= text.len() - TYPED_END);
+        let start = paragraphs().find(head).or_else(|| starts().nth(1).filter(head)).unwrap_or(0);
+        let end = paragraphs().rfind(tail).or_else(|| starts().rfind(tail)).unwrap_or(text.len());
+        let whole = pastes.first().map_or(start, |it| it.start.min(start))
+            ..pastes.last().map_or(end, |it| it.end.max(end));
+        // One unbroken stretch of prose has nothing to tell it from typing.
+        if whole.len() < text.len() {
+            pastes = vec![whole];
+        }
+    }
+    pastes
+}
+
+fn lines(text: &str) -> Vec<Line> {
+    let (mut lines, mut start, mut in_fence) = (Vec::new(), 0, false);
+    let mut alike = HashMap::<String, Vec<usize>>::new();
+    for line in text.split_inclusive('\n') {
+        let is_fence = line.starts_with("```");
+        in_fence ^= is_fence;
+        let look = if in_fence || is_fence { Look::Output } else { look_of(line) };
+        if look == Look::Prose {
+            alike.entry(skeleton(line)).or_default().push(lines.len());
+        }
+        lines.push(Line { span: start..start + line.len(), look });
+        start += line.len();
+    }
+    for at in alike.into_values().filter(|lines| lines.len() > MOST_ALIKE).flatten() {
+        lines[at].look = Look::Output;
+    }
+    lines
+}
+
+fn skeleton(line: &str) -> String {
+    line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).take(COMPARED_WORDS).collect()
+}
+
+/// Prose starts near the margin with a word, and is mostly words.
+fn look_of(line: &str) -> Look {
+    if line.trim().is_empty() {
+        return Look::Blank;
+    }
+    let is_word = |piece: &str| {
+        let core = piece.trim_matches(|c: char| ".,:;!?'\"()*`".contains(c));
+        !core.is_empty() && core.chars().all(|c| c.is_alphabetic() || !c.is_ascii() || "'-".contains(c))
+    };
+    let item = ["- ", "* ", "> "].iter().find_map(|bullet| line.trim_start().strip_prefix(bullet));
+    let numbered =
+        line.split_once(". ").filter(|(number, _)| number.parse::<u8>().is_ok()).map(|(_, rest)| rest);
+    let body = item
+        .or(numbered)
+        .unwrap_or_else(|| line.strip_prefix('#').map_or(line, |it| it.trim_start_matches(['#', ' '])));
+    let pieces: Vec<_> = body.split_whitespace().take(100).collect();
+    let first = pieces.first().copied().unwrap_or_default();
+    let is_logged = LOG_OPENERS.iter().any(|opener| first.trim_end_matches(':').eq_ignore_ascii_case(opener))
+        && (first.ends_with(':')
+            || !first.contains(char::is_lowercase)
+            || first.starts_with(char::is_lowercase));
+    let is_code = body.trim_end().ends_with([';', '{', '}'])
+        || body.starts_with(['\t', '[', '{', '<'])
+        || body.starts_with("  ");
+    let is_stamped = first.starts_with(|c: char| c.is_ascii_digit()) && first.contains([':', '-', '/']);
+    let words = pieces.iter().filter(|piece| is_word(piece)).count();
+    if is_logged || is_code || is_stamped || words * 5 < pieces.len() * 3 {
+        Look::Output
+    } else {
+        Look::Prose
+    }
+}
+
+fn runs_of_output(lines: &[Line]) -> Vec<Range<usize>> {
+    let is_output = |line: &Line| line.look == Look::Output;
+    let (Some(first), Some(last)) = (lines.iter().position(is_output), lines.iter().rposition(is_output))
+    else {
+        return Vec::new();
+    };
+    let lines = &lines[first..=last];
+    let are_remarks = lines.iter().filter(|line| line.look == Look::Prose).count() <= MOST_REMARKS;
+    let mut runs = Vec::new();
+    for paragraph in lines.chunk_by(|line, next| (line.look == Look::Blank) == (next.look == Look::Blank)) {
+        let output: usize = paragraph.iter().filter(|line| is_output(line)).map(|line| line.span.len()).sum();
+        let is_mostly_output =
+            !are_remarks && output * 3 > paragraph[paragraph.len() - 1].span.end - paragraph[0].span.start;
+        for line in paragraph.iter().filter(|line| line.look != Look::Blank) {
+            runs.push((line.span.clone(), is_output(line) || is_mostly_output));
+        }
+    }
+    let joined = runs.chunk_by(|line, next| line.1 == next.1).filter(|run| run[0].1);
+    joined
+        .map(|run| run[0].0.start..run[run.len() - 1].0.end)
+        .filter(|run| run.len() >= SHORTEST_PASTE)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With `…` for each paste.
+    fn typed(text: &str) -> String {
+        let mut typed = text.to_owned();
+        find(text).into_iter().rev().for_each(|paste| typed.replace_range(paste, " … "));
+        typed.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn many(count: usize, line: impl Fn(usize) -> String) -> String {
+        (0..count).map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Prose in which no two sentences start alike.
+    fn sentence(number: usize) -> String {
+        let word: String = number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect();
+        format!("The {word} part of the plan is one that we should think about with care.")
+    }
+
+    #[test]
+    fn the_words_around_any_kind_of_paste_are_the_persons() {
+        for paste in [
+            many(12_000, |n| format!("2026-03-01T10:00:{:02}Z INFO worker {n} took a job", n % 60)),
+            many(300, |n| format!("Connection {n} was reset by the peer while reading")),
+            many(300, |n| format!("    at Object.run (/app/src/file{n}.js:{n}:7)")),
+            many(
+                300,
+                |n| if n % 9 == 4 { sentence(n) } else { format!("Mar  1 10:00:01 box app[{n}]: x={n}") },
+            ),
+            many(200, |n| format!("fn f{n}() {{\n    run({n});\n}}\n")),
+            format!("```\n{}\n```", many(100, sentence)),
+            format!("[{}]", "{\"id\":1},".repeat(900)),
+            many(2_000, sentence),
+        ] {
+            for gap in ["\n", "\n\n"] {
+                let text = format!("I prefer pnpm. Why does this fail?{gap}{paste}{gap}Keep the fix small.");
+                assert_eq!(
+                    typed(&text),
+                    "I prefer pnpm. Why does this fail? … Keep the fix small.",
+                    "{paste:.60}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_remark_between_two_pastes_is_theirs() {
+        let log = many(200, |n| format!("[{n}] GET /cart 500"));
+        assert_eq!(typed(&format!("{log}\nAnd after the restart:\n{log}")), "… And after the restart: …");
+    }
+
+    #[test]
+    fn a_long_request_or_a_short_trace_is_no_paste() {
+        let request = many(100, |n| format!("- {}", sentence(n)));
+        let trace = many(20, |n| format!("    at run (/app/file{n}.js:1:7)"));
+        for text in
+            [format!("{request}\n\n{trace}"), format!("Why?\n{trace}"), "So it goes on. ".repeat(4_000)]
+        {
+            assert!(find(&text).is_empty(), "{text:.60}");
+        }
+    }
+}

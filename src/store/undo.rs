@@ -1,0 +1,44 @@
+//! Messages that the person has taken back in the host. An undo hides them, since a redo may follow.
+
+use rusqlite::Connection;
+use serde_json::json;
+
+use super::{Cached, Sql, chats};
+
+const OF_CHAT: &str =
+    "content IS NOT NULL AND chat IN (SELECT ?1 UNION SELECT id FROM chats WHERE parent = ?1)";
+
+/// The rows from the message `first` on. If that one was never stored, the hosts' ids sort by time.
+fn from_on(db: &Connection, chat: &str, first: &str) -> Sql<Vec<i64>> {
+    let sql = format!(
+        "SELECT id FROM messages WHERE {OF_CHAT} AND ifnull((created_at, id) >=
+         (SELECT created_at, id FROM messages WHERE chat = ?1 AND key = ?2 || ':0'), ifnull(turn, key) >= ?2)"
+    );
+    db.all(&sql, [chat, first], |row| row.get(0))
+}
+
+/// Honcho cannot delete its copy, so the mark keeps that out of search results too.
+fn hide(db: &Connection, rows: &[i64]) -> Sql<()> {
+    let sql = "UPDATE messages SET hidden_by = 'undo' WHERE id IN (SELECT value FROM json_each(?1))";
+    db.run(sql, [json!(rows)]).map(drop)
+}
+
+/// Hides the message `first` and all after it, and shows again the others that an undo hid.
+pub fn move_to(db: &Connection, chat: &str, first: Option<&str>) -> Sql<()> {
+    db.run(&format!("UPDATE messages SET hidden_by = NULL WHERE {OF_CHAT} AND hidden_by = 'undo'"), [chat])?;
+    first.map_or(Ok(()), |first| hide(db, &from_on(db, chat, first)?))
+}
+
+/// Erases a message that the host has removed, with its turn if it is a prompt.
+pub fn remove(db: &Connection, chat: &str, message: &str, with_later: bool) -> Sql<()> {
+    let sql = format!(
+        "SELECT id FROM messages WHERE {OF_CHAT}
+         AND (turn = ?2 OR substr(key, 1, length(?2) + 1) IN (?2 || ':', ?2 || '/'))"
+    );
+    let mut rows = db.all(&sql, [chat, message], |row| row.get(0))?;
+    if with_later {
+        rows.extend(from_on(db, chat, message)?);
+    }
+    hide(db, &rows)?;
+    rows.into_iter().try_for_each(|id| chats::withdraw(db, id))
+}

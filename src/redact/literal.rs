@@ -2,7 +2,8 @@
 
 use super::slices::{head, leading, line_after};
 use super::spelling::surprise;
-use super::tokens::{is_name_byte, is_number, is_unspaced};
+use super::tables::words::NUMBERED;
+use super::tokens::{is_name_byte, is_number, is_unspaced, parts};
 
 const QUOTES: [(char, char); 8] =
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('„', '“'), ('«', '»'), ('「', '」')];
@@ -66,6 +67,9 @@ pub fn is_code(text: &str) -> bool {
     let sigils = leading(head(line, 4), |byte| b"&*!$@:([{<-".contains(&byte));
     let first = leading(&line[sigils.len()..], is_word_byte);
     let rest = &line[sigils.len() + first.len()..];
+    if leading(rest, |byte| !b" \"'`/".contains(&byte)).contains(['@', '^', '~', '%']) {
+        return false;
+    }
     let has_symbol = |text: &str| text.starts_with(['!', '@', '#', '$', '%', '^']) && !text.starts_with("!(");
     let is_name = |name: &str| {
         !name.starts_with(char::is_numeric)
@@ -74,8 +78,10 @@ pub fn is_code(text: &str) -> bool {
     let member = [".", "?.", "!.", "->", "::"].iter().find_map(|joint| rest.strip_prefix(joint));
     let is_member = member.is_some_and(|member| {
         let (path, next) = member.split_at(leading(member, is_name_byte).len());
-        // A tuple's field has one digit, and a year has more.
-        let is_dated = path.rsplit('.').next().is_some_and(|last| last.len() > 1 && is_number(last));
+        // A tuple's field has one digit and `Base64` a known stem, unlike `Blue.Sky44`.
+        let mut ending = parts(path).collect::<Vec<_>>().into_iter().rev();
+        let is_dated = ending.next().is_some_and(|it| it.len() > 1 && is_number(it))
+            && !ending.next().is_some_and(|it| NUMBERED.has(it));
         let is_decorated = has_symbol(next) && next.len() > 2;
         !path.is_empty() && !is_dated && !is_decorated && is_name(path)
     });

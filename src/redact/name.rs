@@ -46,7 +46,8 @@ impl Name<'_> {
     /// Whether it only describes the next word, as in "password reset" and "token limit".
     pub fn is_modifier(&self) -> bool {
         let Some(rest) = self.after.strip_prefix(' ') else { return false };
-        let next = leading(head(rest, 24), |byte| byte.is_ascii_alphanumeric() || b"@#$&_".contains(&byte));
+        let next = leading(head(rest, 24), |byte| byte.is_ascii_graphic());
+        let next = next.trim_end_matches(['.', ',', ':', ';', '?', '!', ')', '"', '\'']);
         let is_link = [&GRAMMAR, &COPULAS, &LEADS, &NARROWING].iter().any(|list| list.has(next));
         next.len() > 2 && is_common(next) && !is_link && !next.ends_with("ed") && !next.ends_with("ly")
     }

@@ -8,7 +8,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::candidates::{self, Sink};
 use super::redacted::Redacted;
-use super::score::{self, Setting};
+use super::score::{self, Source};
 use super::slices::Spans;
 use super::{marker, private, value_shape};
 
@@ -85,7 +85,7 @@ impl Redactor {
     #[allow(dead_code, reason = "for a chat's own secrets")]
     pub fn findings(&self, text: &str) -> Findings {
         let (text, private_passages) = private::split_off(&text.replace('\0', ""));
-        let values = self.secrets(&text, Setting::Text).into_iter().map(|span| text[span].to_owned());
+        let values = self.secrets(&text, Source::Text).into_iter().map(|span| text[span].to_owned());
         Findings { secrets: distinct(values), private_passages }
     }
 
@@ -102,7 +102,7 @@ impl Redactor {
         };
         let mut count = passages.len();
         for _ in 0..MOST_PASSES {
-            let replaced = marker::replace(&mut text, |text| self.secrets(text, Setting::Text));
+            let replaced = marker::replace(&mut text, |text| self.secrets(text, Source::Text));
             count += replaced;
             if !defuse_tokenizer_markers(&mut text) && replaced == 0 {
                 break;
@@ -111,8 +111,8 @@ impl Redactor {
         (Redacted(text), count)
     }
 
-    pub(super) fn secrets(&self, text: &str, setting: Setting) -> Spans {
-        let mut sink = Sink::new(text, setting);
+    pub(super) fn secrets(&self, text: &str, source: Source) -> Spans {
+        let mut sink = Sink::new(text, source);
         candidates::find(&mut sink);
         let mut spans: Spans = sink.secrets.into_iter().map(|(span, _)| span).collect();
         spans.sort_unstable_by_key(|span| span.start);

@@ -44,9 +44,9 @@ pub enum Tie {
     Certain = 16,
 }
 
-/// What a wrong guess costs. The numbers are points.
+/// Where the candidate comes from, which says what a wrong guess costs. The numbers are points.
 #[derive(Clone, Copy)]
-pub enum Setting {
+pub enum Source {
     /// A memory is corrupted.
     Text = 0,
     /// The note of a command loses its arguments, and no more.
@@ -58,7 +58,7 @@ fn name_points(kind: Kind) -> (i8, i8) {
     match kind {
         Kind::Unnamed => (0, 0),
         Kind::Argument => (3, 0),
-        Kind::Signature => (-2, 3),
+        Kind::Signature => (-2, 4),
         Kind::Key => (-1, 5),
         Kind::Login | Kind::Credentials => (5, 4),
         Kind::Pin => (1, 2),
@@ -94,13 +94,13 @@ fn shape_points(shape: Shape, kind: Kind) -> (i8, i8) {
 }
 
 /// `before` is the text in front of the value.
-pub fn is_secret(candidate: Candidate<'_>, shape: Shape, before: &str, setting: Setting) -> bool {
+pub fn is_secret(candidate: Candidate<'_>, shape: Shape, before: &str, source: Source) -> bool {
     let (name, value) = (name_points(candidate.kind), shape_points(shape, candidate.kind));
     // A commit's message is prose, wherever it stands.
     let is_prose = candidate.tie < Tie::Setting && value.0.max(value.1) < 7;
-    let caution = if is_prose { 0 } else { setting as i8 };
+    let caution = if is_prose { 0 } else { source as i8 };
     let points = (name.0 + value.0).max(name.1 + value.1) + candidate.tie as i8 + caution;
-    points >= THRESHOLD && (candidate.tie > Tie::Beside || !is_labelled_otherwise(before))
+    points >= THRESHOLD && (candidate.tie > Tie::Beside || !is_labelled_otherwise(before, shape))
 }
 
 /// Whether, once found, it may be taken for the same secret wherever it stands.
@@ -111,17 +111,20 @@ pub fn is_distinctive(shape: Shape) -> bool {
 }
 
 /// Whether the last words say that the value is a hash, an id or a name, and no secret's name is nearer.
-fn is_labelled_otherwise(before: &str) -> bool {
+fn is_labelled_otherwise(before: &str, shape: Shape) -> bool {
     let line = line_before(before, 48);
     // The letters of a random neighbour spell words by chance.
     let plain = tokens(line, 1).filter(|token| token.text.len() < 16 || !token.has(DIGIT));
     let words: Vec<&str> = plain.flat_map(|token| segments(token.text)).filter(|it| !LINKS.has(it)).collect();
-    let is_secret_at = |at: usize| match words[at] {
-        word if name::classify(word, "") == Some(Kind::Key) => false,
-        word => name::classify(word, "") >= Some(Kind::Pin),
-    };
-    let mut nearest = (0..words.len()).rev().take(3).take_while(|&at| !is_secret_at(at));
-    line.ends_with("h1:")
-        || words.last().is_some_and(|word| OWNERS.has(word))
-        || nearest.any(|at| PUBLIC.has(words[at]))
+    // No hash looks like a word and a number, so there only the last word counts.
+    let is_chosen = matches!(shape, Shape::Chosen | Shape::MadeUp | Shape::Decorated | Shape::Compliant);
+    let mut nearest = words
+        .iter()
+        .rev()
+        .take(if is_chosen { 1 } else { 3 })
+        .take_while(|word| name::classify(word, "") <= Some(Kind::Key));
+    // Nobody gives a user or a host so long a name.
+    let is_owned = shape != Shape::LongRandom && words.last().is_some_and(|word| OWNERS.has(word));
+    let is_go_checksum = line.ends_with("h1:");
+    is_owned || is_go_checksum || nearest.any(|word| PUBLIC.has(word))
 }

@@ -32,7 +32,9 @@ pub fn is_placeholder(value: &str) -> bool {
         || is_bracketed
         || is_reference(value)
         || value.len() <= 100 && has_gap()
-        || !value.contains(' ') && segments(value).any(|word| PLACEHOLDERS.has(word)) && is_wordy(value)
+        || !value.contains([' ', '!', '@', '#'])
+            && segments(value).any(|word| PLACEHOLDERS.has(word))
+            && is_wordy(value)
 }
 
 /// A URL, a path or a file name: where a secret is kept, at most.

@@ -45,26 +45,20 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
     // An environment file holds no code, and its passwords hold any punctuation.
     let is_variable = is_tight && !name.text.contains(char::is_lowercase) && !written.starts_with("[\"");
     let is_code = literal::is_code(written) && !(is_variable && value.contains(char::is_numeric));
+    // Docker's `--secret id=…` only names one.
     if is_code || value.is_empty() || is_reference(head(written, value.len() + 1)) || value.starts_with("id=")
     {
         return !value.is_empty() || !is_colon;
     }
     let line = line_after(after(written, value), 200);
+    // It was a type.
     if is_colon && line.starts_with(" = ") {
         return true;
     }
     let tie = if is_tight { tight_tie(name, line) } else { spaced_tie(name, is_colon, line) };
-    let phrase = line.split(" #").next().unwrap_or(line).trim_end();
-    let is_phrase = !is_ordinary(value)
-        && !is_inflected(value)
-        && starts_line(name)
-        && phrase.starts_with(' ')
-        && phrase.chars().all(|c| c.is_alphanumeric() || c == ' ')
-        && phrase.split(' ').nth(1).is_some_and(|next| !CONNECTIVES.has(next) || next == "it");
-    let whole = &written[..value.len() + phrase.len()];
-    let is_taken =
-        is_phrase && name.kind >= Kind::Secret && sink.propose("assignment", whole, name.kind, Tie::Stated)
-            || propose(name, value, tie, sink);
+    let phrase = further_words(name, value, line).map(|words| &written[..value.len() + words.len()]);
+    let is_taken = phrase.is_some_and(|it| sink.propose("assignment", it, name.kind, Tie::Stated))
+        || propose(name, value, tie, sink);
     if is_taken && value.len() + 8 > SAMPLE {
         sink.extend_to(span_of(sink.text, bare(written)).end);
     }
@@ -73,7 +67,7 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
 
 /// The value, or else the password in `user:password`.
 fn propose<'a>(name: Name<'a>, value: &'a str, tie: Tie, sink: &mut Sink<'a>) -> bool {
-    let is_login = name.kind == Kind::Token && tie >= Tie::Setting && !value.contains(' ');
+    let is_login = name.kind == Kind::Token && tie >= Tie::Setting && !value.contains([' ', '{']);
     let pair =
         value.split_once([':', '/']).filter(|(_, password)| is_login && !password.contains([':', '/']));
     sink.propose("assignment", value, name.kind, tie)
@@ -122,25 +116,24 @@ fn directive<'a>(name: Name<'a>, written: &'a str, sink: &mut Sink<'a>) -> bool 
     let is_whole_line = line.trim().is_empty()
         && name.text.starts_with(char::is_lowercase)
         && (rest.is_empty() || rest.starts_with("\\n"));
-    let tie = match () {
-        () if value.starts_with(['-', '@']) || value.starts_with("id=") || literal::is_code(written) => {
-            return false;
-        }
-        () if is_given && name.kind == Kind::Password && !rest.is_empty() && !rest.starts_with('-') => {
-            Tie::Stated
-        }
-        () if is_given => Tie::Literal,
-        () if is_whole_line => Tie::Stated,
-        () => return false,
-    };
+    let is_other = value.starts_with(['-', '@']) || value.starts_with("id=") || literal::is_code(written);
+    if is_other || !is_given && !is_whole_line {
+        return false;
+    }
+    // In "the --password option takes…" a sentence goes on.
+    let goes_on = name.kind == Kind::Password && !rest.is_empty() && !rest.starts_with('-');
+    let tie = if is_given && !goes_on { Tie::Literal } else { Tie::Stated };
     sink.propose("directive", value, name.kind, tie)
 }
 
-fn starts_line(name: Name<'_>) -> bool {
-    let line = line_before(name.before, 40);
-    line.trim_start_matches([' ', '\t', '-', '*', '#', '"', '\u{feff}'])
-        .trim_start_matches("export ")
-        .is_empty()
+/// The rest of an unquoted passphrase on a line of its own: `password: correct horse battery staple`.
+fn further_words<'a>(name: Name<'_>, first: &str, line: &'a str) -> Option<&'a str> {
+    let words = line.split(" #").next()?.trim_end();
+    let second = words.strip_prefix(' ')?.split(' ').next()?;
+    let lead = line_before(name.before, 40).trim_start_matches([' ', '\t', '-', '*', '#', '"', '\u{feff}']);
+    let is_sentence = is_ordinary(first) || is_inflected(first) || CONNECTIVES.has(second) && second != "it";
+    let is_plain = words.chars().all(|c| c.is_alphanumeric() || c == ' ');
+    (name.kind >= Kind::Secret && matches!(lead, "" | "export ") && is_plain && !is_sentence).then_some(words)
 }
 
 /// A value with spaces that runs to a connection string's next `;` or to the quote around the whole

@@ -103,13 +103,8 @@ fn split_command<'a>(rest: &mut &'a str) -> Vec<&'a str> {
         if AFTER_A_COMMAND.has(bare) {
             break;
         }
-        words.push(
-            bare.rsplit("$(")
-                .next()
-                .filter(|_| bare.contains("=$("))
-                .unwrap_or(bare)
-                .trim_end_matches([',', '.', ')', '\\']),
-        );
+        let word = bare.rsplit_once("=$(").map_or(bare, |(_, program)| program);
+        words.push(word.trim_end_matches([',', '.', ')', '\\']));
         if bare.ends_with('.') && bare.len() > 2 {
             break;
         }

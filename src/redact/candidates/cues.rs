@@ -31,6 +31,8 @@ enum Cue {
 
 static CUES: LazyLock<(AhoCorasick, Vec<Cue>)> = LazyLock::new(|| {
     let mut words: Vec<_> = NAMES.iter().flat_map(|row| row.words.split_whitespace()).collect();
+    // `id` tells only after a word that is a cue itself, and ends too many others.
+    words.retain(|word| *word != "id");
     words.sort_unstable();
     words.dedup();
     let mut cues: Vec<_> = words.into_iter().map(|word| (word, Cue::Word)).collect();
@@ -86,65 +88,64 @@ pub fn find(text: &str) -> Cues {
     let mut read = 0;
     for found in automaton.find_overlapping_iter(text) {
         let span = found.range();
-        let goes_on = text[span.end..].starts_with(|c: char| c.is_ascii_lowercase());
-        let mention = match meanings[found.pattern()] {
-            Cue::Pattern(row) => {
-                let windows = &mut cues.windows[row];
-                let (start, end) = (span.start.saturating_sub(REACH.0), text.len().min(span.end + REACH.1));
-                match windows.last_mut().filter(|last| last.end >= start) {
-                    Some(last) => last.end = end,
-                    None => windows.push(start..end),
-                }
-                None
-            }
-            Cue::Link => {
-                cues.links.push(span.end);
-                None
-            }
+        let (before, cue, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+        let goes_on = after.starts_with(|c: char| c.is_ascii_lowercase());
+        match meanings[found.pattern()] {
+            Cue::Pattern(row) => widen(
+                &mut cues.windows[row],
+                span.start.saturating_sub(REACH.0)..text.len().min(span.end + REACH.1),
+            ),
+            Cue::Link => cues.links.push(span.end),
             Cue::Program => {
-                let is_word = !text[..span.start]
-                    .ends_with(|c: char| c.is_ascii_alphanumeric() || "_-.".contains(c))
-                    && (text[..span.end].ends_with(' ')
-                        || !goes_on && !text[span.end..].starts_with([':', '(', '_']));
-                cues.programs.extend(is_word.then_some(span.start));
-                None
+                let starts_word = !before.bytes().last().is_some_and(is_name_byte);
+                let ends_word = cue.ends_with(' ') || !goes_on && !after.starts_with([':', '(', '_']);
+                cues.programs.extend((starts_word && ends_word).then_some(span.start));
             }
-            Cue::Phrase(kind) if !text[span.clone()].is_ascii() => {
+            Cue::Phrase(kind) if cue.contains(is_unspaced) => cues.mention(span, kind),
+            Cue::Phrase(kind) if !cue.is_ascii() => {
                 // Many languages inflect it.
-                let ending =
-                    head(&text[span.end..], 8).split(|c: char| !c.is_lowercase()).next().unwrap_or_default();
-                let is_spaced = !text[span.clone()].contains(is_unspaced);
-                Some(Mention { span: span.start..span.end + if is_spaced { ending.len() } else { 0 }, kind })
+                let ending = head(after, 8).split(|c: char| !c.is_lowercase()).next().unwrap_or_default();
+                cues.mention(span.start..span.end + ending.len(), kind);
             }
-            _ if goes_on => None,
-            Cue::Phrase(kind) => {
-                (!text[..span.start].ends_with(char::is_alphabetic)).then_some(Mention { span, kind })
+            Cue::Phrase(kind) if !goes_on && !before.ends_with(char::is_alphabetic) => {
+                cues.mention(span, kind);
             }
-            Cue::Word if span.end <= read => None,
-            Cue::Word => {
+            Cue::Word if !goes_on && span.end > read => {
                 let span = identifier_around(text, span.start);
                 read = span.end;
-                // An ARN names a secret and holds none.
-                let is_in_arn =
-                    text[..span.start].ends_with(':') && tail(&text[..span.start], 64).contains("arn:");
-                let kind = (span.len() <= LONGEST_NAME && !is_in_arn)
-                    .then(|| name::classify(&text[span.clone()], &text[..span.start]));
-                kind.flatten().map(|kind| Mention { span, kind })
+                if let Some(kind) = kind_of(&text[span.clone()], &text[..span.start]) {
+                    cues.mention(span, kind);
+                }
             }
-            Cue::Call => {
-                let is_new = cues.mentions.last().is_none_or(|last| last.span.end < span.end);
-                (is_new && text[span.end..].starts_with('('))
-                    .then(|| Mention { span: identifier_around(text, span.start), kind: Kind::Unnamed })
+            Cue::Call if after.starts_with('(') => {
+                cues.mention(identifier_around(text, span.start), Kind::Unnamed);
             }
-        };
-        if let Some(mention) = mention {
-            // Of two that overlap, such as "access code" and `code`, the one that says more stays.
-            let rival = cues.mentions.pop_if(|last| last.span.end > mention.span.start);
-            let says_more = |it: &Mention| (it.span.len(), it.kind) > (mention.span.len(), mention.kind);
-            cues.mentions.push(rival.filter(says_more).unwrap_or(mention));
+            Cue::Phrase(_) | Cue::Word | Cue::Call => {}
         }
     }
     cues
+}
+
+impl Cues {
+    /// Of two that overlap, such as "basic auth" and `auth`, the one that says more stays.
+    fn mention(&mut self, span: Range<usize>, kind: Kind) {
+        let rival = self.mentions.pop_if(|last| last.span.end > span.start);
+        let rival = rival.filter(|rival| (rival.span.len(), rival.kind) > (span.len(), kind));
+        self.mentions.push(rival.unwrap_or(Mention { span, kind }));
+    }
+}
+
+fn widen(windows: &mut Spans, window: Range<usize>) {
+    match windows.last_mut().filter(|last| last.end >= window.start) {
+        Some(last) => last.end = window.end,
+        None => windows.push(window),
+    }
+}
+
+fn kind_of(identifier: &str, before: &str) -> Option<Kind> {
+    // An ARN names a secret and holds none.
+    let is_in_arn = before.ends_with(':') && tail(before, 64).contains("arn:");
+    (identifier.len() <= LONGEST_NAME && !is_in_arn).then(|| name::classify(identifier, before))?
 }
 
 fn identifier_around(text: &str, position: usize) -> Range<usize> {

@@ -11,7 +11,7 @@ use crate::redact::slices::{head, leading, span_of};
 use crate::redact::spelling::surprise;
 use crate::redact::stand_in::is_placeholder;
 use crate::redact::tables::formats::{Body, FORMATS, Format};
-use crate::redact::tokens::Token;
+use crate::redact::tokens::{DIGIT, Token, UPPER, has_both_cases};
 
 const SHORTEST: usize = 16;
 
@@ -33,6 +33,9 @@ fn is_body_byte(byte: u8) -> bool {
 }
 
 pub fn find(token: Token<'_>, read: &mut usize, sink: &mut Sink<'_>) {
+    if token.text.len() < SHORTEST || !token.has(DIGIT | UPPER) {
+        return;
+    }
     let (text, span) = (sink.text, span_of(sink.text, token.text));
     let mut at = span.start.max(*read);
     while at + SHORTEST <= span.end {
@@ -67,7 +70,10 @@ fn fits(body: Body, text: &str) -> bool {
     };
     let is_right = match body {
         Body::AtLeast(length) => {
-            sample.len() >= length && sample.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+            let runs = || sample.split(|c: char| !c.is_ascii_alphanumeric());
+            // Dashes may cut a body into runs that prove it only together.
+            let scraps = runs().filter(|run| run.len() > 2 && has_both_cases(&run[1..]));
+            sample.len() >= length && (runs().any(is_random) || scraps.map(surprise).sum::<f32>() > 8.0)
         }
         Body::Hex(length) => first.len() == length && is_hex(first),
         Body::Upper(length) => first.len() == length && !first.contains(char::is_lowercase),

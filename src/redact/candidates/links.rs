@@ -58,6 +58,6 @@ fn login(address: &str) -> Option<(&str, &str)> {
     let port = leading(rest, |byte| byte.is_ascii_digit());
     let has_port =
         (2..=5).contains(&port.len()) && rest[port.len()..].starts_with(['/', '?', ',', ';', '\'']);
-    (!has_port || !password.contains('.') && password.contains(char::is_uppercase))
+    (!has_port || !password.contains(['.', '=']) && password.contains(char::is_uppercase))
         .then_some((user, password))
 }

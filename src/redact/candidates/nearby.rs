@@ -1,13 +1,15 @@
 //! A token that stands out from the words around it, tied to the names within reach or to none.
 
+use std::ops::Range;
+
 use super::cues::Mention;
 use super::sink::Sink;
 use crate::redact::literal::{self, wrapped_length};
 use crate::redact::name::{Kind, Name};
-use crate::redact::score::{Setting, Tie};
-use crate::redact::slices::{line_before, span_of, tail, trailing};
-use crate::redact::spelling::is_common;
-use crate::redact::tables::words::{GRAMMAR, VAGUE};
+use crate::redact::score::{Source, Tie};
+use crate::redact::slices::{head, line_before, span_of, tail, trailing};
+
+use crate::redact::tables::words::{FAVOURITES, GRAMMAR, VAGUE};
 use crate::redact::tokens::{DIGIT, LOWER, SYMBOL, Token, UPPER, is_name_byte, parts};
 
 /// How far before and after a token its name may stand.
@@ -24,51 +26,36 @@ pub fn stands_out(token: Token<'_>) -> bool {
 
 /// `read` is where the last secret ended, which for a wrapped key is several tokens on.
 pub fn find<'a>(token: Token<'a>, mentions: &[Mention], read: &mut usize, sink: &mut Sink<'a>) {
-    let value = token.text.trim_start_matches('*').trim_end_matches(['.', '?', '*']);
+    let value = token.text.trim_end_matches(['.', '?']);
+    let is_emphasised = value.starts_with('*') || value.ends_with("**");
+    let value = if is_emphasised { value.trim_matches('*') } else { value };
     let (text, span) = (sink.text, span_of(sink.text, value));
     let (before, after) = (&text[..span.start], &text[span.end..]);
-    let next = mentions.partition_point(|mention| mention.span.start <= span.start);
-    let earlier =
-        mentions[..next].iter().rev().take(MOST_NAMES).take_while(|it| it.span.end + REACH.0 >= span.start);
-    let later = mentions[next..].iter().take(MOST_NAMES).take_while(|it| it.span.start <= span.end + REACH.1);
-    let names = earlier.chain(later);
+
+    let names = within_reach(mentions, &span);
     let is_argument = ["\", \"", "', '"].iter().any(|gap| before.ends_with(gap))
         && matches!(after.get(1..2), Some(")" | ","));
-    let may_stand_alone = value.len() >= 16
-        || is_argument
-        || value.contains(['!', '@', '#'])
-        || matches!(sink.setting, Setting::Command);
-    if !may_stand_alone && names.clone().next().is_none() {
+    let has_symbol = token.has(SYMBOL)
+        && !value.contains('/')
+        && value.bytes().skip(1).any(|byte| b"!@#$&".contains(&byte));
+    let may_stand_alone = value.len() >= 16 || has_symbol || matches!(sink.source, Source::Command);
+    if span.start < *read || !may_stand_alone && !is_argument && names.clone().next().is_none() {
         return;
     }
-    // A random string falls into scraps, and an identifier into words.
-    let scraps =
-        parts(value).filter(|part| part.len() <= 3 || part.ends_with(|c: char| !c.is_lowercase())).count();
-    let is_jumbled = scraps >= 2 && scraps * 7 >= value.len() || scraps >= 6;
-    let is_marked =
-        token.has(DIGIT) || token.has(SYMBOL) && value.bytes().skip(1).any(|byte| b"!@#$&".contains(&byte));
-    let is_called = after.starts_with('(') || after.starts_with('=') && value.len() < 20;
-    let is_member =
-        || value.starts_with(char::is_lowercase) && value.contains('.') && literal::is_code(value);
-    let is_entity = after.starts_with(';') && value.contains('&');
-    if !is_jumbled && !is_marked || is_called || is_entity || is_member() || span.start < *read {
+    let is_strong = has_symbol || is_jumbled(value);
+    if !is_strong && !token.has(DIGIT) || is_code(value, after) {
         return;
     }
+
     let mut ties = names.filter_map(|mention| {
         let between = text.get(mention.span.end..span.start).or(text.get(span.end..mention.span.start))?;
         Some((mention.kind, tie(mention.name(text), between, before, after)?))
     });
-    let is_strong = is_jumbled
-        || is_marked && token.has(SYMBOL)
-        || value.split(['_', '-', '.', '/']).any(|run| run.len() >= 16);
     let is_taken = ties
         .any(|(kind, tie)| (is_strong || tie > Tie::Far) && sink.propose("nearby", value, kind, tie))
-        || may_stand_alone && (is_strong || is_argument) && {
-            let (kind, tie) = if is_argument {
-                (Kind::Argument, Tie::Beside)
-            } else {
-                unnamed(before, value, sink.setting)
-            };
+        || is_argument && sink.propose("unnamed", value, Kind::Argument, Tie::Beside)
+        || is_strong && may_stand_alone && {
+            let (kind, tie) = unnamed(before, value, sink.source);
             sink.propose("unnamed", value, kind, tie)
         };
     if is_taken {
@@ -77,6 +64,33 @@ pub fn find<'a>(token: Token<'a>, mentions: &[Mention], read: &mut usize, sink: 
         *read = span.end + if is_wrapped { wrapped_length(after) } else { padding };
         sink.extend_to(*read);
     }
+}
+
+fn within_reach<'a>(
+    mentions: &'a [Mention],
+    span: &Range<usize>,
+) -> impl Iterator<Item = &'a Mention> + Clone + use<'a> {
+    let (from, to) = (span.start.saturating_sub(REACH.0), span.end + REACH.1);
+    let (earlier, later) = mentions.split_at(mentions.partition_point(|it| it.span.start <= span.start));
+    let earlier = earlier.iter().rev().take(MOST_NAMES).take_while(move |it| it.span.end >= from);
+    earlier.chain(later.iter().take(MOST_NAMES).take_while(move |it| it.span.start <= to))
+}
+
+/// A random string falls into scraps, and an identifier into words.
+fn is_jumbled(value: &str) -> bool {
+    let runs = head(value, 100).split(|c: char| !c.is_ascii_alphanumeric() && c != '+');
+    runs.filter(|run| run.len() >= 6).any(|run| {
+        let scraps = parts(run).filter(|part| part.len() <= 3 || !part.ends_with(char::is_lowercase)).count();
+        scraps >= 3 && scraps * 6 >= run.len() || scraps >= 6
+    })
+}
+
+/// A call, a name that is assigned to, a member, or an entity of HTML.
+fn is_code(value: &str, after: &str) -> bool {
+    after.starts_with('(')
+        || after.starts_with('=') && value.len() < 20
+        || after.starts_with(';') && value.contains('&')
+        || value.starts_with(char::is_lowercase) && value.contains('.') && literal::is_code(value)
 }
 
 fn tie(name: Name<'_>, between: &str, before: &str, after: &str) -> Option<Tie> {
@@ -91,34 +105,40 @@ fn tie(name: Name<'_>, between: &str, before: &str, after: &str) -> Option<Tie> 
         _ if is_line && between.matches('\n').count() <= 3 && name.before.len() < before.len() => {
             Some(Tie::Beside)
         }
+        _ if name.before.len() > before.len() && is_described(before) => None,
         _ if is_word && is_one_paragraph() => Some(Tie::Near),
         kind => (kind > Kind::Key).then_some(Tie::Far),
     }
 }
 
 /// A value with no label at all was put there for its own sake, and a variable's is often a key.
-fn unnamed(before: &str, value: &str, setting: Setting) -> (Kind, Tie) {
-    let lead = tail(before, 80).trim_end_matches(['"', '\'', '\\', ' ']);
-    let Some(label) = lead.strip_suffix(['=', ':']) else {
-        let subject = lead.strip_suffix(" is").map(|it| trailing(it, |byte| byte.is_ascii_alphabetic()));
-        if value.len() < 32 && subject.is_some_and(|it| is_common(it) && !GRAMMAR.has(it) && !VAGUE.has(it)) {
-            return (Kind::Unnamed, Tie::Described);
-        }
-        let is_free = !value.contains(['_', '-', '/', '.']) || matches!(setting, Setting::Command);
-        return (Kind::Unnamed, if is_free { Tie::Beside } else { Tie::Far });
-    };
-    let first = line_before(label, 80).split('=').next().unwrap_or_default();
-    let is_variable = [label, first].iter().any(|label| {
-        let name = trailing(label.trim_end(), is_name_byte);
-        name.len() >= 3 && name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
-    });
+fn unnamed(before: &str, value: &str, source: Source) -> (Kind, Tie) {
+    let line = line_before(before, 80).trim_end_matches(['"', '\'', '\\', ' ']);
+    let label = line.strip_suffix(['=', ':']);
+    // The first name counts too, for `HEADERS=team=…`.
+    let is_variable =
+        [label.unwrap_or(line), line.split('=').next().filter(|_| label.is_some()).unwrap_or_default()]
+            .iter()
+            .any(|label| {
+                let name = trailing(label.trim_end_matches([' ', '"', '\'']), is_name_byte);
+                name.len() >= 3 && name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
+            });
+
     // "Try this one: …" is a sentence, and `nonce: …` a field.
-    let is_sentence = lead.ends_with(':')
-        && line_before(label, 80).trim_start().contains(' ')
-        && !label.ends_with(['"', '\'']);
-    match setting {
-        _ if is_variable => (Kind::Signature, Tie::Beside),
-        Setting::Text if !is_sentence => (Kind::Unnamed, Tie::Far),
+    let is_free = label.map_or(!value.contains(['_', '-', '/', '.']), |label| {
+        line.ends_with(':') && label.trim_start().contains(' ') && !label.ends_with(['"', '\''])
+    });
+    match source {
+        _ if is_variable && (label.is_some() || line.contains('_')) => (Kind::Signature, Tie::Beside),
+        Source::Text if is_described(before) && value.len() < 32 => (Kind::Unnamed, Tie::Described),
+        Source::Text if !is_free => (Kind::Unnamed, Tie::Far),
         _ => (Kind::Unnamed, Tie::Beside),
     }
+}
+
+/// "The conference is …" says what the value is, and "the new one is …" does not.
+fn is_described(before: &str) -> bool {
+    let subject = tail(before, 32).trim_end_matches(['"', '\'', ' ']).strip_suffix(" is");
+    let subject = subject.map(|it| trailing(it, |byte| byte.is_ascii_alphabetic()));
+    subject.is_some_and(|it| it.len() > 2 && ![&GRAMMAR, &VAGUE, &FAVOURITES].iter().any(|list| list.has(it)))
 }

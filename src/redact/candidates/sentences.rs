@@ -8,8 +8,8 @@ use crate::redact::score::Tie;
 use crate::redact::slices::{after, head, leading, line_before, onward};
 use crate::redact::spelling::{is_common, is_inflected, is_ordinary};
 use crate::redact::tables::words::{
-    ARTICLES, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS, LEADS, NARROWING, PROMPTS,
-    UNSPACED_COPULAS,
+    ARTICLES, BEFORE_A_NAME, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS, GRAMMAR,
+    LEADS, NARROWING, PROMPTS, UNSPACED_COPULAS,
 };
 use crate::redact::tokens::{is_number, is_unspaced};
 
@@ -33,46 +33,63 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
     }
     let words = words_after(name);
     for (at, word) in words.iter().enumerate().filter(|(_, word)| word.text.len() > 2) {
-        let earlier = &words[..at];
-        if let Some((phrase, tie)) = phrase(name, earlier, sink.text, word) {
+        let between = &words[..at];
+        if let Some((phrase, tie)) = phrase(name, between, sink.text, word) {
             sink.propose("passphrase", phrase, name.kind, tie);
         }
-        let ends_clause = word.is_last || words.get(at + 1).is_none_or(|next| CONNECTIVES.has(next.text));
-        let Some(tie) = tie(name, earlier, ends_clause || word.is_quoted) else { continue };
-        if matches!(name.kind, Kind::Login | Kind::Credentials) || name.kind >= Kind::Pass {
-            if let Some((_, password)) =
-                word.text.split_once([':', '/']).filter(|it| !it.1.contains(['/', ':']))
-            {
-                // After a slash it is as often a path.
-                let kind = if word.text.contains(':') { Kind::Password } else { Kind::Pass };
-                sink.propose("pair", password, kind, Tie::Stated);
-            } else if at >= 2 && earlier[at - 1].text == "/" {
-                sink.propose("pair", word.text, Kind::Password, Tie::Stated);
-            }
+        let ends_clause = word.is_last
+            || word.is_quoted
+            || words.get(at + 1).is_none_or(|next| CONNECTIVES.has(next.text) || GRAMMAR.has(next.text));
+        let Some(tie) = tie(name, between, ends_clause).or_else(|| cut_up(name, word)) else { continue };
+        if let Some((password, kind)) = second_of_pair(name, between, word) {
+            sink.propose("pair", password, kind, Tie::Stated);
         }
-        // A login is first of all a user's name.
-        let is_user =
-            name.kind == Kind::Login && earlier.last().is_none_or(|it| is_copula(it) || it.text == "as");
-        if is_user && earlier.last().is_none_or(|word| !word.text.contains(['\'', '’'])) {
-            continue;
+        // A login is first of all a user's name, unless "it's" starts another clause.
+        let is_user = name.kind == Kind::Login
+            && between
+                .last()
+                .is_none_or(|it| is_copula(it) && !it.text.contains(['\'', '’']) || it.text == "as");
+        let is_code = word.text.starts_with("--")
+            || word.text.contains(['(', '[', '<']) && literal::is_code(onward(sink.text, word.text));
+        if !is_user && !is_code {
+            sink.propose(
+                "sentence",
+                word.text,
+                name.kind,
+                between.last().map_or(tie, |link| by_spelling(name, link, word, tie)),
+            );
         }
+    }
+}
 
-        let is_code = word.text.contains(['(', '[', '<']) && literal::is_code(onward(sink.text, word.text));
-        let tie = match earlier.last() {
-            Some(_) if word.is_quoted && tie == Tie::Stated && name.kind == Kind::Password => Tie::Setting,
-            // The vocabulary is English, so another language's participles are told by their endings.
-            Some(link)
-                if !matches!(link.text, "is" | "was" | "to" | ":")
-                    && word.text.chars().all(char::is_lowercase)
-                    && FOREIGN_ENDINGS.iter().any(|it| word.text.ends_with(it)) =>
-            {
-                Tie::Near
-            }
-            _ => tie,
-        };
-        if !is_code && !word.text.starts_with("--") {
-            sink.propose("sentence", word.text, name.kind, tie);
+/// Brackets and operators cut a generated password into tokens too small to stand out on their own.
+fn cut_up(name: Name<'_>, word: &Word<'_>) -> Option<Tie> {
+    let is_cut_up = word.text.len() >= 10 && word.text.bytes().filter(u8::is_ascii_punctuation).count() >= 4;
+    (is_cut_up && name.kind == Kind::Password && !name.is_modifier()).then_some(Tie::Near)
+}
+
+/// The password in `ana / hunter2`, `ana:hunter2` or `ana/hunter2`. The last is as often a path.
+fn second_of_pair<'a>(name: Name<'_>, between: &[Word<'_>], word: &Word<'a>) -> Option<(&'a str, Kind)> {
+    if !matches!(name.kind, Kind::Login | Kind::Credentials) && name.kind < Kind::Pass {
+        return None;
+    }
+    match word.text.split_once([':', '/']).filter(|(_, second)| !second.contains([':', '/'])) {
+        Some((_, second)) => {
+            Some((second, if word.text.contains(':') { Kind::Password } else { Kind::Pass }))
         }
+        None => matches!(between, [.., _, slash] if slash.text == "/").then_some((word.text, Kind::Password)),
+    }
+}
+
+/// Quotes tighten a tie. The vocabulary is English, so another language's participle loosens it.
+fn by_spelling(name: Name<'_>, link: &Word<'_>, word: &Word<'_>, tie: Tie) -> Tie {
+    let is_foreign_participle = !matches!(link.text, "is" | "was" | "to" | ":")
+        && word.text.chars().all(char::is_lowercase)
+        && FOREIGN_ENDINGS.iter().any(|ending| word.text.ends_with(ending));
+    match tie {
+        Tie::Stated if word.is_quoted && name.kind == Kind::Password => Tie::Setting,
+        _ if is_foreign_participle => Tie::Near,
+        _ => tie,
     }
 }
 
@@ -88,12 +105,8 @@ fn tie(name: Name<'_>, between: &[Word<'_>], ends_clause: bool) -> Option<Tie> {
         let mut earlier =
             line_before(name.before, 24).split_whitespace().rev().skip_while(|it| ARTICLES.has(it));
         let is_dictated = earlier.next().is_some_and(|word| DICTATING.has(word) || word.ends_with(','));
-        let is_dictated = is_dictated && name.kind == Kind::Password;
-        return (!name.is_modifier() && !name.after.starts_with(',')).then_some(if is_dictated {
-            stated
-        } else {
-            Tie::Beside
-        });
+        let tie = if is_dictated && name.kind == Kind::Password { stated } else { Tie::Beside };
+        return (!name.is_modifier() && !name.after.starts_with(',')).then_some(tie);
     };
     let is_prompted = match name.kind {
         Kind::Password => PROMPTS.has(last.text) && !name.is_modifier(),
@@ -144,8 +157,12 @@ fn phrase<'a>(
     let takes_phrase = name.text.ends_with("phrase") || name.text.ends_with("mnemonic");
     let opening = between.last().filter(|word| takes_phrase && ARTICLES.has(word.text));
     let (between, start) = opening.map_or((between, first), |word| (&between[..between.len() - 1], word));
-    let is_due = is_announced(name, between) || between.is_empty() && !name.is_modifier();
-    if name.kind != Kind::Password || !is_due || is_ordinary(first.text) || is_inflected(first.text) {
+    // Every word of another language is rare, so there any sentence would pass for one.
+    let is_english =
+        between.last().map_or(takes_phrase, |link| matches!(link.text, "is" | "was" | ":" | "-"))
+            && (takes_phrase || ["assword", "pw", "pwd", "words"].iter().any(|end| name.text.ends_with(end)));
+    let is_due = is_english && (is_announced(name, between) || between.is_empty() && !name.is_modifier());
+    if name.kind != Kind::Password || !is_due || is_ordinary(first.text) {
         return None;
     }
     let onward = onward(text, start.text);
@@ -154,20 +171,22 @@ fn phrase<'a>(
     });
     let is_whole = !after(onward, run).starts_with(|c: char| c.is_alphanumeric() || "-_'(/".contains(c));
     let is_sure = !between.is_empty() && takes_phrase || run.split(' ').any(is_number);
-    (is_whole && run.trim_end().contains(' '))
+    // "Stored in the keychain", but not "lonely walrus tango".
+    let is_predicate = is_inflected(first.text) && (!takes_phrase || run.split(' ').any(is_ordinary));
+    (is_whole && !is_predicate && run.trim_end().contains(' '))
         .then_some((run.trim_end(), if is_sure { Tie::Stated } else { Tie::Beside }))
 }
 
 /// "Use … as the password", "… (that's the token)".
 fn stated_first(name: Name<'_>) -> Option<(&str, Tie)> {
     let mut words = line_before(name.before.strip_suffix(' ')?, 200).rsplit(' ');
-    let link = words.by_ref().take(4).find(|word| {
-        ["as", "is", "for", "into", "that's", "(that's", "als", "como", "comme"].contains(word)
-    })?;
+    let link = words.by_ref().take(4).find(|word| BEFORE_A_NAME.has(word.trim_start_matches('(')))?;
     let value = words.next()?.trim_matches(['"', '\'', '`', ',']);
-    let is_used = link == "as" && words.next().is_some_and(|verb| PROMPTS.has(verb));
-    ((link == "into" || !name.is_modifier()) && name.kind >= Kind::Pin)
-        .then_some((value, if is_used { Tie::Stated } else { Tie::Beside }))
+    let is_typed = words.next().is_some_and(|verb| PROMPTS.has(verb));
+    // One types into a password field, and uses a library for the password store.
+    let fits = if matches!(link, "at" | "in" | "into") { is_typed } else { !name.is_modifier() };
+    (fits && name.kind >= Kind::Pin && !value.contains(['<', '(']))
+        .then_some((value, if is_typed && link == "as" { Tie::Stated } else { Tie::Beside }))
 }
 
 /// The words up to the end of the sentence. It goes on to the next line where a value is due.

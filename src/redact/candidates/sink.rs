@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use crate::redact::name::Kind;
-use crate::redact::score::{self, Candidate, Setting, Tie};
+use crate::redact::score::{self, Candidate, Source, Tie};
 use crate::redact::slices::span_of;
 use crate::redact::value_shape::{self, Shape};
 
 pub struct Sink<'a> {
     pub text: &'a str,
-    pub setting: Setting,
+    pub source: Source,
     /// The candidates that the scorer took for secrets, with the rule that proposed each.
     pub secrets: Vec<(Range<usize>, &'static str)>,
     /// One value is often proposed for several names in a row.
@@ -17,8 +17,8 @@ pub struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(text: &'a str, setting: Setting) -> Self {
-        Self { text, setting, secrets: Vec::new(), judged: ("", Shape::Harmless) }
+    pub fn new(text: &'a str, source: Source) -> Self {
+        Self { text, source, secrets: Vec::new(), judged: ("", Shape::Harmless) }
     }
 
     /// Says whether `value`, a slice of the text, is taken for a secret.
@@ -29,7 +29,7 @@ impl<'a> Sink<'a> {
                 self.judged = (value, value_shape::of(value));
             }
             let candidate = Candidate { value, kind, tie, rule };
-            score::is_secret(candidate, self.judged.1, &self.text[..span.start], self.setting)
+            score::is_secret(candidate, self.judged.1, &self.text[..span.start], self.source)
         };
         if is_secret {
             self.secrets.push((span, rule));

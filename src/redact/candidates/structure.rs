@@ -129,7 +129,14 @@ fn printed_line(name: Name<'_>) -> Option<(&str, Tie)> {
     let value = string.or_else(|| {
         (!is_code() && !after(name.after, line).starts_with(|c: char| c.is_ascii_graphic())).then_some(line)
     })?;
-    Some((value, if is_announced && name.is_spoken() { Tie::Stated } else { Tie::Beside }))
+    Some((
+        value,
+        if is_announced && name.is_spoken() || value.contains(char::is_numeric) {
+            Tie::Stated
+        } else {
+            Tie::Beside
+        },
+    ))
 }
 
 /// The values in `Cookie: a=1; b=2`.
@@ -142,11 +149,13 @@ fn cookies<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
     loop {
         let cookie = leading(head(list, 80), is_name_byte);
         let Some(rest) = after(list, cookie).strip_prefix('=').filter(|_| !cookie.is_empty()) else { return };
-        // Browsers keep no longer one.
-        let rest = head(rest.trim_start_matches('"'), 4096);
-        let value = leading(rest, |byte| byte.is_ascii_graphic() && !b";\"'`\\".contains(&byte));
-        if !COOKIE_ATTRIBUTES.has(cookie) {
-            sink.propose("cookie", value, Kind::Token, Tie::Literal);
+        let rest = rest.trim_start_matches('"');
+        let is_value_byte = |byte: u8| byte.is_ascii_graphic() && !b";\"'`\\".contains(&byte);
+        // Only a secret is read to its end, since only a secret is skipped afterwards.
+        let mut value = leading(head(rest, LONGEST_RECORD), is_value_byte);
+        if !COOKIE_ATTRIBUTES.has(cookie) && sink.propose("cookie", value, Kind::Token, Tie::Literal) {
+            value = leading(rest, is_value_byte);
+            sink.extend_to(span_of(sink.text, value).end);
         }
         let Some(next) = after(list, value).trim_start_matches('"').strip_prefix(';') else { return };
         list = skip_blanks(next);

@@ -4,7 +4,7 @@ use fnv::FnvHashMap;
 
 use super::command::{Command, assignment};
 use crate::redact::redactor::Redactor;
-use crate::redact::score::{self, Candidate, Setting, Tie};
+use crate::redact::score::{self, Candidate, Source, Tie};
 use crate::redact::stand_in::is_reference;
 use crate::redact::word_list::WordList;
 use crate::redact::{arguments, value_shape};
@@ -72,7 +72,7 @@ fn own(command: &Command, redactor: &Redactor) -> Vec<String> {
 
 /// Without their quotes, words can show a secret that the line as typed hides.
 fn in_words(words: &[String], redactor: &Redactor) -> Vec<String> {
-    let is_secret = |it: &Candidate| score::is_secret(*it, value_shape::of(it.value), "", Setting::Command);
+    let is_secret = |it: &Candidate| score::is_secret(*it, value_shape::of(it.value), "", Source::Command);
     let by_place = arguments::find(&plain(words), Tie::Place).into_iter().filter(is_secret);
     let requote = |word: &String| match word {
         _ if !word.is_empty() && !word.contains(' ') => word.clone(),
@@ -84,7 +84,7 @@ fn in_words(words: &[String], redactor: &Redactor) -> Vec<String> {
 }
 
 fn in_text(text: &str, redactor: &Redactor) -> Vec<String> {
-    redactor.secrets(text, Setting::Command).into_iter().map(|span| text[span].to_owned()).collect()
+    redactor.secrets(text, Source::Command).into_iter().map(|span| text[span].to_owned()).collect()
 }
 
 /// The word with the variables that the line assigns filled in: `P=…; mysql -p$P`.

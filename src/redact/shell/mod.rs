@@ -13,7 +13,7 @@ mod word;
 use super::private;
 use super::redacted::Redacted;
 use super::redactor::{Findings, Redactor, distinct};
-use super::score::Setting;
+use super::score::Source;
 use command::Command;
 use script::Script;
 
@@ -28,11 +28,13 @@ pub fn record(line: &str, redactor: &Redactor) -> Option<Redacted> {
     if script.commands.iter().all(read_only::holds_for) {
         return None;
     }
-    let has_secret_input = bodies.iter().any(|body| !redactor.secrets(body, Setting::Text).is_empty());
+    let has_secret_input = bodies.iter().any(|body| !redactor.secrets(body, Source::Text).is_empty());
     let credentials = credentials::by_command(&script.commands, redactor);
     let text = script.rewrite(|index, command: &Command| {
         let is_carrier = !credentials[index].is_empty() || (has_secret_input && command.has_here_document());
-        is_carrier.then(|| shrunk(command.executable()))
+        let is_harmless =
+            |name: &&str| !credentials[index].iter().any(|secret| secret.len() > 5 && name.contains(secret));
+        is_carrier.then(|| shrunk(command.executable().filter(is_harmless)))
     });
     Some(redactor.text(&here_documents::restore_operators(&text)))
 }

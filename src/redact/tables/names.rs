@@ -69,55 +69,61 @@ const fn row(id: Text, words: Text, when: When, kind: Option<Kind>, example: Tex
 
 #[rustfmt::skip]
 pub const NAMES: &[Row] = &[
-    row("password", "password passwords passwd passphrase passcode pasword passord passowrd passwrd passwrod pssword
-        pword pw pwd psk mnemonic requirepass masterauth storepass keypass bindpw passwort kennwort wachtwoord senha
-        parola salasana heslo haslo passe mdp contrasena adgangskode jelszo sifre", Always, Some(Password), "PGPASSWORD"),
-    row("account-pass", "pass", After("admin app auth db ftp key ldap mail mongo my mysql new old pg redis root smtp
-        sql ssh store sudo user vpn wifi"), Some(Password), "SMTPPASS"),
+    row("password", "password passwords passwd passphrase passcode pasword passord passowrd passwrd passwrod
+        pssword pword pw pwd psk mnemonic requirepass masterauth storepass keypass bindpw passwort kennwort
+        wachtwoord senha parola salasana heslo haslo passe mdp contrasena adgangskode jelszo sifre", Always,
+        Some(Password), "PGPASSWORD"),
+    row("account-pass", "pass", After("admin app auth db ftp key ldap mail mongo my mysql new old pg redis
+        root smtp sql ssh store sudo user vpn wifi"), Some(Password), "SMTPPASS"),
     row("proxy-pass", "pass", After("proxy fastcgi uwsgi grpc first second render"), None, "proxy_pass"),
     row("variable-pass", "pass", Variable, Some(Password), "NAS_PASS"),
     row("users-pass", "pass", Near("login user username email"), Some(Password), "user ana, pass"),
     row("pass", "pass", Always, Some(Pass), "pass"),
     row("phrase", "phrase words", After("seed recovery secret pass backup"), Some(Password), "seedPhrase"),
     row("secret-by-name", "secret", After("existing pull tls"), Some(Key), "existingSecret"),
-    row("chosen-secret", "secret", After("app client cookie jwt session shared signing webhook"), Some(Password),
-        "JWT_SECRET"),
+    row("chosen-secret", "secret", After("app client cookie jwt session shared signing webhook"),
+        Some(Password), "JWT_SECRET"),
     row("variable-secret", "secret", Variable, Some(Password), "NEXTAUTH_SECRET"),
     row("secret", "secret geheimnis secreto segredo", Always, Some(Secret), "secret"),
     row("vault-role", "id", After("secret"), Some(Key), "secret_id"),
-    row("harmless-key", "key keys token tokens", After("bos cache cancel cancellation cls completion continuation design
-        eos foreign gpg host hot idempotency index input lookup map mask max mon next object output pad page pagination
-        partition primary project prompt pub public publishable query range recv routing row sep site sort stop total
-        translation unique unk virtual"), None, "nextPageToken"),
-    row("chosen-key", "key", After("jwt pragma preshared secret shared signing wep wifi wpa"), Some(Password), "jwtKey"),
-    row("granting-key", "key token", After("access account admin api app application auth bearer bot client consumer
-        decryption deploy enc encryption hmac jwt licence license master oauth personal priv private recovery refresh
-        role root secret security service session setup shared signing subscription totp unseal wallet webhook"),
-        Some(Secret), "X-Api-Key"),
+    row("harmless-key", "key keys token tokens", After("bos cache cancel cancellation cls completion
+        continuation design eos foreign gpg host hot idempotency index input lookup map mask max mon next
+        object output pad page pagination partition primary project prompt pub public publishable query range
+        recv routing row sep site sort stop total translation unique unk virtual"), None, "nextPageToken"),
+    row("chosen-key", "key", After("jwt pragma preshared secret shared signing wep wifi wpa"), Some(Password),
+        "jwtKey"),
+    row("granting-key", "key token", After("access account admin api app application auth bearer bot client
+        consumer decryption deploy enc encryption hmac jwt licence license master oauth personal priv private
+        recovery refresh role root secret security service session setup shared signing subscription totp
+        unseal wallet webhook"), Some(Secret), "X-Api-Key"),
     row("query-key", "key", After("? &"), Some(Token), "?key"),
     row("cache-key", "key", Near("cache gpg"), None, "cache hit for key"),
-    row("key-in-section", "key", Near("encryption hmac jwt signing ssid wifi wpa"), Some(Password), "Jwt: { key"),
-    row("variable-key", "key salt", Variable, Some(Token), "STRIPE_KEY"),
+    row("key-in-section", "key", Near("encryption hmac jwt signing ssid wifi wpa"), Some(Password),
+        "Jwt: { key"),
+    row("variable-key", "key pepper salt", Variable, Some(Token), "STRIPE_KEY"),
     row("variable-token", "token", Variable, Some(Secret), "GITHUB_TOKEN"),
-    row("token", "token authorization bearer cookie cookies jwt pat clave chave sleutel jeton privkey", Always,
-        Some(Token), "csrftoken"),
-    row("granting-keys", "keys tokens", After("access api app auth private secret wifi"), Some(Token), "api_keys"),
+    row("token", "token authorization bearer cookie cookies jwt pat clave chave sleutel jeton privkey",
+        Always, Some(Token), "csrftoken"),
+    row("granting-keys", "keys tokens", After("access api app auth private secret wifi"), Some(Token),
+        "api_keys"),
     row("key", "key keys tokens", Always, Some(Key), "key"),
-    row("credentials", "auth cred creds credential credentials logins secrets zugangsdaten credenciales credenciais
-        identifiants", Always, Some(Credentials), "creds"),
+    row("credentials", "auth cred creds credential credentials logins secrets zugangsdaten credenciales
+        credenciais identifiants", Always, Some(Credentials), "creds"),
     row("one-time-seed", "seed", After("fa mfa otp totp authenticator wallet"), Some(Secret), "TOTP_SEED"),
-    row("pin-code", "code", After("alarm door fa gate lock mfa otp security sms time token totp unlock verification"),
-        Some(Pin), "--token-code"),
+    row("pin-code", "code", After("alarm door fa gate lock mfa otp security sms time token totp unlock
+        verification"), Some(Pin), "--token-code"),
     row("access-code", "code codes", After("access backup recovery"), Some(Password), "recovery codes"),
     row("pin", "pin pincode puk", Always, Some(Pin), "pin"),
     row("one-time", "otp totp mfa", Always, Some(Token), "totp"),
-    row("login", "login signin sudo authenticate encrypted unlock wifi wlan", Always, Some(Login), "login"),
+    row("login", "login signin sudo authenticate encrypted unlock unlocks wifi wlan", Always, Some(Login), "login"),
     row("signature", "sig signature salt pepper session sessionid jsessionid phpsessid sid seed", Always,
         Some(Signature), "X-Amz-Signature"),
 ];
 
 /// Last words that may be glued to the one before, and whether they mean the same after any word.
-pub const GLUED: [(&str, bool); 8] = [
+pub const GLUED: [(&str, bool); 10] = [
+    ("storepass", true),
+    ("keypass", true),
     ("password", true),
     ("passwd", true),
     ("secret", true),
@@ -138,19 +144,19 @@ pub struct Phrases {
 
 #[rustfmt::skip]
 pub const PHRASES: &[Phrases] = &[
-    Phrases { id: "signing-in", kind: Login, example: "sign in as ana with ⟦hunter2⟧", texts: &[
-        "log in", "logging in", "signing in", "locked with", "protected with", "logged in", "log into", "sign in", "signed in", "rdp in", "ssh in", "ssh into", "unlock it",
+    Phrases { id: "signing-in", kind: Login, example: "sign in as ana with ⟦hunter2⟧", texts: &["log in",
+        "logging in", "signing in", "locked with", "protected with", "logged in", "log into", "sign in",
+        "signed in", "rdp in", "ssh in", "ssh into", "ssh as", "connect as", "log on", "unlock it",
         "basic auth", "anmelden", "логин", "账号", "ログイン"] },
-    Phrases { id: "password-phrase", kind: Password, example: "rocommunity ⟦hunter2⟧", texts: &[
-        "identified by", "key content", "snmp-server community", "rocommunity", "rwcommunity", "community string",
-        "p/w", "wpa2 key", "mot de passe", "kata sandi"] },
-    Phrases { id: "password-abroad", kind: Password, example: "пароль ⟦hunter2⟧", texts: &[
-        "contraseña", "hasło", "lösenord", "jelszó", "şifre", "Şifre", "şifresi", "mật khẩu", "пароль", "Пароль",
-        "ПАРОЛЬ", "паролем", "κωδικός", "סיסמה", "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "비번",
-        "암호", "كلمة المرور", "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน"] },
-    Phrases { id: "key-abroad", kind: Token, example: "密钥是{{hex:32}}", texts: &[
-        "schlüssel", "clé", "токен", "Токен", "ключ", "Ключ", "密钥", "密鑰", "秘钥", "私钥", "令牌", "トークン", "キー",
-        "토큰"] },
+    Phrases { id: "password-phrase", kind: Password, example: "rocommunity ⟦hunter2⟧",
+        texts: &["identified by", "key content", "snmp-server community", "rocommunity", "rwcommunity",
+        "community string", "p/w", "wpa2 key", "mot de passe", "kata sandi"] },
+    Phrases { id: "password-abroad", kind: Password, example: "пароль ⟦hunter2⟧", texts: &["contraseña",
+        "hasło", "lösenord", "jelszó", "şifre", "Şifre", "şifresi", "mật khẩu", "пароль", "Пароль", "ПАРОЛЬ",
+        "паролем", "κωδικός", "סיסמה", "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "비번", "암호", "كلمة المرور",
+        "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน"] },
+    Phrases { id: "key-abroad", kind: Token, example: "密钥是{{hex:32}}", texts: &["schlüssel", "clé", "токен",
+        "Токен", "ключ", "Ключ", "密钥", "密鑰", "秘钥", "私钥", "令牌", "トークン", "キー", "토큰"] },
 ];
 
 /// Functions whose string argument is a secret for its position, whatever it looks like.
@@ -165,13 +171,13 @@ pub struct Call {
 
 #[rustfmt::skip]
 pub const CALLS: &[Call] = &[
-    Call { id: "hashing", position: 0, example: "bcrypt.hash('⟦swordfish⟧', 10)", endings:
-        "bcrypt.hash bcrypt.hashsync bcrypt.compare hashpw argon2.hash password_hash make_password hashpassword btoa
-         hmac.new .totp wallet from_key privatekeytoaccount" },
-    Call { id: "after-user", position: 1, example: "smtp.login('ana', '⟦swordfish⟧')", endings:
-        "login basicauth basic_auth digestauth networkcredential plaincredentials passwordcredentials
-         passwordauthentication simple_bind_s createhmac wifi.begin jwt.sign jwt.verify jwt.encode jwt.decode twilio
-         algoliasearch" },
+    Call { id: "hashing", position: 0, example: "bcrypt.hash('⟦swordfish⟧', 10)", endings: "bcrypt.hash
+        bcrypt.hashsync bcrypt.compare hashpw argon2.hash password_hash make_password hashpassword btoa
+        hmac.new .totp wallet from_key privatekeytoaccount" },
+    Call { id: "after-user", position: 1, example: "smtp.login('ana', '⟦swordfish⟧')", endings: "login
+        basicauth basic_auth digestauth networkcredential plaincredentials passwordcredentials
+        passwordauthentication simple_bind_s createhmac wifi.begin jwt.sign jwt.verify jwt.encode jwt.decode
+        twilio algoliasearch" },
     Call { id: "after-host-and-user", position: 2, example: "new PDO(dsn, 'root', '⟦swordfish⟧')", endings:
         "pdo __construct mysqli connect connection sequelize create_user create_superuser" },
 ];
@@ -184,9 +190,9 @@ pub static VARIANTS: WordList = WordList::new(
 
 /// Endings that make the name one of a fact about a secret.
 pub static FACTS: WordList = WordList::new(
-    "address algorithm arn at checksum class count digest dir endpoint env error expiry field file fingerprint
-     format hash header id ids index kind label length message mode name path pattern policy prefix ref regex sha
-     size thumbprint time ttl type uri url version",
+    "address algorithm arn at checksum class count digest dir endpoint env error expiry field file
+     fingerprint format hash header id ids index kind label length message mode name path pattern policy
+     prefix ref regex sha size thumbprint time ttl type uri url version",
 );
 
 /// Before a secret's name, these make it one of a screen, a message or a switch.

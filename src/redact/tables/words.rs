@@ -9,91 +9,96 @@ pub static COMMON: WordList = WordList::new(include_str!("common_words.txt"));
 /// Short words, tools and terms that the count of [`COMMON`] misses.
 pub static TRADE: WordList = WordList::new(
     "an as at be by ci db do fn go id if in io ip is it js me my no of ok on or os qa to ts ui up us vm we
-     acme admin alb ansible apple argo argocd auth avatar aws azure backend banner bastion bcrypt bcryptjs billing
-     biometric bitwarden bot cart cdn cloudflare cognito cors cron csrf csv cutover cypress dashboard datadog demo
-     deploy devops docker doppler dotenv dropdown ecdsa email endpoint eslint facebook figma firebase frontend gateway
-     gcm gcp github gitlab google gpu gradle grafana graphql grpc helm heroku hmac hotfix idp ingress invoice jenkins
-     jest jira jsonwebtoken jwk jwks jwt kafka keepass keychain keycloak keyring keystore keyvault kms kube kubectl
-     kubernetes lambda lastpass ldap lexer localhost lockout login logout maven mfa microsoft middleware mobile modal
-     mongo mongodb navbar netlify nginx npm oidc okta onboarding oncall openai openid openssl opentofu orm otp paseto
-     passkey passport passwordless paypal playwright pnpm prod prometheus pulumi pytest rabbitmq rbac regex repo
-     rollout saml sandbox scrypt sdk sendgrid sentry shop sidebar signin signup slack smtp sms sonar sops sql sso
-     stripe supabase tenant terraform todo tokenizer totp twilio uuid vault vercel vpc vpn webauthn webhook wifi
-     wiki yaml yarn yubikey zxcvbn",
+     acme admin alb ansible apple argo argocd auth avatar aws azure backend banner bastion bcrypt bcryptjs
+     billing biometric bitwarden bot cart cdn cloudflare cognito cors cron csrf csv cutover cypress
+     dashboard datadog demo deploy devops docker doppler dotenv dropdown ecdsa email endpoint eslint
+     facebook figma firebase frontend gateway gcm gcp github gitlab google gpu gradle grafana graphql grpc
+     helm heroku hmac hotfix idp ingress invoice jenkins jest jira jsonwebtoken jwk jwks jwt kafka keepass
+     keychain keycloak keyring keystore keyvault kms kube kubectl kubernetes lambda lastpass ldap lexer
+     localhost lockout login logout maven mfa microsoft middleware mobile modal mongo mongodb navbar
+     netlify nginx npm oidc okta onboarding oncall openai openid openssl opentofu orm otp paseto passkey
+     passport passwordless paypal playwright pnpm prod prometheus pulumi pytest rabbitmq rbac regex repo
+     rollout saml sandbox scrypt sdk sendgrid sentry shop sidebar signin signup slack smtp sms sonar sops
+     sql sso stripe supabase tenant terraform todo tokenizer totp twilio uuid vault vercel vpc vpn webauthn
+     webhook wifi wiki yaml yarn yubikey zxcvbn",
 );
 
 /// Common words that people do choose as passwords, alone or with a number.
 pub static FAVOURITES: WordList = WordList::new(
-    "abc admin apple bar baz bell black blue cat cookie cool fire foo green guest happy hello love magic master midnight passw
-     password postgres red root secret shadow ship silent star sun super test welcome white world xyz",
+    "abc admin apple bar baz bell black blue cat cool fire foo green guest happy hello love magic
+     master midnight passw password postgres red root secret shadow ship silent star sun super test welcome
+     white world xyz",
 );
 
 /// What a version, a size or a count follows: `sha256`, `Windows11`, `line42`.
 pub static NUMBERED: WordList = WordList::new(
-    "aes amd android angular argon arm array ascii asn auth base bcrypt blake bootstrap buffer build camellia centos chacha
-     chrome column container count crc curve cve debian django dotnet dsa ec ecdsa ed edge error es example fedora fido
-     field firefox float gpt hkdf hmac hs html http input int ios ipv iso issue item java kem laravel line linux llama
-     log macos md mysql nextjs node number oauth office option oracle outlook pbkdf pkcs poly postgresql pr ps python
-     rails react release result rfc rs rsa safari secp server sha sprint sqlite ssl status step string table ticket tls
-     ubuntu uint utf uuid uuidv v value vec version vue webpack win windows worker wpa x",
+    "aes amd android angular argon arm array ascii asn auth base bcrypt blake bootstrap buffer build
+     camellia centos chacha chrome column container count crc curve cve debian django dotnet dsa ec ecdsa
+     ed edge error es example fedora fido field firefox float gpt hkdf hmac hs html http input int ios ipv
+     iso issue item java kem laravel latin line linux llama log macos md microsoft mysql nextjs node number oauth
+     office option oracle outlook pbkdf pkcs poly postgresql pr ps python rails react release result rfc rs
+     rsa safari secp server sha sprint sqlite ssl status step string table ticket tls ubuntu uint utf uuid
+     uuidv v value vec version vue webpack win windows worker wpa x",
 );
 
 /// What follows a number as its unit.
 pub static MEASURES: WordList = WordList::new(
-    "bit bits byte bytes char character characters chars d day days digit digits em fa gb h hour hours k kb m mb min
-     minute minutes ms nd password pt px rd rem s st th x xl xx",
+    "bit bits byte bytes char character characters chars d day days digit digits em fa gb h hour hours k kb
+     m mb min minute minutes ms nd password pt px rd rem s st th x xl xx",
 );
 
 /// Words that hold a sentence together.
 pub static GRAMMAR: WordList = WordList::new(
-    "a about above after again all already also always an and another any anything are as at be because been
-     before being below between both but by can cannot could did do does each either else ever every everything
-     for from had has have he her here his how i if in instead into is it its just like may me might more most
-     much must my neither never no nor not nothing now of off often on once one only onto or other our out over
-     own per please same she should since so some something somewhere still such than that the their them then
-     there these they this those through to too under unless until up us very via was we were what whatever
-     when where whether which while who why will with within without would yet you your
-     das de del der die ein eine el en et ist la le les nicht não pas que un una und",
+    "a about above after again all already also always an and another any anything are as at be because
+     been before being below between both but by can cannot could did do does each either else ever every
+     everything for from had has have he her here his how i if in instead into is it its just like may me
+     might more most much must my neither never no nor not nothing now of off often on once one only onto
+     or other our out over own per please same she should since so some something somewhere still such than
+     that the their them then there these they this those through to too under unless until up us very via
+     was we were what whatever when where whether which while who why will with within without would yet
+     you your das de del der die ein eine el en et ist la le les nicht não pas que un una und",
 );
 
 /// What people say of a password or a key, other than its value.
 pub static DESCRIPTIONS: WordList = WordList::new(
-    "absent alright ask awful bad blank broken case-sensitive clear cleartext complex confidential correct dead
-     different disabled easy empty enabled encrypted expired fake false fine forgotten fresh garbage gone good
-     hard-coded hardcoded hashed hidden incorrect insecure invalid junk lame lost mandatory mine missing nonsense ok
-     okay one-time optional ours out-of-date overkill plain plaintext poor required revoked right rotated see silly
-     single-use stale stolen strong theirs tiny true ugly undefined unknown unset valid weak wrong yours
-     falsch abgelaufen leer sicher weg korrekt geheim incorrecta correcta inválida segura obligatoria débil incorreta
-     correta fraca obrigatória faux invalide obligatoire requis vide faible verschlüsselt gespeichert gesperrt vergeten verkeerd onjuist verlopen verplicht błędne
-     nieprawidłowe wymagane salah yanlış fel неверный неправильный пустой обязателен истёк",
+    "absent alright ask awful bad blank broken case-sensitive clear cleartext complex confidential correct
+     dead different disabled easy empty enabled encrypted expired fake false fine forgotten fresh garbage
+     gone good hard-coded hardcoded hashed hidden incorrect insecure invalid junk lame lost mandatory mine
+     missing nonsense ok okay one-time optional ours out-of-date overkill plain plaintext poor required
+     revoked right rotated see silly single-use stale stolen strong theirs tiny true ugly undefined unknown
+     unset valid weak wrong yours falsch abgelaufen leer sicher weg korrekt geheim pflicht opcional
+     incorrecta correcta inválida segura obligatoria débil incorreta correta fraca obrigatória faux
+     invalide obligatoire requis vide faible verschlüsselt gespeichert gesperrt vergeten verkeerd onjuist
+     verlopen verplicht błędne nieprawidłowe wymagane salah yanlış fel неверный неправильный пустой
+     обязателен истёк",
 );
 
 /// Types, keywords, settings, and the names of secrets themselves.
 pub static KEYWORDS: WordList = WordList::new(
-    "allow any api arg args array async auto await basic bearer block body bool boolean buf buffer byte bytes
-     char class config const data default def deny digest disable dyn enable env environment external file
-     float fn fun func function get impl import include inherit int integer interface keychain keyring lambda
-     let list local manual map mut name nil none null nullable number oauth object oidc omit options opts
-     param params pass passwd password path pwd raw read readonly ref req request result return same-origin self stdin
-     store str string struct text this throw todo tbd token try type typeof unsigned val value values var
-     varchar vault void write yes yield",
+    "allow any api arg args array async auto await basic bearer block body bool boolean buf buffer byte
+     bytes char class config const data default def deny digest disable dyn enable env environment external
+     file float fn fun func function get impl import include inherit int integer interface keychain keyring
+     lambda let list local manual map mut name nil none null nullable number oauth object oidc omit options
+     opts param params pass passwd password path pwd raw read readonly ref req request result return
+     same-origin self stdin store str string struct text this throw todo tbd token try type typeof unsigned
+     val value values var varchar vault void write yes yield",
 );
 
 pub static PLACEHOLDERS: WordList = WordList::new(
-    "change changeit changeme dummy example fake here insert masked omitted paste placeholder redacted removed
-     replace replaceme sample sensitive todo xxx your yourpassword yourtoken",
+    "change changeit changeme dummy example fake here insert masked omitted paste placeholder redacted
+     removed replace replaceme sample sensitive todo xxx your yourpassword yourtoken",
 );
 
 pub static FILE_TYPES: WordList = WordList::new(
-    "age asc c cer cfg conf cpp crt cs css csv db der enc env gif go gpg gz h html ini jar java jks jpg js json jsx
-     kdbx key keystore kt lock log map md mjs p12 p8 pdf pem pfx php png ppk properties pub py rb rs sh sql svg
-     swift tf tgz toml ts tsx txt vue wasm whl xml yaml yml zip",
+    "age asc c cer cfg conf cpp crt cs css csv db der enc env gif go gpg gz h html ini jar java jks jpg js
+     json jsx kdbx key keystore kt lock log map md mjs p12 p8 pdf pem pfx php png ppk properties pub py rb
+     rs sh sql svg swift tf tgz toml ts tsx txt vue wasm whl xml yaml yml zip",
 );
 
 /// Prefixes of identifiers that are random but grant nothing.
 pub static ID_PREFIXES: WordList = WordList::new(
-    "acct ami asst batch call ch chatcmpl cs cus dpl evt file ftjob id in job msg org pi pk pm price prj prod proj
-     prt req resp run ses sha1 sha256 sha384 sha512 sub task team thread toolu txn user",
+    "acct ami asst batch call ch chatcmpl cs cus dpl evt file ftjob id in job msg org pi pk pm price prj
+     prod proj prt req resp run ses sha1 sha256 sha384 sha512 sub task team thread toolu txn user",
 );
 
 /// How images, archives, PDFs, WebAssembly and SSH public keys begin in base64.
@@ -104,16 +109,16 @@ pub const PUBLIC_STARTS: [&str; 12] = [
 
 /// Within three words before a value, these say that it is no secret.
 pub static PUBLIC: WordList = WordList::new(
-    "address base block branch bytes cert certificate checksum cid commit cursor digest etag fingerprint guid hash id ids
-     integrity ipfs kid mappings md nonce pub public publishable revision sha sum thumbprint topic topics trace transaction tx txn uid
-     uuid",
+    "address base block branch bytes cert certificate checksum cid commit cursor digest doc document etag
+     fingerprint guid hash id ids integrity ipfs kid mappings md nonce page pub public publishable revision
+     sha sheet site sum thumbprint topic topics trace transaction tx txn uid uuid",
 );
 
 /// Right before one, so do these.
 pub static OWNERS: WordList = WordList::new(
-    "account bucket build called campaign channel cluster codename container coupon database doc document host hostname
-     image in instance issue job login name named namespace on page pod pr project promo release request run server since
-     site slug ssid tag theme ticket title user username version video",
+    "account bucket build called campaign channel cluster codename container coupon database host hostname
+     image in instance issue job login name named namespace pod pr project promo release request run server
+     since slug ssid tag theme ticket title user username version video",
 );
 
 /// What may stand between such a word and its value.
@@ -144,8 +149,9 @@ pub static DECLARATIONS: WordList = WordList::new("const final let mut pub val v
 
 /// The words of calls that only turn a string into another type.
 pub static CONVERSIONS: WordList = WordList::new(
-    "ascii aws b base buffer byte bytes encode encoder encoding for from hmac into key keys new of optional plain
-     ptr secret secrets security sensitive sha some spec str string symmetric text to unsafe utf value vec",
+    "ascii aws b base buffer byte bytes encode encoder encoding for from hmac into key keys new of optional
+     plain ptr secret secrets security sensitive sha some spec str string symmetric text to unsafe utf
+     value vec",
 );
 
 /// With one of these, a sentence takes over from a command in it.
@@ -154,8 +160,8 @@ pub static AFTER_A_COMMAND: WordList = WordList::new(
 );
 
 pub static COPULAS: WordList = WordList::new(
-    "is s was are be it's it’s its : = - – — -> => → ist lautet es est c'est é è era är er jest je là adalah hai это
-     будет",
+    "is s was are be it's it’s its : = - – — -> => → ist lautet es est c'est é è era är er jest je là
+     adalah hai это будет",
 );
 
 pub const UNSPACED_COPULAS: [char; 12] =
@@ -166,7 +172,7 @@ pub const FOREIGN_ENDINGS: [&str; 16] =
 
 /// Words that leave "is" as it is.
 pub static FILLERS: WordList = WordList::new(
-    "actually been both currently has just literally might now probably should simply still will
+    "actually been both currently has just literally might now probably should simply still which will
      ahora jetzt maintenant agora теперь",
 );
 
@@ -174,17 +180,20 @@ pub static CHANGES: WordList = WordList::new("change changed reset rotate rotate
 
 /// Besides "is", what may lead to a value.
 pub static LEADS: WordList = WordList::new(
-    "/ a as auf becomes contains en enter from het maybe now of op or para por still to try type use using wants
-     was with à на",
+    "/ a as auf becomes contains en enter from het maybe now of op or para por still to try type use using
+     wants was with à на",
 );
 
+/// What ties a value to a name that comes after it.
+pub static BEFORE_A_NAME: WordList = WordList::new("als as at comme como for in into is that's");
+
 /// Verbs whose object is what one types.
-pub static PROMPTS: WordList = WordList::new("enter try type use used using");
+pub static PROMPTS: WordList = WordList::new("enter entered pasted tried try type typed use used using");
 
 /// Between the name and "is", these start a phrase that says which password is meant.
 pub static NARROWING: WordList = WordList::new(
-    "at between de del della des di do da du for from für he i in of on para per pour she they to van vom voor we you
-     zum от для",
+    "at between de del della des di do da du for from für he i in of on para per pour she they to van vom
+     voor we you zum от для",
 );
 
 /// Before "password", these say that the password itself comes next.
@@ -194,6 +203,6 @@ pub static ARTICLES: WordList = WordList::new("a i my our the their we");
 
 /// What starts the next clause.
 pub static CONNECTIVES: WordList = WordList::new(
-    "and because btw but by can could don't dont e et for go i i'm if im it just let lol now ok on please pls so
-     thanks then though try und unless until use we which y you",
+    "and because btw but by can could don't dont e et for go i i'm if im it just let lol now ok on please
+     pls so thanks then though try und unless until use we which y you",
 );

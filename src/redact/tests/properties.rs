@@ -1,8 +1,12 @@
 //! What holds for any input.
 
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
+use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::corpus::Batch;
 use super::template::Filled;
 use crate::redact::marker::MARKER;
 use crate::redact::redactor::TOKENIZER_MARKERS;
@@ -13,6 +17,15 @@ const FRAGMENTS: &str = "password|token|key|API_KEY|--pass|Authorization|Bearer|
     hunter2|swordfish|q7RkP2xWm9TzLp4Vb8Nc|5d41402abc4b2a76|5432|sk-|eyJhbGciOiJ9|$2b$|https://|hook|mysql|curl|echo|sudo|\
     sh -c|-p|-u|-S|EOF|<<|<<<|$(|${|$((|-----BEGIN PRIVATE KEY-----|-----END |kind: Secret|data:|<private>|</private>|\
     [redacted]|<|>|</|=|=|:|: | | | | |\n|\n  |\r\n|\\|\\n|\"|\"|'|`|```|“|”|「|(|)|[|]|{|}|,|.|;|&|@|/|#|%|*|-|\0|é|e\u{301}|👩‍👧|\u{a0}";
+
+static EXAMPLES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let texts = Batch::all()
+        .into_iter()
+        .flat_map(|batch| batch.secrets.into_values().chain(batch.harmless.into_values()));
+    let mut examples: Vec<_> = texts.flatten().map(|template| Filled::new(&template, 0).text).collect();
+    examples.sort_unstable();
+    examples
+});
 
 fn fragments() -> impl Strategy<Value = String> {
     let pieces: Vec<_> = FRAGMENTS.split('|').chain(["|", " | ", "<|endoftext|>"]).collect();
@@ -53,6 +66,20 @@ proptest! {
         let text = format!("{before}\n{}\n{after}", filled.text);
         prop_assert!(!filled.leaks_into(&Redactor::default().text(&text)));
         prop_assert!(!filled.leaks_into(&shell::record(&text, &Redactor::default()).unwrap_or_default()));
+    }
+
+    /// Splices two examples of the corpus, which reaches what short fragments do not.
+    #[test]
+    fn spliced_examples_settle(first: Index, second: Index, cuts: [Index; 2], glue in fragments()) {
+        let (first, second) = (first.get(&EXAMPLES), second.get(&EXAMPLES));
+        let start = &first[..first.floor_char_boundary(cuts[0].index(first.len() + 1))];
+        let end = &second[second.floor_char_boundary(cuts[1].index(second.len()))..];
+        for text in [format!("{start}{end}"), format!("{start}{glue}{end}")] {
+            let once = Redactor::default().text(&text);
+            prop_assert_eq!(Redactor::default().text(&once), once);
+            let found = Redactor::default().command_findings(&text);
+            prop_assert!(found.secrets.iter().all(|secret| !secret.is_empty()));
+        }
     }
 
     #[test]

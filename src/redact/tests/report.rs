@@ -6,12 +6,12 @@ use std::path::Path;
 use super::corpus::Batch;
 use super::template::Filled;
 use crate::redact::candidates::{self, Sink};
-use crate::redact::score::Setting;
+use crate::redact::score::Source;
 use crate::redact::slices::{before, head, tail};
 use crate::redact::{Redacted, Redactor};
 
 pub fn rules_that_fire(text: &str) -> Vec<(&'static str, &str)> {
-    let mut sink = Sink::new(text, Setting::Text);
+    let mut sink = Sink::new(text, Source::Text);
     candidates::find(&mut sink);
     sink.secrets.into_iter().map(|(span, rule)| (rule, &text[span])).collect()
 }

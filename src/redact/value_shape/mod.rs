@@ -1,0 +1,81 @@
+//! What a value looks like, whatever stands around it.
+
+mod chosen;
+mod generated;
+mod reading;
+mod shape;
+
+pub use shape::Shape;
+
+use super::name;
+use super::slices::head;
+use super::spelling::{is_inflected, is_ordinary};
+use super::stand_in::{is_location, is_placeholder};
+use super::tables::words::GRAMMAR;
+use super::tokens::{is_number, is_unspaced};
+use reading::Reading;
+
+/// A longer value is judged by its start.
+const SAMPLE: usize = 200;
+
+pub fn of(whole: &str) -> Shape {
+    let value = head(whole, SAMPLE);
+    if value.len() < 3 || is_ordinary(value) || is_placeholder(value) {
+        Shape::Harmless
+    } else if value.contains(is_unspaced) {
+        // Words of such a script are a message, but a password may stand among them.
+        let longest = value.split(is_unspaced).max_by_key(|part| part.len()).unwrap_or_default();
+        if longest.len() >= 6 && !name::is_mentioned(value) { of(longest) } else { Shape::Harmless }
+    } else if value.contains(' ') {
+        of_phrase(value)
+    } else if is_location(value) || is_version(value) {
+        Shape::Harmless
+    } else if generated::is_binary_data(whole) {
+        Shape::Slug
+    } else if is_number(value.trim_end_matches(['#', '*'])) {
+        match value.len() {
+            ..4 => Shape::Harmless,
+            6.. if !value.ends_with("000") => Shape::LongNumber,
+            _ => Shape::Number,
+        }
+    } else {
+        generated::shape(value).unwrap_or_else(|| chosen::shape(head(value, SAMPLE / 4)))
+    }
+}
+
+/// A passphrase has rare words where a message has common ones.
+fn of_phrase(value: &str) -> Shape {
+    let words: Vec<&str> = value.split_whitespace().collect();
+    let count = |test: &dyn Fn(&str) -> bool| words.iter().filter(|word| test(word)).count();
+    let is_random = |word: &str| {
+        (word.len() >= 8 && word.contains(char::is_numeric) || word.len() >= 16)
+            && matches!(of(word), Shape::ShortRandom | Shape::Random | Shape::LongRandom)
+    };
+    if count(&is_random) > 0 {
+        return Shape::ShortRandom;
+    }
+    if count(&|word| word.len() >= 8 && of(word) == Shape::Decorated) * 2 >= words.len() {
+        return Shape::Decorated;
+    }
+    let (rare, grammar) = (count(&|word| Reading::of(word).rare_words > 0), count(&|word| GRAMMAR.has(word)));
+    let is_capitalised = value.starts_with(char::is_uppercase) && value.contains(char::is_lowercase);
+    let is_command = count(&|word| word.len() > 1 && word.starts_with('-')) > 0;
+    let is_message = is_command
+        || value.contains(['{', '%', '<', '('])
+        || is_capitalised && count(&|word| is_ordinary(word) || is_inflected(word)) > 0
+        || name::is_mentioned(value) && (is_capitalised || rare < 3);
+    match rare {
+        _ if is_message || count(&is_ordinary) == words.len() => Shape::Harmless,
+        _ if count(&|word| Reading::of(word).is_respelled) > 0 => Shape::Chosen,
+        3.. if grammar <= rare => Shape::Passphrase,
+        1.. if rare * 3 + grammar >= words.len() => Shape::RareWord,
+        _ => Shape::CommonWords,
+    }
+}
+
+/// `1.2.1`, `^4.0.0-rc.1`.
+fn is_version(value: &str) -> bool {
+    let release =
+        value.trim_start_matches(['^', '~', '>', '=', 'v']).split(['-', '+']).next().unwrap_or_default();
+    release.split('.').count() == 3 && release.split('.').all(|number| is_number(number) && number.len() <= 3)
+}

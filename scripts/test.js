@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { findCargo } from "../js/addon/cargo.js";
 import { root } from "../js/addon/package.js";
 import { cargoEnvironment, useDebugAddon } from "./lib/addon.js";
+import { fetchModel, hasModel } from "./lib/model.js";
 import { installDependencies, main, onPath, run, ScriptError } from "./lib/run.js";
 import { nodeTest, testsIn } from "./lib/tests.js";
 
@@ -26,10 +27,11 @@ await main(async () => {
   if (unknown)
     throw new ScriptError(`${unknown} is neither a file nor one of: ${Object.keys(SUITES).join(", ")}`);
 
-  if (words.join() !== "rust") {
+  if (words.join() !== "rust" || !hasModel()) {
     installDependencies();
     await useDebugAddon();
   }
+  if (!hasModel()) fetchModel();
   for (const [name, suite] of Object.entries(SUITES)) {
     if (words.length > 0 && !words.includes(name)) continue;
     const began = performance.now();

@@ -69,6 +69,11 @@ pub fn period(since: Option<&str>, until: Option<&str>) -> Result<Range<i64>, &'
     if period.is_empty() { Err("the period ends before it begins; swap its two days") } else { Ok(period) }
 }
 
+/// From 1, in UTC.
+pub fn month(time: i64) -> i8 {
+    jiff::tz::Offset::UTC.to_datetime(Timestamp::from_millisecond(time).unwrap_or_default()).month()
+}
+
 /// The waits that delivery and recovery are built on.
 #[derive(Clone, Copy)]
 pub struct Pace {

@@ -51,6 +51,8 @@ stored_enum! {
         Pinned = "pinned",
 Card = "card",
         Saved = "saved",
+        /// Stated in passing, in a prompt.
+        Rule = "rule",
         Profile = "profile",
         Conclusion = "conclusion",
         Answer = "answer",
@@ -59,10 +61,17 @@ Card = "card",
 HandOff = "hand_off",
         Prompt = "prompt",
         Reply = "reply",
+        /// The two sides of a quoted exchange.
+        User = "user",
+        Assistant = "assistant",
     }
 }
 
 impl Section {
+    pub fn is_exchange(self) -> bool {
+        matches!(self, Self::User | Self::Assistant)
+    }
+
     /// Its one entry is a passage, not a single fact.
     pub fn is_prose(self) -> bool {
         matches!(self, Self::Summary | Self::Answer)

@@ -20,6 +20,7 @@ mod cli;
 mod clock;
 mod config;
 mod context;
+mod embed;
 mod engine;
 mod fact;
 mod forget;

@@ -31,6 +31,7 @@ pub enum Topic {
     Store,
     Session,
     Skill,
+    Model,
     Fault,
     Withholding,
 }

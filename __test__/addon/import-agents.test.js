@@ -111,7 +111,9 @@ test("formats are known by their content, in any mix of folders, and OpenCode re
     [withoutMessages.map(({ cause }) => cause), projects.map(({ path }) => path)],
     [["it is a subagent's", "it is a subagent's"], [home.project()]],
   );
-  assert.match(await chat().prompt("Do I prefer pnpm or npm?"), /I prefer pnpm to npm/);
+  const next = chat();
+  await next.prompt("Do I prefer pnpm or npm?");
+  assert.match(await next.seen(), /I prefer pnpm to npm/);
 });
 
 test("a migrated, compressed or forked copy adds nothing, whichever comes first", async (t) => {

@@ -185,7 +185,7 @@ test("local matches come from this project's other chats, and only when they bea
   await open({ project: "blog" }).chat().turn("ok", "parse_config is the blog's own");
 
   const recall = await chat().prompt("Can parse_config fail?");
-  assert.match(recall, /\) parse_config returns a Result/);
+  assert.match(recall, /You: [^\n]*parse_config returns a Result/);
   assert.doesNotMatch(recall, /blog/);
   assert.match(await chat().prompt("我们用什么数据库？"), /达梦/);
   assert.equal(await chat().prompt("Write a haiku about autumn"), null);

@@ -71,6 +71,8 @@ pub enum Command {
     Import(super::import::Arguments),
     /// Serve the memory tools to another agent, over MCP on stdin and stdout
     Mcp,
+    /// Download the embedding model if need be, and embed what has no vector yet
+    Index,
     /// Send what is waiting to Honcho
     Flush(Flush),
     /// Delete the memory kept on this machine

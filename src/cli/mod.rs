@@ -9,6 +9,7 @@ mod facts;
 mod failure;
 mod flush;
 pub mod import;
+mod index;
 mod input;
 mod mcp;
 mod memory;
@@ -133,6 +134,7 @@ async fn dispatch(invocation: &Invocation, command: Command) -> Result {
         Command::Export(arguments) => export::run(invocation, &arguments).await,
         Command::Import(arguments) => import::run(invocation, arguments).await,
         Command::Mcp => Ok(mcp::run(invocation).await),
+        Command::Index => index::run(invocation).await,
         Command::Flush(arguments) => flush::run(invocation, &arguments).await,
         Command::Purge { yes } => purge::run(invocation, yes).await,
     }

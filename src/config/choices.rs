@@ -119,3 +119,24 @@ pub const TOOL_NAMES: [&str; 9] = [
     "honcho_set_config",
     "honcho_setup",
 ];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum EmbeddingModel {
+    /// The downloaded one, if it is there.
+    #[default]
+    Auto,
+    Off,
+    Folder(std::path::PathBuf),
+}
+
+impl FromStr for EmbeddingModel {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(match text {
+            "auto" => Self::Auto,
+            "off" => Self::Off,
+            folder => Self::Folder(folder.into()),
+        })
+    }
+}

@@ -56,6 +56,12 @@ impl Environment {
             .unwrap_or_else(|| self.home().join(".honcho").join("opencode-import-state.json"))
     }
 
+    /// The per-user cache, beside OpenCode's own on every system.
+    pub fn cache_dir(&self) -> PathBuf {
+        let named = self.get("XDG_CACHE_HOME").map(PathBuf::from).filter(|base| base.is_absolute());
+        named.unwrap_or_else(|| self.home().join(".cache")).join(env!("CARGO_PKG_NAME"))
+    }
+
     pub fn opencode_config_dir(&self) -> PathBuf {
         self.path("OPENCODE_CONFIG_DIR").unwrap_or_else(|| self.opencode_xdg_dir())
     }

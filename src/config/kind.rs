@@ -18,6 +18,8 @@ pub enum Kind {
     /// A whole number, from the first to the second.
     Number(u64, u64),
     Frequency,
+    /// `auto`, `off` or a folder.
+    Model,
     Folders,
     FolderNames,
     Patterns,
@@ -57,6 +59,13 @@ impl Kind {
                 .ok_or_else(|| format!("must be a whole number from {least} to {most}"))?
                 .into(),
             Self::Frequency => json!(word.parse::<WriteFrequency>()?),
+            Self::Model => match word.to_lowercase().as_str() {
+                word @ ("auto" | "off") => word.into(),
+                _ if env.expand_home(text()?).is_absolute() => {
+                    env.expand_home(text()?).to_string_lossy().into()
+                }
+                _ => return Err("must be auto, off, or the full path of a folder".into()),
+            },
             Self::Folders => list(&folder_entries(value, env).into(), |item| folder(item, env))?,
             Self::Patterns => list(value, pattern)?,
             Self::Tools => list(value, tool)?,

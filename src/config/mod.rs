@@ -30,7 +30,9 @@ use std::time::Duration;
 pub use change::Change;
 #[cfg(test)]
 pub use choices::TOOL_NAMES;
-pub use choices::{ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency};
+pub use choices::{
+    EmbeddingModel, ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency,
+};
 pub use credential::{Credential, Grant};
 pub use differences::differences;
 use document::{Document, NEW_FILE};

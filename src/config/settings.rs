@@ -9,7 +9,9 @@ use std::time::Duration;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
-use super::choices::{ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency};
+use super::choices::{
+    EmbeddingModel, ObservationMode, PerTurn, ReasoningLevel, RecallMode, SessionStrategy, WriteFrequency,
+};
 use super::credential::Credential;
 use super::endpoint::{self, CLOUD_URL};
 use super::kind::{items, plain};
@@ -52,6 +54,7 @@ pub struct Settings {
     pub recall_timeout: Duration,
     pub max_conclusions: usize,
     pub context_tokens: usize,
+    pub embedding_model: EmbeddingModel,
     pub write_frequency: WriteFrequency,
     pub disabled_tools: Vec<String>,
     pub local_retention_days: Option<u32>,
@@ -150,6 +153,7 @@ impl Settings {
             recall_timeout: Duration::from_millis(read.parse("recallTimeoutMs")),
             max_conclusions: read.parse("maxConclusions"),
             context_tokens: read.parse("contextTokens"),
+            embedding_model: read.parse("embeddingModel"),
             write_frequency: read.parse("writeFrequency"),
             disabled_tools: read.list("disabledTools"),
             local_retention_days: plain(&read.get("localRetentionDays").value).parse().ok(),

@@ -28,7 +28,7 @@ const fn setting(key: &'static str, kind: Kind, default: &'static str, meaning: 
 }
 
 #[rustfmt::skip]
-pub static SETTINGS: [Setting; 28] = [
+pub static SETTINGS: [Setting; 29] = [
     setting("apiKey", Kind::Key, "", "The key for Honcho. A self-hosted server may need none.")
         .variables(&["HONCHO_API_KEY"]).strict(),
     setting("baseUrl", Kind::Url, CLOUD_URL, "Where Honcho runs.")
@@ -71,6 +71,9 @@ pub static SETTINGS: [Setting; 28] = [
     setting("maxConclusions", Kind::Number(1, 100), "10", "The most facts that one prompt recalls."),
     setting("contextTokens", Kind::Number(1, 100_000), "1500",
         "The budget for a chat's snapshot. Each prompt gets a third of it."),
+    setting("embeddingModel", Kind::Model, "auto",
+        "Recall by meaning with the downloaded model if it is there (auto), a model's folder, or not at all (off).")
+        .variables(&["HONCHO_EMBEDDING_MODEL"]),
     setting("writeFrequency", Kind::Frequency, "async",
         "Send at once (async), after each turn, when the session ends, or every N turns."),
     setting("disabledTools", Kind::Tools, "[]", "Tools to hide from the model.").strict(),

@@ -2,6 +2,7 @@
 
 pub mod consent;
 mod health;
+mod model;
 pub mod secrets;
 
 use std::path::PathBuf;

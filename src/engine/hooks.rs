@@ -98,10 +98,11 @@ impl Engine {
     }
 
     async fn commit(&self, saved: Pending<()>) {
-        let sender = self.sender.clone();
+        let (sender, indexer) = (self.sender.clone(), self.indexer.clone());
         let committed = tokio::spawn(async move {
             if saved.await.is_ok() {
                 sender.wake_messages();
+                indexer.wake();
             }
         });
         let _ = timeout(COMMIT_WAIT, committed).await;

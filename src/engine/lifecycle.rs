@@ -65,6 +65,7 @@ impl Engine {
                 let message = format!("In memory's settings, {}. {}", problem.message, problem.fix);
                 self.notices().tell(Level::Warning, &message);
             }
+            self.indexer.wake();
             let released = self.sender.release();
             let (context, loader) = (context.clone(), self.loader.clone());
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {

@@ -25,6 +25,7 @@ use crate::config::{Config, Environment};
 use crate::context::secrets::ChatSecrets;
 use crate::context::{ContextLoader, Health, Paused, ProjectContext, Services};
 use crate::honcho::Caller;
+use crate::index::Indexer;
 use crate::inject::Injector;
 use crate::log::Log;
 use crate::memory::{Memory, MemoryError};
@@ -49,6 +50,7 @@ pub struct Engine {
     pub sender: Arc<Sender>,
 
     injector: Injector,
+    indexer: Arc<Indexer>,
     live: LiveChats,
     events: EventQueue,
     scans: EventQueue,
@@ -80,6 +82,7 @@ impl Engine {
         Arc::new(Self {
             sender,
             injector: Injector::new(loader.clone(), stop.clone()),
+            indexer: Arc::new(Indexer::new(loader.clone(), stop.clone())),
             live: LiveChats::default(),
             events: EventQueue::default(),
             scans: EventQueue::default(),

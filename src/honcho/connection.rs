@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::time::Duration;
 
-use reqwest::{Certificate, Client};
+use reqwest::{Certificate, Client, ClientBuilder};
 use rustls::RootCertStore;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
@@ -42,31 +42,36 @@ impl Pool {
     /// It follows no redirect, so a credential goes to one place.
     pub async fn client(self, endpoint: &str) -> Result<Client, HonchoError> {
         static CLIENTS: Mutex<BTreeMap<(Pool, bool, bool), Client>> = Mutex::const_new(BTreeMap::new());
-        let key @ (_, loopback, tls) = (self, is_loopback(endpoint), endpoint.starts_with("https:"));
+        let key = (self, is_loopback(endpoint), endpoint.starts_with("https:"));
         let mut clients = CLIENTS.lock().await;
         if let Some(client) = clients.get(&key) {
             return Ok(client.clone());
         }
-        #[expect(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but builds with a C compiler alone"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
+        let builder = client_builder(endpoint)
             .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(10))
             .pool_idle_timeout(Duration::from_secs(if self == Self::Lasting { 50 } else { 3 }));
-        if loopback {
-            builder = builder.no_proxy();
-        }
-        // Reading the system's roots is most of the cost of a first request.
-        builder = if loopback && !tls {
-            builder.tls_certs_only([])
-        } else {
-            builder.tls_certs_merge(extra_roots())
-        };
         let client = builder.build().map_err(|error| unreachable(endpoint, &error))?;
         Ok(clients.entry(key).or_insert(client).clone())
+    }
+}
+
+/// With the authorities and the proxy that suit `endpoint`.
+pub fn client_builder(endpoint: &str) -> ClientBuilder {
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds with a C compiler alone"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let loopback = is_loopback(endpoint);
+    let mut builder = Client::builder().connect_timeout(Duration::from_secs(10));
+    if loopback {
+        builder = builder.no_proxy();
+    }
+    // Reading the system's roots is most of the cost of a first request.
+    if loopback && !endpoint.starts_with("https:") {
+        builder.tls_certs_only([])
+    } else {
+        builder.tls_certs_merge(extra_roots())
     }
 }
 

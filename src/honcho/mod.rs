@@ -11,6 +11,6 @@ pub mod wire;
 
 pub use client::{Honcho, MAX_MESSAGE_CHARS, MAX_QUESTION_CHARS, Members, PAGE};
 pub use conclusions::Bookmark;
-pub use connection::{http_client, is_loopback};
+pub use connection::{client_builder, http_client, is_loopback};
 pub use error::{HonchoError, or_empty};
 pub use transport::{Caller, MAX_RETRY_AFTER, Transport};

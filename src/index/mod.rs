@@ -1,40 +1,66 @@
-//! Makes stored text searchable. The index is derived, and can always be rebuilt.
+//! Makes stored text searchable: by its terms as it is written, and by its vectors a moment later.
+//! The index is derived, and can always be rebuilt.
 
-use std::fmt::Write;
+mod background;
+mod passages;
+pub mod signs;
+pub mod vectors;
 
 use rusqlite::{Connection, Result};
 
-use crate::store::facts;
+pub use self::background::Indexer;
 use crate::store::messages::{self, Kind};
-use crate::store::terms::{self, Index};
-use crate::text::terms::occurrences;
+use crate::store::passages::{Holds, Source};
+use crate::store::unindexed::{self, End, Queue};
+use crate::store::{Store, StoreError, facts};
 
-/// More than any one transaction stores, and few enough that none waits long behind it.
-const BATCH: u32 = 500;
+/// More than any one transaction stores.
+const NEW_ROWS: usize = 500;
+/// Few enough that no hook waits long behind them.
+const OLD_ROWS: usize = 100;
 
 /// Indexes the newest rows that await it, and says whether there were any. A transaction that adds or
 /// changes text ends with this.
 pub fn update(db: &Connection) -> Result<bool> {
-    let (messages, facts) = (
-        terms::take_unindexed(db, Index::Messages, BATCH)?,
-        terms::take_unindexed(db, Index::Conclusions, BATCH)?,
-    );
-    for id in &messages {
-        let Some(message) = messages::get(db, *id)? else { continue };
-        // Tool notes can be searched for, but are not worth recalling unasked.
-        let partition = if message.kind == Kind::Tool { -message.project } else { message.project };
-        terms::add(db, Index::Messages, *id, &terms_of(&message.content, partition))?;
-    }
-    for id in &facts {
-        let Some(fact) = facts::get(db, *id)? else { continue };
-        terms::add(db, Index::Conclusions, *id, &terms_of(&fact.content, 0))?;
-    }
-    Ok(messages.len() + facts.len() > 0)
+    index_some(db, End::Newest, NEW_ROWS)
 }
 
-fn terms_of(text: &str, partition: i64) -> String {
-    occurrences(text).iter().fold(String::new(), |mut terms, found| {
-        let _ = write!(terms, "{} ", found.term.in_partition(partition));
-        terms
-    })
+/// Indexes all that a migration or a move has left, a little at a time. It may be dropped at any point.
+pub async fn catch_up(store: &Store) -> std::result::Result<(), StoreError> {
+    if store.read(unindexed::count).await? > 0 {
+        while store.write(|db| index_some(db, End::Oldest, OLD_ROWS)).await? {}
+    }
+    Ok(())
+}
+
+fn index_some(db: &Connection, end: End, most: usize) -> Result<bool> {
+    let (messages, facts) =
+        (unindexed::take(db, Queue::Messages, end, most)?, unindexed::take(db, Queue::Facts, end, most)?);
+    for &id in &messages {
+        let Some(message) = messages::get(db, id)? else { continue };
+        let source = Source {
+            id,
+            destination: message.destination,
+            holds: if message.kind == Kind::Tool { Holds::Tools } else { Holds::Chats },
+            project: message.project,
+            chat: Some(&message.chat),
+            said_at: message.created_at,
+            is_prompt: message.kind == Kind::Prompt,
+        };
+        passages::add(db, &source, &message.content)?;
+    }
+    for &id in &facts {
+        let Some(fact) = facts::get(db, id)?.filter(|fact| fact.replaced_by.is_none()) else { continue };
+        let source = Source {
+            id,
+            destination: fact.destination,
+            holds: Holds::Facts,
+            project: 0,
+            chat: None,
+            said_at: fact.created_at,
+            is_prompt: false,
+        };
+        passages::add(db, &source, &fact.content)?;
+    }
+    Ok(messages.len() + facts.len() > 0)
 }

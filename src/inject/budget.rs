@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::render;
 use crate::fact::{MemoryItem, Section};
 use crate::retrieve::remote::ending;
@@ -15,10 +13,10 @@ fn share(section: Section) -> usize {
     match section {
         Section::Card | Section::Prompt | Section::Saved => 20,
         Section::Pinned => 100,
-        Section::Summary | Section::HandOff => 25,
+        Section::Summary | Section::HandOff | Section::Rule => 25,
         Section::Conclusion => 40,
         Section::Answer => 70,
-        Section::Profile | Section::Agent | Section::Reply => 8,
+        Section::Profile | Section::Agent | Section::Reply | Section::User | Section::Assistant => 8,
     }
 }
 
@@ -33,7 +31,7 @@ pub fn fresh<'a>(
         injected.iter().any(|other| match fact.section {
             // Two cuts of it differ, and a newer one mostly repeats it.
             Section::Summary => other.section == Section::Summary,
-            _ => fact.origin.is_some() && other.origin == fact.origin && opens_within(fact, other),
+            _ => is_within(fact, other),
         })
     };
     candidates
@@ -43,10 +41,10 @@ pub fn fresh<'a>(
         .collect()
 }
 
-/// An excerpt opens with the sentence that it was chosen for.
-fn opens_within(excerpt: &MemoryItem, other: &MemoryItem) -> bool {
-    let sentence = excerpt.content.trim_matches('…').unicode_sentences().next().unwrap_or_default();
-    fold(&other.content).contains(&fold(sentence))
+pub fn is_within(excerpt: &MemoryItem, other: &MemoryItem) -> bool {
+    excerpt.origin.is_some()
+        && other.origin == excerpt.origin
+        && fold(&other.content).contains(&fold(excerpt.content.trim_matches('…')))
 }
 
 /// Takes facts, the most wanted first, so that their rendered block is within `tokens`.

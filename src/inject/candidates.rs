@@ -7,10 +7,13 @@ use hashlink::LruCache;
 use parking_lot::Mutex;
 
 use super::chat_memory::ChatMemory;
+use super::exchanges::Exchanges;
+use super::render;
 use crate::fact::{MemoryItem, Section};
+use crate::retrieve::hits::Hit;
+use crate::text::estimate_tokens;
 
 const MOST_CHATS: usize = 32;
-const MOST_MESSAGES: usize = 4;
 
 #[derive(Clone)]
 pub struct TurnCandidates {
@@ -20,24 +23,34 @@ pub struct TurnCandidates {
     /// The id of the prompt.
     pub turn: String,
     pub conclusions: Vec<MemoryItem>,
-    pub messages: Vec<MemoryItem>,
+    pub hits: Vec<Hit>,
+    /// What the user said of themselves, if they ask about that.
+    pub about_self: Vec<MemoryItem>,
     /// The profile, if it came too late for the snapshot.
     pub late: Vec<MemoryItem>,
 }
 
 impl TurnCandidates {
-    /// Messages keep their places, or a wealth of conclusions would hide what was said a minute ago.
+    /// Exchanges keep a share, or a wealth of conclusions would hide what was said a minute ago.
     pub fn choose(&self, memory: &ChatMemory) -> Vec<MemoryItem> {
         let settings = &memory.context.settings;
-        let (mut conclusions, mut messages) = (memory.fresh(&self.conclusions), memory.fresh(&self.messages));
-        messages.truncate(MOST_MESSAGES);
+        let tokens = settings.context_tokens / 3;
+        let mut conclusions = memory.fresh(&self.conclusions);
         // The turn has waited for Honcho's answer, and paid for it.
         conclusions.sort_by_key(|fact| fact.section != Section::Answer);
-        conclusions.truncate(settings.max_conclusions - messages.len().min(settings.max_conclusions / 3));
-        messages.truncate(settings.max_conclusions - conclusions.len());
-        let mut all = [conclusions, messages, self.late.clone()].concat();
-        memory.drop_forgotten(&mut all, self.revision);
-        memory.choose(&all, settings.context_tokens / 3)
+        conclusions.truncate(settings.max_conclusions);
+        let has_answer = conclusions.first().is_some_and(|fact| fact.section == Section::Answer);
+        let mut facts = [conclusions, memory.fresh(&self.about_self), self.late.clone()].concat();
+        memory.drop_forgotten(&mut facts, self.revision);
+        let exchanges = |beside: &[MemoryItem]| {
+            Exchanges::new(&self.hits, |item| memory.unless_given(item, beside, self.revision))
+        };
+        let share =
+            if facts.is_empty() || has_answer { Vec::new() } else { exchanges(&[]).fit(tokens * 2 / 5) };
+        let facts = memory.choose(&facts, tokens - render::exchanges_cost(&share));
+        let spent = estimate_tokens(&render::block(&facts).unwrap_or_else(render::fence));
+        let said = exchanges(&facts).fit(tokens.saturating_sub(spent));
+        [facts, said].concat()
     }
 }
 

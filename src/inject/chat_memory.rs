@@ -74,6 +74,17 @@ impl ChatMemory {
         budget::fresh(self.context.recheck_all(candidates), self.injected.facts())
     }
 
+    /// As [`Self::fresh`] and [`Self::drop_forgotten`], for one item that would come `beside` others.
+    pub fn unless_given(&self, item: MemoryItem, beside: &[MemoryItem], revision: i64) -> Option<MemoryItem> {
+        let mut items = self.context.recheck_all(&[item]);
+        self.drop_forgotten(&mut items, revision);
+        let item = items.pop()?;
+        let is_given = |other: &MemoryItem| {
+            budget::is_within(&item, other) || item.section == Section::User && other.content == item.content
+        };
+        (!self.injected.facts().chain(beside).any(is_given)).then_some(item)
+    }
+
     pub fn choose(&self, candidates: &[MemoryItem], tokens: usize) -> Vec<MemoryItem> {
         let mut candidates = self.context.recheck_all(candidates);
         budget::shorten_prose(&mut candidates, tokens);

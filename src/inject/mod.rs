@@ -6,6 +6,7 @@
 mod budget;
 mod candidates;
 mod chat_memory;
+mod exchanges;
 mod ledger;
 pub mod migration;
 pub mod render;
@@ -21,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 use self::candidates::{CandidateCache, TurnCandidates};
 use self::chat_memory::ChatMemory;
 use self::ledger::Ledger;
+use crate::clock;
 use crate::config::{PerTurn, RecallMode};
 use crate::context::consent::{self, Use};
 use crate::context::{ContextLoader, ProjectContext};
@@ -29,7 +31,7 @@ use crate::forget::Screen;
 use crate::redact::Redacted;
 use crate::retrieve::fetch::Fetcher;
 use crate::retrieve::{local, question};
-use crate::store::chats::Chat;
+use crate::store::chats::{self, Chat};
 use crate::store::injected::{self, Injected};
 use crate::store::{Store, StoreError};
 
@@ -147,7 +149,8 @@ impl Injector {
             revision,
             turn: turn.to_owned(),
             conclusions: [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat(),
-            messages: matches.messages,
+            hits: matches.hits.relevant,
+            about_self: matches.about_self,
             late,
         };
         let facts = candidates.choose(&memory);
@@ -227,6 +230,8 @@ impl Injector {
         let stored = snapshot::stored(context, &memory.resolved, chat.root()).await?;
         let injected = std::mem::take(&mut memory.injected);
         let recalled = injected.turns.into_iter().rev().flat_map(|(_, facts)| facts);
+        // Exchanges can be recalled again, and mean little line by line.
+        let recalled = recalled.filter(|fact| !fact.section.is_exchange());
         let facts = recalled.chain(snapshot::candidates(stored.profile, stored.own)).collect::<Vec<_>>();
         Ok(render::for_compaction(&memory.choose(&facts, context.settings.context_tokens / 2)))
     }
@@ -238,6 +243,8 @@ impl Injector {
     /// After compaction the model no longer has what it was given.
     pub fn reset(&self, store: &Store, chat: &str) {
         self.latest.note_compaction(chat);
+        let (id, now) = (chat.to_owned(), clock::now());
+        drop(store.write_with_retry(0, move |db| chats::note_compaction(db, &id, now)));
         self.ledger.rewrite(store, chat, Injected::default());
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::clock;
 use crate::config::RecallMode;
 use crate::fact::{MemoryItem, Section};
+use crate::text::estimate_tokens;
 
 const OPEN: &str = "<honcho-memory>\n";
 const CLOSE: &str = "</honcho-memory>";
@@ -39,6 +40,8 @@ pub fn heading(section: Section) -> &'static str {
         Section::HandOff => "Where the last work here stopped:",
         Section::Card => "About the user:",
         Section::Saved => "Saved facts:",
+        Section::Rule => "Rules and decisions that the user stated in passing, newest first:",
+        Section::User | Section::Assistant => "Earlier exchanges, oldest first:",
         Section::Profile => "Known about the user:",
         Section::Conclusion => "Facts that may bear on this prompt:",
         Section::Answer => "Honcho's reading of this prompt:",
@@ -76,15 +79,53 @@ fn defuse(text: &str) -> String {
         .collect()
 }
 
+/// Lines with one date are one exchange. A message keeps its line breaks, and is indented so that
+/// nothing in it can pass for a heading or a speaker.
+fn exchanges<'a>(lines: impl IntoIterator<Item = &'a MemoryItem>) -> String {
+    let (mut body, mut date) = (String::new(), None);
+    for item in lines {
+        if body.is_empty() {
+            let _ = writeln!(body, "{}", heading(item.section));
+        }
+        match item.dated.filter(|&time| date.replace(time) != Some(time)) {
+            Some(time) => body.extend(["- (", &clock::day(time), ") "]),
+            None => body += "  ",
+        }
+        body += if item.section == Section::User { "User:" } else { "You:" };
+        let text = defuse(&item.content).replace("\r\n", "\n");
+        let is_break = |c| matches!(c, '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}');
+        for (at, line) in text.split(is_break).enumerate() {
+            let is_laid_out = at > 0 || line.starts_with([' ', '\t', '`']) && text.contains('\n');
+            body += if !is_laid_out {
+                " "
+            } else if line.is_empty() {
+                "\n"
+            } else {
+                "\n    "
+            };
+            body.extend(line.chars().map(|c| if c.is_control() && c != '\t' { ' ' } else { c }));
+        }
+        body.push('\n');
+    }
+    body
+}
+
+/// The tokens that these lines of exchanges add to a block.
+pub fn exchanges_cost(lines: &[MemoryItem]) -> usize {
+    estimate_tokens(&exchanges(lines))
+}
+
 pub fn fence() -> String {
     format!("{OPEN}{CLOSE}")
 }
 
 /// `None` when there are no facts.
 pub fn block<'a>(facts: impl IntoIterator<Item = &'a MemoryItem>) -> Option<String> {
-    let mut facts: Vec<_> = facts.into_iter().collect();
-    // Oldest first, so that a correction has the last word.
-    facts.sort_by_key(|fact| (fact.section, fact.dated));
+    let (said, mut facts): (Vec<_>, Vec<_>) = facts.into_iter().partition(|fact| fact.section.is_exchange());
+    // Oldest first, so that a correction has the last word. Among rules the one in force leads.
+    let order =
+        |fact: &MemoryItem| fact.dated.map(|time| if fact.section == Section::Rule { -time } else { time });
+    facts.sort_by_key(|fact| (fact.section, order(fact)));
     let mut body = String::new();
     for section in facts.chunk_by(|a, b| a.section == b.section) {
         let _ = writeln!(body, "{}", heading(section[0].section));
@@ -92,6 +133,7 @@ pub fn block<'a>(facts: impl IntoIterator<Item = &'a MemoryItem>) -> Option<Stri
             let _ = writeln!(body, "{}", line(fact));
         }
     }
+    body += &exchanges(said);
     (!body.is_empty()).then(|| format!("{OPEN}{body}{CLOSE}"))
 }
 

@@ -1,39 +1,52 @@
 //! What a chat starts with.
 
+use std::collections::HashSet;
+
 use rusqlite::{Connection, Result};
 
 use super::render;
 use crate::config::Settings;
 use crate::context::ProjectContext;
 use crate::fact::{Fact, MemoryItem, Scope, Section};
-use crate::retrieve::local::{from_fact, from_message};
+use crate::retrieve::local::{from_fact, from_message, stated_rules};
 use crate::retrieve::question;
 use crate::store::destinations::{Destination, ResolvedTarget};
 use crate::store::facts::{self, Filter};
+use crate::store::messages::Message;
 use crate::store::{Pending, messages, profiles};
-use crate::text::estimate_tokens;
+use crate::text::{cues, estimate_tokens};
 
 /// Of each scope. No budget in common use has room for more.
 const MOST_FACTS: u32 = 100;
 const EARLIER_PROMPTS: usize = 5;
+const PROMPT_REACH: u32 = 60;
+/// In bytes.
+const OPENING: usize = 48;
 
 /// What a snapshot can be made of without Honcho.
 #[derive(Default)]
 pub struct Stored {
     /// Honcho's profile as it was last fetched.
     pub profile: Vec<MemoryItem>,
-    /// Pins, saved facts, and the user's last few prompts in this session's other chats.
+    /// Pins, saved facts, the user's last few prompts in this session's other chats, and stated rules.
     pub own: Vec<MemoryItem>,
 }
 
 pub fn stored(context: &ProjectContext, resolved: &ResolvedTarget, chat: &str) -> Pending<Stored> {
     let (destination, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
+    let tokens = context.settings.context_tokens;
     context.store().read(move |db| {
         let mut own = saved(db, &destination, resolved.project)?;
-        let prompts = messages::earlier_prompts(db, &resolved, &chat, 30)?;
-        let telling =
-            prompts.iter().filter(|prompt| !question::is_trivial(&prompt.content)).take(EARLIER_PROMPTS);
-        own.extend(telling.map(|prompt| from_message(prompt, 0)));
+        let prompts = messages::earlier_prompts(db, &resolved, &chat, PROMPT_REACH)?;
+        // A script gives the model a role, or opens each of its runs alike.
+        let mut openings = HashSet::new();
+        let telling = prompts.iter().filter(|Message { content, .. }| {
+            openings.insert(&content[..content.floor_char_boundary(OPENING)])
+                && !question::is_trivial(content)
+                && !cues::assigns_role(content)
+        });
+        own.extend(telling.take(EARLIER_PROMPTS).map(|prompt| from_message(prompt, 0)));
+        own.extend(stated_rules(db, &resolved, &chat, tokens)?);
         Ok(Stored { profile: profiles::profile(db, &destination, &resolved.session)?, own })
     })
 }
@@ -65,6 +78,7 @@ pub fn candidates(profile: Vec<MemoryItem>, own: Vec<MemoryItem>) -> Vec<MemoryI
     items.sort_by_key(|item| match item.section {
         Section::Pinned => 0,
         Section::Card | Section::HandOff | Section::Summary => 1,
+        Section::Rule => 3,
         _ => 2,
     });
     items

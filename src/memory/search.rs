@@ -16,7 +16,9 @@ use crate::honcho::{PAGE, wire};
 use crate::identity::Id;
 use crate::redact::Redacted;
 use crate::retrieve::conclusions::{self, Arrived};
-use crate::retrieve::words::Query;
+use crate::retrieve::meaning::Meaning;
+use crate::retrieve::query::Query;
+use crate::retrieve::search::{self as ranked, Purpose};
 use crate::retrieve::{local, sharing};
 use crate::store::chats;
 use crate::store::destinations::{self, ResolvedTarget};
@@ -112,7 +114,10 @@ impl Memory {
         .await;
         let source =
             if conclusions.is_err() && (messages.is_err() || query.is_empty()) { "local" } else { "honcho" };
-        let stored = self.local_conclusions(&resolved, &query, conclusions.is_err(), search).await?;
+        let terms = Query::new(&query);
+        let meaning = Meaning::of(&self.context, &terms).await;
+        let stored =
+            self.local_conclusions(&resolved, &terms, meaning.clone(), conclusions.is_err(), search).await?;
 
         let mut failure = None;
         let conclusions = conclusions.map_err(|error| failure = Some(error)).unwrap_or_default();
@@ -137,8 +142,7 @@ impl Memory {
             found.content = self.context.recheck(found.content.clone());
         }
 
-        let terms = Query::for_search(&query);
-        let stored = self.local_messages(&resolved, &terms, search, &messages).await?;
+        let stored = self.local_messages(&resolved, &terms, meaning, search, &messages).await?;
         let mut items = merge(messages, stored, |found| found.key.clone());
         items.retain(|found| is_in_period(&found.created_at));
         items.truncate(search.limit);
@@ -235,6 +239,7 @@ impl Memory {
         &self,
         resolved: &ResolvedTarget,
         query: &Query,
+        meaning: Option<Meaning>,
         search: &Search,
         in_honcho: &[FoundMessage],
     ) -> Result<Vec<FoundMessage>> {
@@ -260,7 +265,10 @@ impl Memory {
                     wanted,
                 );
             }
-            Ok(query.messages(db, None, search.limit, wanted)?.into_iter().map(|found| found.row).collect())
+            let (destination, meaning, limit) = (resolved.destination, meaning.as_ref(), search.limit);
+            let ranked =
+                ranked::Search { db, destination, query: &query, meaning, purpose: Purpose::Search, limit };
+            Ok(ranked.messages(None, wanted)?.into_iter().map(|found| found.row).collect())
         });
         Ok(read
             .await?
@@ -285,22 +293,24 @@ impl Memory {
     async fn local_conclusions(
         &self,
         resolved: &ResolvedTarget,
-        query: &Redacted,
+        query: &Query,
+        meaning: Option<Meaning>,
         seen: bool,
         search: &Search,
     ) -> Result<Vec<FoundConclusion>> {
         let (destination, query) =
-            (self.context.destination.clone(), (!query.is_empty()).then(|| Query::for_search(query)));
+            (self.context.destination.clone(), (!query.text.is_empty()).then(|| query.clone()));
         let (project, limit) =
             (resolved.project, if search.period == clock::ALWAYS { search.limit } else { 10_000 });
         let filter =
             Filter { holding_in: (!search.has_every_project()).then_some(project), seen, scope: None };
         let read = self.context.store().read(move |db| match &query {
-            Some(query) => Ok(query
-                .conclusions(db, &destination, filter, limit)?
-                .into_iter()
-                .map(|found| found.row)
-                .collect()),
+            Some(query) => {
+                let (id, meaning) = (destination.find(db)?, meaning.as_ref());
+                let ranked =
+                    ranked::Search { db, destination: id, query, meaning, purpose: Purpose::Search, limit };
+                Ok(ranked.facts(&destination, filter)?.into_iter().map(|found| found.row).collect())
+            }
             None => facts::newest(db, &destination, filter, u32::try_from(limit).unwrap_or(u32::MAX)),
         });
         Ok(read.await?.iter().map(|fact| FoundConclusion::stored(fact, project)).collect())

@@ -1,22 +1,29 @@
 //! Facts from the store: what covers Honcho's delay in deriving, its outages, and having no account.
 
-use super::question;
+use rusqlite::Connection;
+
+use super::candidates::{Effort, Reader};
+use super::hits::{self, Hits};
+use super::meaning::Meaning;
+use super::query::Query;
+use super::search::{Match, Purpose, Search};
+use super::{question, rules};
 use crate::context::ProjectContext;
 use crate::fact::Fact;
+use crate::fact::State;
 use crate::fact::{MemoryItem, Section};
 use crate::redact::{Redacted, Redactor};
-use crate::retrieve::words::Query;
-use crate::store::Pending;
 use crate::store::destinations::ResolvedTarget;
 use crate::store::facts::Filter;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind, Message};
+use crate::store::passages::{self, Holds, Partition, Passage};
+use crate::store::{self, StoreError, chats};
 
 use crate::text::estimate_tokens;
-use crate::text::fold::fold;
 
-/// More than a turn is given, since the chat may have some of them already.
-const MATCHED_MESSAGES: usize = 12;
+/// How many of the newest stated rules a snapshot chooses from.
+const RULE_REACH: u32 = 500;
 const EXCERPT_CHARS: usize = 480;
 /// In some scripts that many characters would outweigh a turn's whole budget.
 const EXCERPT_TOKENS: usize = 200;
@@ -52,49 +59,81 @@ pub struct Matches {
     pub saved: Vec<MemoryItem>,
     /// Conclusions from Honcho's earlier answers, to stand in when it gives none.
     pub seen: Vec<MemoryItem>,
-    /// From this project's other chats.
-    pub messages: Vec<MemoryItem>,
+    /// From this project's other chats, and from what compaction has taken out of this one.
+    pub hits: Hits,
+    /// "What do you know about me?" shares no word with its answer.
+    pub about_self: Vec<MemoryItem>,
 }
 
-pub fn matches(
+pub async fn matches(
     context: &ProjectContext,
     resolved: &ResolvedTarget,
     chat: &str,
     prompt: &Redacted,
-) -> Pending<Matches> {
-    let (destination, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
-    let is_about_self = question::asks_about_self(prompt);
-    let (query, limit) = (Query::for_prompt(prompt), context.settings.max_conclusions);
-    let asked = fold(&prompt.excerpt(EXCERPT_CHARS));
-    context.store().read(move |db| {
-        let conclusions = |seen| -> rusqlite::Result<Vec<MemoryItem>> {
-            let found = query.conclusions(
-                db,
-                &destination,
-                Filter { holding_in: Some(resolved.project), seen, scope: None },
-                limit,
-            )?;
-            Ok(found
-                .into_iter()
-                .map(|found| from_fact(Section::Conclusion, &found.row, resolved.project))
-                .collect())
+) -> Result<Matches, StoreError> {
+    let (query, limit) = (Query::new(prompt), context.settings.max_conclusions);
+    let meaning = Meaning::in_time(context, &query).await;
+    let (account, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
+    let read = context.store().read(move |db| {
+        let (destination, meaning) = (resolved.destination, meaning.as_ref());
+        let search =
+            Search { db, destination, query: &query, meaning, purpose: Purpose::Recall, limit: limit * 2 };
+        let facts =
+            search.facts(&account, Filter { holding_in: Some(resolved.project), seen: true, scope: None })?;
+        let conclusions = |seen: bool| {
+            let item = |found: &Match<Fact>| MemoryItem {
+                reason: Some(found.score.reason()),
+                ..from_fact(Section::Conclusion, &found.row, resolved.project)
+            };
+            facts.iter().filter(|found| seen == (found.row.state == State::Seen)).map(item).collect()
         };
-        // The same question, asked before, is no answer to it.
-        let is_echo = |message: &Message| fold(&message.content.excerpt(EXCERPT_CHARS)) == asked;
-        let wanted = |message: &Message| {
-            message.destination == resolved.destination && message.chat != chat && !is_echo(message)
-        };
-        let found = query.messages(db, Some(resolved.project), MATCHED_MESSAGES, wanted)?;
-        let mut messages: Vec<_> =
-            found.iter().map(|found| from_message(&found.row, found.passage)).collect();
-        // "What do you know about me?" shares no word with its answer.
-        if is_about_self {
+        let (partitions, in_request_from) = (chats_of(db, &resolved)?, chats::compacted_at(db, &chat)?);
+        let is_out_of_sight =
+            |passage: &Passage| Ok(passage.chat.as_ref() != Some(&chat) || passage.said_at < in_request_from);
+        let hits =
+            hits::find(Reader::new(db, &partitions, &is_out_of_sight, Effort::PROMPT), &query, meaning)?;
+        let mut about_self = Vec::new();
+        if question::asks_about_self(&query.text) {
             let prompts = messages::earlier_prompts(db, &resolved, &chat, SELF_REACH)?;
             let telling = prompts.iter().filter(|prompt| question::speaks_of_self(&prompt.content));
-            messages.extend(telling.take(limit).map(|prompt| from_message(prompt, 0)));
+            about_self.extend(telling.take(limit).map(|prompt| from_message(prompt, 0)));
         }
-        Ok(Matches { saved: conclusions(false)?, seen: conclusions(true)?, messages })
-    })
+        Ok(Matches { saved: conclusions(false), seen: conclusions(true), hits, about_self })
+    });
+    read.await
+}
+
+fn chats_of(db: &Connection, resolved: &ResolvedTarget) -> rusqlite::Result<Vec<Partition>> {
+    let mut partitions = passages::partitions(db, Some(resolved.destination), Some(resolved.project))?;
+    partitions.retain(|partition| partition.holds == Holds::Chats);
+    Ok(partitions)
+}
+
+/// The rules stated in the project's other chats, the most wanted first, and a few more than `tokens` hold.
+pub fn stated_rules(
+    db: &Connection,
+    resolved: &ResolvedTarget,
+    chat: &str,
+    tokens: usize,
+) -> rusqlite::Result<Vec<MemoryItem>> {
+    let Some(partition) = chats_of(db, resolved)?.pop() else { return Ok(Vec::new()) };
+    let (mut items, mut bytes) = (Vec::new(), 0);
+    for rule in rules::order(store::rules::newest(
+        db,
+        partition.id,
+        chat,
+        chats::compacted_at(db, chat)?,
+        RULE_REACH,
+    )?) {
+        let Some(message) = messages::get(db, rule.message)?.filter(|_| bytes < tokens * 5) else { break };
+        bytes += rule.span.len();
+        items.push(MemoryItem {
+            dated: Some(message.created_at),
+            origin: Some(LocalId::Message(message.id).to_string()),
+            ..MemoryItem::new(Section::Rule, message.content.slice(rule.span))
+        });
+    }
+    Ok(items)
 }
 
 /// The whole text if it is short. Otherwise up to `chars`, from the sentence at the byte `passage`.

@@ -1,5 +1,6 @@
 //! What, if anything, a prompt asks of memory.
 
+use super::query::Query;
 use crate::config::{ReasoningLevel, Settings};
 use crate::context::ProjectContext;
 use crate::honcho::MAX_QUESTION_CHARS;
@@ -79,12 +80,14 @@ pub fn level(settings: &Settings, prompt: &str) -> ReasoningLevel {
     allowed.take(raise + 1).last().unwrap_or(settings.reasoning_level)
 }
 
-/// A long prompt is cut so that the template's own words survive.
+/// A long prompt is cut down to what it asks, so that the template's own words survive.
 pub fn for_chat(context: &ProjectContext, prompt: &Redacted) -> Redacted {
     let template = &context.settings.chat_template;
     let room = MAX_QUESTION_CHARS.saturating_sub(template.chars().count())
         / template.matches("{prompt}").count().max(1);
-    context.redactor.text(&template.replace("{prompt}", &prompt.excerpt(room.clamp(200, 4_000))))
+    let room = room.clamp(200, 4_000);
+    let asked = if prompt.chars().nth(room).is_some() { Query::new(prompt).text } else { prompt.clone() };
+    context.redactor.text(&template.replace("{prompt}", &asked.excerpt(room)))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 use futures_util::future::{OptionFuture, try_join5};
 
 use super::conclusions::{self, Arrived};
+use super::query::Query;
 use super::{question, sharing};
 use crate::config::PerTurn;
 use crate::context::ProjectContext;
@@ -159,8 +160,9 @@ pub async fn relevant(
         PerTurn::Context => {
             // Some of them will be copies, or given already.
             let limit = context.settings.max_conclusions * 2;
+            let query = Query::new(prompt).text;
             let found =
-                or_empty(honcho.query_conclusions(context.about_user(), prompt, limit, RELEVANT).await)?;
+                or_empty(honcho.query_conclusions(context.about_user(), &query, limit, RELEVANT).await)?;
             let arrived = conclusions::admit(context, found.into_iter().take(MOST_LINES).collect(), false)
                 .await
                 .map(|(arrived, _)| arrived);

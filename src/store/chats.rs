@@ -24,7 +24,7 @@ impl Chat {
 
 pub fn record(db: &Connection, chat: &Chat, project: &Project) -> Sql<()> {
     let (directory, worktree) = (project.directory().to_string_lossy(), project.worktree().to_string_lossy());
-    let sql = "INSERT OR IGNORE INTO chats VALUES (?1, ?2, ?3, ?4)";
+    let sql = "INSERT OR IGNORE INTO chats (id, parent, directory, worktree) VALUES (?1, ?2, ?3, ?4)";
     db.run(sql, params![chat.id, chat.parent, directory, worktree]).map(drop)
 }
 
@@ -116,4 +116,13 @@ pub fn known(db: &Connection, ids: &[String]) -> Sql<Vec<String>> {
         [serde_json::json!(ids)],
         |row| row.get(0),
     )
+}
+
+pub fn note_compaction(db: &Connection, chat: &str, time: i64) -> Sql<()> {
+    db.run("UPDATE chats SET compacted_at = ?2 WHERE id = ?1", rusqlite::params![chat, time]).map(drop)
+}
+
+/// From this time on, what the chat said is still in its requests.
+pub fn compacted_at(db: &Connection, chat: &str) -> Sql<i64> {
+    Ok(db.value("SELECT compacted_at FROM chats WHERE id = ?1", [chat])?.unwrap_or(0))
 }

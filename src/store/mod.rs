@@ -11,17 +11,20 @@ pub mod injected;
 pub mod local_id;
 pub mod messages;
 pub mod outbox;
+pub mod passages;
 mod private_marks;
 pub mod profiles;
 mod projects;
 pub mod purge;
 pub mod refill;
 pub mod reroute;
+pub mod rules;
 mod salvage;
-pub mod terms;
 #[cfg(test)]
 pub mod tests;
 pub mod undo;
+pub mod unindexed;
+pub mod vectors;
 mod worker;
 
 use std::path::{Path, PathBuf};

@@ -61,7 +61,6 @@ impl Contents {
 pub fn purge_copies(db: &Connection) -> Sql<()> {
     db.execute_batch(
         "DELETE FROM injected; DELETE FROM snapshots; DELETE FROM profile_facts;
-         INSERT INTO message_terms (message_terms) VALUES ('optimize');
-         INSERT INTO conclusion_terms (conclusion_terms) VALUES ('optimize');",
+         INSERT INTO passage_terms (passage_terms) VALUES ('optimize');",
     )
 }

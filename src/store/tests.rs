@@ -9,11 +9,14 @@ use serde_json::json;
 
 use super::destinations::{Destination, SessionTarget};
 use super::messages::{self, Kind, NewMessage};
-use super::{Cached, State};
+use super::{Cached, State, passages, vectors};
 use crate::config::{Config, Environment};
+use crate::embed::Vector;
 use crate::identity::{Id, Peers, Project, SessionName};
+use crate::index::signs;
 use crate::redact::Redactor;
-use crate::retrieve::words::Query;
+use crate::retrieve::query::Query;
+use crate::retrieve::search::{Purpose, Search};
 
 fn store() -> Connection {
     let db = Connection::open_in_memory().unwrap();
@@ -71,6 +74,19 @@ fn say(db: &Connection, target: &SessionTarget, id: &str, text: &str) {
     crate::index::update(db).unwrap();
 }
 
+/// The keys of the project's best messages.
+fn search(db: &Connection, target: &SessionTarget, prompt: &str, purpose: Purpose) -> Vec<String> {
+    let (resolved, query) = (target.find(db).unwrap(), Query::new(&Redactor::default().text(prompt)));
+    let search =
+        Search { db, destination: resolved.destination, query: &query, meaning: None, purpose, limit: 9 };
+    search
+        .messages(Some(resolved.project), |_| true)
+        .unwrap()
+        .into_iter()
+        .map(|found| found.row.key)
+        .collect()
+}
+
 #[test]
 fn the_first_project_keeps_a_session_id_wherever_it_goes() {
     let (db, home) = (store(), tempfile::tempdir().unwrap());
@@ -122,7 +138,6 @@ fn search_finds_what_bears_on_a_prompt_and_nothing_else() {
             ["a flaky job", "another widget", "it renders"][number % 3],
         );
     }
-    let project = shop.find(&db).unwrap().project;
     for (prompt, expected) in [
         ("Which database do we use?", Some("database")),
         ("please speed up parseConfig when the server boots on slow laptops", Some("identifier")),
@@ -133,8 +148,8 @@ fn search_finds_what_bears_on_a_prompt_and_nothing_else() {
         ("Draw a diagram of the lunar calendar for my database class poster", None),
         ("\" OR * NEAR( terms: ^ -", None),
     ] {
-        let found = Query::for_prompt(prompt).messages(&db, Some(project), 1, |_| true).unwrap();
-        assert_eq!(found.first().map(|found| messages::id_in(&found.row.key)), expected, "{prompt}");
+        let found = search(&db, &shop, prompt, Purpose::Recall);
+        assert_eq!(found.first().map(|key| messages::id_in(key)), expected, "{prompt}");
     }
 }
 
@@ -149,9 +164,31 @@ fn pruning_takes_only_the_text_of_what_was_delivered() {
     assert!(!messages::prune(&db, 5).unwrap());
     assert!(messages::prune(&db, 6).unwrap());
     say(&db, &shop, "delivered", "walrus");
-    let found = Query::for_search("walrus").messages(&db, None, 9, |_| true).unwrap();
-    assert_eq!(
-        found.iter().map(|found| found.row.key.as_str()).collect::<Vec<_>>(),
-        ["set_aside:0", "local:0", "queued:0"]
-    );
+    assert_eq!(search(&db, &shop, "walrus", Purpose::Search), ["set_aside:0", "local:0", "queued:0"]);
+}
+
+#[test]
+fn vectors_move_with_adopted_memory_and_go_with_their_text() {
+    let (db, home) = (store(), tempfile::tempdir().unwrap());
+    let (shop, vector) = (target(home.path(), "shop", None), Vector::new(&[1.0, -1.0]));
+    for id in ["kept", "erased"] {
+        say(&db, &shop, id, "Never feed the walrus");
+    }
+    let partitions = passages::partitions(&db, None, None).unwrap();
+    let ids = vectors::awaited(&db, 7, &partitions[0], true).unwrap();
+    for &id in &ids {
+        vectors::add(&db, 7, id, &vector.to_bytes()).unwrap();
+        vectors::mark_done(&db, 7, id).unwrap();
+    }
+    signs::repack(&db, 7).unwrap();
+    let awaited = |model| vectors::count_awaited(&db, model, &partitions[0]).unwrap();
+    assert_eq!((awaited(7), awaited(8)), (0, 2));
+
+    let adopter = destination("http://127.0.0.1:1", "ann").find_or_create(&db).unwrap();
+    let partitions = passages::partitions(&db, Some(adopter), None).unwrap();
+    assert_eq!(signs::nearest(&db, 7, &partitions, &vector, 9).unwrap(), ids);
+    messages::erase(&db, 2).unwrap();
+    assert_eq!(signs::nearest(&db, 7, &partitions, &vector, 9).unwrap(), ids[1..]);
+    let count = |rows| db.value::<i64>(&format!("SELECT count(*) FROM {rows}"), []).unwrap().unwrap();
+    assert_eq!(["passages", "vectors", "rules", "sign_blocks WHERE signs NOTNULL"].map(count), [1, 1, 1, 0]);
 }

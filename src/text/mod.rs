@@ -1,10 +1,15 @@
 //! Ways of comparing, measuring and showing text.
 
+pub mod cues;
 pub mod fold;
+pub mod passages;
 mod printable;
+pub mod prose;
+pub mod rules;
 mod stop_words;
 pub mod terms;
 mod wording;
+pub mod words;
 
 pub use printable::{printable, shortened};
 pub use stop_words::is_stop_word;
@@ -18,6 +23,12 @@ pub fn is_question(text: &str) -> bool {
     text.len() < 200
         && !text.contains(". ")
         && (text.ends_with(['?', '？']) || OPENERS.iter().any(|opener| first.eq_ignore_ascii_case(opener)))
+}
+
+/// A count, for use in a score.
+#[expect(clippy::cast_precision_loss, reason = "scores are estimates")]
+pub fn real(count: usize) -> f32 {
+    count as f32
 }
 
 /// Four ASCII characters make about a token, and any other character about one.

@@ -27,8 +27,8 @@ fn kind(section: crate::fact::Section) -> &'static str {
         crate::fact::Section::Answer => "Honcho said",
         crate::fact::Section::Agent => "The agent",
         crate::fact::Section::Summary => "Summary",
-        crate::fact::Section::Prompt => "You said",
-        crate::fact::Section::Reply => "Agent said",
+        crate::fact::Section::Prompt | crate::fact::Section::Rule | crate::fact::Section::User => "You said",
+        crate::fact::Section::Reply | crate::fact::Section::Assistant => "Agent said",
     }
 }
 

@@ -160,29 +160,121 @@ CREATE TRIGGER injected_removed AFTER DELETE ON injected BEGIN
     DELETE FROM injected_blocks WHERE chat = old.chat AND turn = old.turn;
 END;
 
+-- What a chat said before this time is no longer in its requests.
+ALTER TABLE chats ADD COLUMN compacted_at INTEGER NOT NULL DEFAULT 0;
+
+DROP TABLE message_terms;
+DROP TABLE conclusion_terms;
+
+-- The index. All of it is derived from messages and facts, and can be built again.
+
+-- What is searched together. Facts have project 0.
+CREATE TABLE partitions (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  destination INTEGER NOT NULL,
+  holds TEXT NOT NULL CHECK (holds IN ('chats', 'tools', 'facts')),
+  project INTEGER NOT NULL,
+  -- How many passages it has ever had, and has now.
+  added INTEGER NOT NULL DEFAULT 0,
+  size INTEGER NOT NULL DEFAULT 0,
+  -- Some passage is indexed under more than its stems.
+  has_variants INTEGER NOT NULL DEFAULT 0,
+  UNIQUE (destination, holds, project)
+);
+
+CREATE TABLE passages (
+  -- From the top: the partition, 31 bits that count up within it, and a bit for a statement of the user's.
+  id INTEGER PRIMARY KEY,
+  message INTEGER,
+  fact INTEGER,
+  chat TEXT,
+  said_at INTEGER NOT NULL,
+  is_prompt INTEGER NOT NULL,
+  -- In bytes of the content.
+  start INTEGER NOT NULL,
+  end INTEGER NOT NULL,
+  -- Sorted hashes of four bytes each.
+  stems BLOB NOT NULL,
+  variants BLOB NOT NULL
+);
+CREATE INDEX passages_by_message ON passages (message) WHERE message IS NOT NULL;
+CREATE INDEX passages_by_fact ON passages (fact) WHERE fact IS NOT NULL;
+CREATE INDEX passages_in_order ON passages (id >> 32, chat, said_at, message) WHERE chat IS NOT NULL;
+CREATE VIRTUAL TABLE passage_terms USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii);
+
+-- Standing rules that the user stated in passing. The span has the rule's context, and the stems do not.
+CREATE TABLE rules (
+  partition INTEGER NOT NULL,
+  message INTEGER NOT NULL,
+  chat TEXT NOT NULL,
+  said_at INTEGER NOT NULL,
+  start INTEGER NOT NULL,
+  end INTEGER NOT NULL,
+  strength INTEGER NOT NULL,
+  stems BLOB NOT NULL
+);
+CREATE INDEX rules_by_message ON rules (message);
+CREATE INDEX rules_by_time ON rules (partition, said_at);
+
+-- A passage that is out of a model's reach has none.
+CREATE TABLE vectors (passage INTEGER NOT NULL, model INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (passage, model));
+-- The model has been through the partition's passages from `oldest` to `newest`.
+CREATE TABLE embedded (
+  model INTEGER NOT NULL,
+  partition INTEGER NOT NULL,
+  oldest INTEGER NOT NULL,
+  newest INTEGER NOT NULL,
+  PRIMARY KEY (model, partition)
+) WITHOUT ROWID;
+-- The signs of the vectors of 512 ids together, which are quicker to scan than rows. Null when out of date.
+CREATE TABLE sign_blocks (model INTEGER NOT NULL, block INTEGER NOT NULL, signs BLOB, UNIQUE (model, block));
+CREATE INDEX sign_blocks_stale ON sign_blocks (model, block) WHERE signs IS NULL;
+
+CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
+    DELETE FROM passage_terms WHERE rowid = old.id;
+    DELETE FROM vectors WHERE passage = old.id;
+    UPDATE partitions SET size = size - 1 WHERE id = old.id >> 32;
+END;
+CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
+    UPDATE sign_blocks SET signs = NULL WHERE model = old.model AND block = old.passage >> 9;
+END;
+
 -- Rows that the index does not have yet.
 CREATE TABLE unindexed_messages (id INTEGER PRIMARY KEY);
 CREATE TABLE unindexed_facts (id INTEGER PRIMARY KEY);
+INSERT INTO unindexed_messages SELECT id FROM messages WHERE content IS NOT NULL;
+INSERT INTO unindexed_facts SELECT id FROM facts;
 
 CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
     INSERT OR IGNORE INTO unindexed_messages VALUES (new.id);
 END;
-CREATE TRIGGER message_changed AFTER UPDATE OF content, hidden_by ON messages BEGIN
-    DELETE FROM message_terms WHERE rowid = old.id;
+-- A row that stays in its partition keeps its passages, and their vectors.
+CREATE TRIGGER message_changed AFTER UPDATE OF content, hidden_by, destination, project ON messages
+WHEN new.content IS NOT old.content OR new.hidden_by IS NOT old.hidden_by OR NOT EXISTS (
+    SELECT 1 FROM passages JOIN partitions ON partitions.id = passages.id >> 32
+    WHERE message = old.id AND destination = new.destination AND project = new.project
+) BEGIN
+    DELETE FROM passages WHERE message = old.id;
+    DELETE FROM rules WHERE message = old.id;
     INSERT OR IGNORE INTO unindexed_messages SELECT new.id WHERE new.content IS NOT NULL AND new.hidden_by IS NULL;
 END;
 CREATE TRIGGER message_removed AFTER DELETE ON messages BEGIN
-    DELETE FROM message_terms WHERE rowid = old.id;
+    DELETE FROM passages WHERE message = old.id;
+    DELETE FROM rules WHERE message = old.id;
 END;
 CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
     INSERT OR IGNORE INTO unindexed_facts VALUES (new.id);
 END;
-CREATE TRIGGER fact_changed AFTER UPDATE OF content, replaced_by ON facts BEGIN
-    DELETE FROM conclusion_terms WHERE rowid = old.id;
+CREATE TRIGGER fact_changed AFTER UPDATE OF content, replaced_by, destination ON facts
+WHEN new.content IS NOT old.content OR new.replaced_by IS NOT old.replaced_by OR NOT EXISTS (
+    SELECT 1 FROM passages JOIN partitions ON partitions.id = passages.id >> 32
+    WHERE fact = old.id AND destination = new.destination
+) BEGIN
+    DELETE FROM passages WHERE fact = old.id;
     INSERT OR IGNORE INTO unindexed_facts SELECT new.id WHERE new.replaced_by IS NULL;
 END;
 CREATE TRIGGER fact_removed AFTER DELETE ON facts BEGIN
-    DELETE FROM conclusion_terms WHERE rowid = old.id;
+    DELETE FROM passages WHERE fact = old.id;
 END;
 
 CREATE INDEX messages_undone ON messages (chat) WHERE hidden_by = 'undo';

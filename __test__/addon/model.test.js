@@ -1,0 +1,101 @@
+// Recall by meaning, with the real model.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createReadStream, existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { test } from "node:test";
+import { modelFolder } from "../../scripts/lib/model.js";
+import { setUpCli } from "../support/cli.js";
+import { until } from "../support/wait.js";
+
+const env = { HONCHO_EMBEDDING_MODEL: modelFolder() };
+const FACT = "Shopping baskets are thrown away after a fortnight of inactivity";
+const REWORDED = "How long until an abandoned shopping cart gets discarded?";
+
+async function say(chat, texts) {
+  const one = chat();
+  const routine = ["header", "lockfile", "footer", "imports", "logo"].map((thing) => `Tidy the ${thing}`);
+  for (const text of [...texts, ...routine]) await one.turn(text);
+}
+
+/** Serves the cached model, or fails with `status`. */
+async function startHub(t) {
+  const hub = { requests: 0, status: 200 };
+  const server = createServer((request, response) => {
+    hub.requests++;
+    if (hub.status !== 200) return response.writeHead(hub.status).end();
+    createReadStream(join(modelFolder(), request.url.split(/\/resolve\/\w{40}\//)[1])).pipe(response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  return Object.assign(hub, { env: { HF_ENDPOINT: `http://127.0.0.1:${server.address().port}` } });
+}
+
+test("new text is embedded in the background, and then found by its meaning", async (t) => {
+  const { chat, open, configure } = await setUpCli(t, { honcho: false, settings: {}, env });
+  await say(chat, [FACT]);
+  configure({ saveMessages: false });
+  assert.equal(await open().chat().prompt(REWORDED), null);
+  await until(async () => (await chat().prompt(REWORDED))?.includes(FACT), "the vectors");
+  assert.equal(await chat().prompt("Write a haiku about autumn"), null);
+});
+
+test("index downloads once, embeds what is missing, and a failed download spoils nothing", async (t) => {
+  const { chat, json, home } = await setUpCli(t, { honcho: false });
+  const hub = await startHub(t);
+  await say(chat, [FACT]);
+  assert.equal((await json(["index"], { env: { ...hub.env, HONCHO_EMBEDDING_MODEL: "off" } })).model, null);
+  assert.equal(hub.requests, 0);
+
+  hub.status = 503;
+  const failed = await json(["index"], hub);
+  assert.equal(failed.code, 1);
+  assert.match(failed.error, /Cannot download the embedding model from http:\/\/127.*503.*by words alone/);
+  assert.match(await chat().prompt("When are baskets thrown away?"), /fortnight/);
+
+  hub.status = 200;
+  const first = await json(["index"], hub);
+  assert.ok(first.downloaded && first.passages > 10 && first.model.startsWith(home.path));
+  assert.ok(existsSync(join(first.model, "tokenizer.json")));
+  hub.requests = 0;
+  for (const more of [{}, env]) {
+    const again = await json(["index"], { env: { ...hub.env, ...more } });
+    assert.deepEqual([again.code, again.downloaded, again.embedded, hub.requests], [0, false, 0, 0]);
+  }
+  await until(async () => (await chat().prompt(REWORDED))?.includes(FACT), "the model to load");
+});
+
+test("text that the model cannot tell apart goes by its words alone", async (t) => {
+  const { chat, json, configure } = await setUpCli(t, { honcho: false, settings: {}, env });
+  await say(chat, [
+    "Счета выставляем в последний день месяца",
+    "Die Rechnungen werden am Monatsende verschickt",
+    "Las facturas se envían a fin de mes",
+    "发票在每个月底寄出",
+    "9fceb02d0ae598e95dc970b74767f19372d61af8",
+  ]);
+  configure({ saveMessages: false });
+  assert.equal((await json(["index"], { env })).code, 0);
+  // A search waits for the model to load, as a prompt does not.
+  await chat().tool("honcho_search", { query: "logo" });
+  for (const prompt of [
+    "Объясни, как работает рекурсия",
+    "Was macht dieser reguläre Ausdruck?",
+    "¿Qué significa este operador?",
+    "解释一下这段递归代码",
+    "e83c5163316f89bfbde7d9ab23ca2e25604af290",
+  ]) {
+    assert.equal(await chat().prompt(prompt), null, prompt);
+  }
+  assert.match(await chat().prompt("Когда выставляем счёт?"), /последний день/);
+});
+
+test("a folder without a model is reported once, and recall goes by words", async (t) => {
+  const { home, open } = await setUpCli(t, { honcho: false });
+  const { chat, notices } = open({ env: { HONCHO_EMBEDDING_MODEL: home.path } });
+  await say(chat, [FACT]);
+  assert.match(await chat().prompt("When are baskets thrown away?"), /fortnight/);
+  assert.equal(notices.filter(({ message }) => /by words alone.*tokenizer\.json/.test(message)).length, 1);
+});

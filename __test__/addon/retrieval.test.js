@@ -1,0 +1,101 @@
+// What local recall finds, and in what context, by words alone.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { setUp } from "../support/engine.js";
+
+/** Each of `chats` is prompts and replies by turns. Routine work follows, and takes their place in the snapshot. */
+async function remember(t, chats) {
+  const world = await setUp(t, { honcho: false });
+  const routine = ["header", "lockfile", "footer", "imports", "helper", "logo"];
+  for (const texts of [...chats, routine.flatMap((thing) => [`Tidy the ${thing}`, "Done."])]) {
+    const one = world.chat();
+    for (let at = 0; at < texts.length; at += 2) {
+      await sleep(2);
+      await one.turn(texts[at], texts[at + 1]);
+    }
+  }
+  return world;
+}
+
+const FILLER = "I read through the surrounding modules and their recent history before going further.\n\n";
+
+test("a proposal comes with the refusal that followed it", async (t) => {
+  const proposal = `I suggest caching the catalogue in Redis.\n\n${FILLER.repeat(12)}Shall I?`;
+  const { chat } = await remember(t, [
+    ["The shop feels slow", proposal, "No, ops will not run another service.", "Understood."],
+  ]);
+  assert.match(
+    await chat().prompt("Should we cache the catalogue in Redis?"),
+    /User: The shop feels slow\n {2}You: I suggest caching.*\n {2}User: No, ops will not/s,
+  );
+});
+
+test("a failed attempt comes with the fix, its code intact", async (t) => {
+  const fix =
+    "The pool leaked. This holds:\n```js\ntry {\n  await job();\n} finally {\n  pool.release();\n}\n```";
+  const { chat } = await remember(t, [
+    [
+      "The nightly export hits a timeout",
+      "I doubled the timeout.",
+      "That didn't work.",
+      FILLER.repeat(9) + fix,
+    ],
+  ]);
+  const recall = await chat().prompt("the nightly export timeout is back");
+  assert.match(recall, /I doubled the timeout\.\n {2}User: That didn't work\./);
+  assert.ok(recall.includes(fix.replaceAll("\n", "\n    ")), recall);
+});
+
+test("echoes of an old value give way to its correction", async (t) => {
+  const echo = ["Which port is the staging database on?", "The staging database listens on port 5433."];
+  const { chat } = await remember(t, [
+    ["The staging database listens on port 5433", "Noted."],
+    echo,
+    echo,
+    echo,
+    ["we moved the staging database to 6100", "Noted."],
+  ]);
+  const one = chat();
+  await one.prompt("What port does the staging database listen on?");
+  const seen = await one.seen();
+  assert.match(seen, /6100/);
+  assert.equal(seen.split("5433").length - 1, 1, seen);
+});
+
+test("a correction is found through the old value, with no word of the prompt", async (t) => {
+  const { chat } = await remember(t, [
+    ["Receipts are mailed through Sendwell", "Noted."],
+    ["I cancelled Sendwell, so it is Postbird from here", "Noted."],
+  ]);
+  assert.match(await chat().prompt("How are receipts mailed?"), /through Sendwell.*Postbird/s);
+});
+
+test("a rule stated in passing is there for a task that shares no word with it", async (t) => {
+  const bot = ["You are a commit message bot. Always answer in one line.", "fix: typo"];
+  const { chat, open } = await remember(t, [["Fix the menu. And never use default exports.", "Done."], bot]);
+  const [here, elsewhere] = [chat(), open({ project: "blog" }).chat()];
+  for (const one of [here, elsewhere]) await one.prompt("Create a tooltip");
+  assert.match(await here.seen(), /\) And never use default exports\.\n/);
+  assert.doesNotMatch(await here.seen(), /Fix the menu|one line/);
+  assert.doesNotMatch(await elsewhere.seen(), /default exports/);
+});
+
+test("a word is found in another of its forms, and a request after a pasted log", async (t) => {
+  const { chat } = await remember(t, [
+    ["Миграции запускаем только через make migrate", "Хорошо."],
+    ["Las migraciones van en la carpeta db", "Vale."],
+    ["Die Datenbankverbindung läuft über den Tunnel", "Gut."],
+    ["The invoice worker needs the ghostscript package", "Noted."],
+  ]);
+  const log = "10:00:01 INFO heartbeat ok seq=1\n".repeat(500);
+  for (const [prompt, expected] of [
+    ["Как запустить миграцию?", /make migrate/],
+    ["¿Dónde va la migracion?", /carpeta db/],
+    ["Wie läuft die Verbindung?", /Tunnel/],
+    [`${log}What does the invoice worker need?`, /ghostscript/],
+  ]) {
+    assert.match(String(await chat().prompt(prompt)), expected, prompt.slice(-40));
+  }
+});

@@ -1,0 +1,160 @@
+//! Turns scored passages into what can be quoted: exchanges, with later corrections ahead of them.
+
+use fnv::FnvHashMap;
+use rusqlite::Result;
+
+use super::candidates::Reader;
+use super::corrections;
+use super::exchange::Exchange;
+use super::meaning::Meaning;
+use super::query::Query;
+use super::quote::{Quote, Quotes};
+use super::score::{self, Score, Subject};
+use crate::store::passages::{self, Passage, Side};
+use crate::text::{cues, rules, terms};
+
+/// Once the best passage is relevant, others are taken down to this share of its score.
+const TAIL: f32 = 0.4;
+/// A passage that owes more of its score than this to its neighbours is merely near something relevant.
+const OWN: f32 = 0.3;
+/// With this much of their terms in common, two passages say the same. The user's may differ in a value that matters.
+const SAME: f32 = 0.7;
+const SAME_STATEMENT: f32 = 0.95;
+const MOST_HITS: usize = 14;
+/// How far an exchange is followed from the passage that was found.
+const LONGEST_EXCHANGE: usize = 32;
+
+/// How many hits, from the best, are checked for a later correction.
+const CHECKED: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Hit {
+    pub score: Score,
+    /// It is here because it was said later than the next hit, on the same subject.
+    pub is_correction: bool,
+    /// To be given together or not at all. The first is the passage that was found.
+    pub needed: Vec<Quote>,
+    /// The rest of its exchange, the most wanted first.
+    pub context: Vec<Quote>,
+}
+
+#[derive(Clone, Default)]
+pub struct Hits {
+    pub relevant: Vec<Hit>,
+    /// The best of those that were not good enough, for whoever wants to know why.
+    pub fell_short: Option<Hit>,
+}
+
+pub fn find(mut reader: Reader, query: &Query, meaning: Option<&Meaning>) -> Result<Hits> {
+    let (subject, candidates) = reader.gather(query, meaning)?;
+    let scores = subject.score_all(&candidates);
+    let by_id =
+        candidates.iter().zip(&scores).map(|(candidate, score)| (candidate.passage.id, *score)).collect();
+    let finder = Finder { quotes: Quotes::new(reader.db), reader, subject, scores: by_id };
+    let (mut hits, mut taken, mut floor) = (Hits::default(), Vec::<&Passage>::new(), 1.0_f32);
+    for at in score::ranking(&candidates, &scores).into_iter().filter(|&at| !scores[at].is_echo) {
+        let passage = &candidates[at].passage;
+        let repeats = |other: &&Passage| {
+            let alike = if passages::is_statement(passage.id) { SAME_STATEMENT } else { SAME };
+            terms::likeness(&other.terms.stems, &passage.terms.stems) > alike
+        };
+        if scores[at].own < OWN * scores[at].total || taken.iter().any(repeats) {
+            continue;
+        }
+        taken.push(passage);
+        let Some(hit) = finder.hit(passage, query)? else { continue };
+        if hit.score.total < floor || hits.relevant.len() >= MOST_HITS {
+            hits.fell_short = Some(hit);
+            break;
+        }
+        if hits.relevant.is_empty() {
+            floor = hit.score.total * TAIL;
+        }
+        if hits.relevant.iter().filter(|hit| !hit.is_correction).count() < CHECKED
+            && let Some(later) =
+                corrections::find(&finder.reader, &finder.quotes, &candidates[at], &candidates)?
+            && let Some(later) = finder.hit(&later, query)?
+        {
+            hits.relevant.push(Hit { is_correction: true, ..later });
+        }
+        hits.relevant.push(hit);
+    }
+    Ok(hits)
+}
+
+struct Finder<'a> {
+    reader: Reader<'a>,
+    subject: Subject,
+    scores: FnvHashMap<i64, Score>,
+    quotes: Quotes<'a>,
+}
+
+impl Finder<'_> {
+    fn score(&self, passage: &Passage) -> Score {
+        self.scores.get(&passage.id).copied().unwrap_or_else(|| self.subject.score_alone(passage, None))
+    }
+
+    fn exchange(&self, passage: &Passage) -> Result<Exchange> {
+        // Back to the end of the reply before, and on to the start of the next prompt.
+        let crosses = |from_prompt: bool| {
+            move |found: &[Passage]| {
+                let Some((last, rest)) = found.split_last() else { return false };
+                found.len() == LONGEST_EXCHANGE
+                    || rest.last().unwrap_or(passage).is_prompt == from_prompt
+                        && last.is_prompt != from_prompt
+            }
+        };
+        let mut before = self.reader.beside(passage, Side::Before, crosses(true))?;
+        before.reverse();
+        let after = self.reader.beside(passage, Side::After, crosses(false))?;
+        let at = before.len();
+        let all: Vec<_> = before.into_iter().chain([passage.clone()]).chain(after).collect();
+        let first = all[..=at].iter().rposition(|one| one.is_prompt).unwrap_or(0);
+        let turn = all[first].source;
+        let prompt = all.iter().filter(|one| one.is_prompt && one.source == turn).cloned().collect();
+        let mut rest =
+            all.into_iter().skip(first).skip_while(|one| one.is_prompt && one.source == turn).peekable();
+        let reply: Vec<_> = std::iter::from_fn(|| rest.next_if(|one| !one.is_prompt)).collect();
+        let reaction = rest.next();
+        let second_reply = match &reaction {
+            Some(reaction) if !reply.is_empty() && cues::objects(self.quotes.of(reaction)?.text()) => {
+                let ends = |found: &[Passage]| {
+                    found.len() == LONGEST_EXCHANGE
+                        || found.last().is_some_and(|one| one.is_prompt && one.source != reaction.source)
+                };
+                let mut second = self.reader.beside(reaction, Side::After, ends)?;
+                second.retain(|one| !one.is_prompt);
+                Some(second)
+            }
+            _ => None,
+        };
+        Ok(Exchange { prompt, reply, reaction, second_reply })
+    }
+
+    /// `None` for a question that got no answer, or only an echo.
+    fn hit(&self, passage: &Passage, query: &Query) -> Result<Option<Hit>> {
+        let (exchange, quote) = (self.exchange(passage)?, self.quotes.of(passage)?);
+        let is_statement = passages::is_statement(passage.id);
+        let is_unanswered = exchange.reply.iter().all(|answer| self.score(answer).is_echo);
+        let is_question =
+            || crate::text::is_question(quote.text()) || quote.text().trim() == query.text.trim();
+        if passage.is_prompt
+            && is_unanswered
+            && (is_question() || !is_statement && !exchange.reply.is_empty())
+        {
+            return Ok(None);
+        }
+        let stands_alone =
+            is_statement && (cues::reports_change(quote.text()) || !rules::find(quote.text()).is_empty());
+        let trimmed = exchange.trim(passage, stands_alone, |passage| self.score(passage).own);
+        let quotes = |passages: Vec<&Passage>| {
+            passages
+                .into_iter()
+                .filter(|one| !self.score(one).is_echo)
+                .map(|one| self.quotes.of(one))
+                .collect::<Result<_>>()
+        };
+        let (needed, context) = (quotes(trimmed.needed)?, quotes(trimmed.context)?);
+        Ok(Some(Hit { score: self.score(passage), is_correction: false, needed, context }))
+    }
+}

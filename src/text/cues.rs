@@ -1,0 +1,152 @@
+//! What a sentence does, going by its wording: it asks, tells, objects, or reports a change.
+
+use super::passages::sentences;
+use super::words::{self, is_unspaced};
+
+/// A sentence's plain words, in which to look for phrases.
+pub struct Wording(String);
+
+/// Words that may come before what a sentence is really about.
+const LEAD_INS: &str = "ok|okay|and|also|but|so|now|then|oh|well|hmm|hey|actually|just|please";
+
+impl Wording {
+    pub fn of(sentence: &str) -> Self {
+        let sentence = sentence.replace(['\'', '’'], "");
+        let mut spaced = String::from(" ");
+        for word in words::spans(&sentence).map(|span| &sentence[span]) {
+            spaced += &if word.starts_with(is_unspaced) { word.to_owned() } else { words::plain(word) };
+            spaced.push(' ');
+        }
+        Self(spaced)
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.split_whitespace()
+    }
+
+    /// `phrases` are in lower case, without accents and apostrophes, with `|` between them.
+    pub fn has(&self, phrases: &str) -> bool {
+        let is_ascii = self.0.is_ascii();
+        each(phrases).filter(|phrase| !is_ascii || phrase.is_ascii()).any(|phrase| {
+            self.0.contains(phrase)
+                && self.0.match_indices(phrase).any(|(at, _)| {
+                    phrase.starts_with(is_unspaced)
+                        || self.0[..at].ends_with(' ') && opens(&self.0[at..], phrase)
+                })
+        })
+    }
+
+    /// The words that follow, if it opens with one of `phrases`, a "please" or an "and" aside.
+    pub fn after_opening(&self, phrases: &str) -> Option<&str> {
+        let mut rest = &self.0[1..];
+        loop {
+            if let Some(phrase) = each(phrases).find(|phrase| opens(rest, phrase)) {
+                return Some(rest[phrase.len()..].trim_start());
+            }
+            rest = &rest[each(LEAD_INS).find(|word| opens(rest, word))?.len() + 1..];
+        }
+    }
+
+    pub fn opens_with(&self, phrases: &str) -> bool {
+        self.after_opening(phrases).is_some()
+    }
+}
+
+fn each(phrases: &str) -> impl Iterator<Item = &str> {
+    phrases.split('|').map(str::trim_ascii)
+}
+
+pub fn is_among(word: &str, phrases: &str) -> bool {
+    each(phrases).any(|phrase| phrase == word)
+}
+
+fn opens(text: &str, phrase: &str) -> bool {
+    text.strip_prefix(phrase).is_some_and(|rest| rest.starts_with(' ') || phrase.starts_with(is_unspaced))
+}
+
+const QUESTIONS: &str = "what|whats|which|where|who|why|how|can you|could you|would you|will you|can we|can i|\
+    do you|do we|does|did|is it|is there|are there|should i|should we";
+
+/// Verbs with which people set a task.
+const TASKS: &str = "add|adjust|apply|build a|build the|bump|change|check|clean|commit it|commit the|commit this|\
+    compare|continue|convert|copy|create|debug|delete|deploy the|describe|do it|do that|document|edit|explain|\
+    extract|find|finish|fix|generate|get|give|go|help|implement|improve|inline|install|investigate|let|lets|\
+    list the|look|make|merge|move|open|optimise|optimize|print|push|put|read|refactor|remove|rename|replace|\
+    revert|review|rewrite|run|set|show|simplify|sort|split|summarise|summarize|take|tell|test the|tidy|try|turn|\
+    undo|update|validate|verify|write";
+
+pub fn asks(sentence: &str, wording: &Wording) -> bool {
+    sentence.trim_end().ends_with(['?', '？']) || wording.opens_with(QUESTIONS)
+}
+
+/// It asks, or sets a task.
+pub fn is_request(sentence: &str) -> bool {
+    let wording = Wording::of(sentence);
+    asks(sentence, &wording) || wording.opens_with(TASKS)
+}
+
+/// It is no request, and more than a word of thanks.
+pub fn is_statement(sentence: &str) -> bool {
+    let is_long =
+        words::spans(sentence).nth(2).is_some() || sentence.chars().filter(|&c| is_unspaced(c)).count() > 4;
+    is_long && !is_request(sentence)
+}
+
+pub fn has_statement(text: &str) -> bool {
+    sentences(text).any(|sentence| is_statement(&text[sentence]))
+}
+
+/// A script's prompt gives the model a part to play, and what it says is for that part alone.
+pub fn assigns_role(prompt: &str) -> bool {
+    const ROLES: &str = "you are a|you are an|you are the|youre a|youre an|act as|your task is|your job is";
+    Wording::of(&prompt[..prompt.floor_char_boundary(60)]).opens_with(ROLES)
+}
+
+/// Whether a prompt turns down, or finds fault with, the reply before it.
+pub fn objects(prompt: &str) -> bool {
+    const OPENINGS: &str = "no|nope|nah|not|dont|do not|never|stop|wait|hold on|undo|revert|wrong|still|but|\
+        same|rather|that is not|thats not|id rather|i would rather|lets not|we cant|we cannot|we dont|we wont|\
+        nein|nicht|non|nao|nee|nie|hayir|нет|не|不|别|いいえ|いや|아니";
+    const PHRASES: &str = "didnt work|did not work|doesnt work|does not work|wont work|didnt help|did not help|\
+        didnt fix|still fails|still failing|still broken|still get|still getting|still the same|same error|\
+        that broke|that failed|that breaks|is wrong|thats wrong|try again|not what i|bad idea|no thanks|\
+        rejected|instead|out of the question|not an option|no funciona|ne marche pas|funktioniert nicht|\
+        nao funciona|non funziona|не работает|не помогло|不行|还是";
+    sentences(prompt).take(2).enumerate().any(|(at, sentence)| {
+        let wording = Wording::of(&prompt[sentence]);
+        at == 0 && wording.opens_with(OPENINGS) || wording.has(PHRASES)
+    })
+}
+
+/// Says that something is no longer as it was.
+pub const CHANGES: &str = "no longer|moved|migrated|switched|replaced|renamed|upgraded|\
+    downgraded|changed to|we changed|has changed|raised|lowered|dropped|cancelled|canceled|retired|deprecated|\
+    shut down|is now|are now|now uses|now use|from today|as of|scratch that|forget what|correction|took over|\
+    taken over|ya no|ahora|desormais|maintenant|nicht mehr|jetzt|agora|adesso|artik|больше не|теперь|改成|改为|改用|変更";
+
+pub fn reports_change(text: &str) -> bool {
+    Wording::of(text).has(CHANGES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_what_a_prompt_does() {
+        for (prompt, states, objection, change) in [
+            ("The queue runs on port 7000.", true, false, false),
+            ("ok, now add a retry to the client", false, false, false),
+            ("How do I rotate the logs", false, false, false),
+            ("thanks!", false, false, false),
+            ("No, ops won't run Redis.", true, true, false),
+            ("Hmm, that didn’t work. Any idea?", true, true, false),
+            ("Notice the order of the rows", true, false, false),
+            ("we moved the queue to 7100", true, false, true),
+            ("不行，端口已经改成7100了", true, true, true),
+        ] {
+            let found = (has_statement(prompt), objects(prompt), reports_change(prompt));
+            assert_eq!(found, (states, objection, change), "{prompt}");
+        }
+    }
+}

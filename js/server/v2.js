@@ -212,7 +212,7 @@ async function hookTools({ ctx, memory, terminal }) {
               // The prompt shows the action alone. The user's own rules must still match a tool's name.
               action: permission === PERMISSION ? `${PERMISSION}: ${change}` : permission,
               resources: [change],
-              save: permission === PERMISSION ? undefined : ["*"],
+              ...(permission !== PERMISSION && { save: ["*"] }),
               source: { type: "tool", messageID, id },
             });
           return { content: await runTool(memory, { name, args, chatId: sessionID, signal }, ask) };

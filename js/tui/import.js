@@ -109,6 +109,9 @@ async function decide(ui, request, preview, selection) {
         return period && { selection: { project: selection.project, ...period } };
       },
     },
+    ...(preview.summary.destination
+      ? [{ title: "Bring down what Honcho has", value: () => pull(ui, request) }]
+      : []),
     { title: "Show the preview again", value: async () => void (await ui.report(preview.report, "go back")) },
   ];
   for (;;) {
@@ -116,6 +119,17 @@ async function decide(ui, request, preview, selection) {
     const next = await action?.();
     if (next || !action) return next || undefined;
   }
+}
+
+/**
+ * It sends nothing, so it needs no preview.
+ * @param {Ui} ui
+ * @param {Request} request
+ */
+async function pull(ui, request) {
+  const reading = { title: "Import from Honcho", text: "Reading your sessions…" };
+  const report = await ui.progress(reading, ({ signal }) => request({ type: "importPull" }, signal));
+  await ui.report(report, "go back");
 }
 
 /**

@@ -9,7 +9,8 @@ use super::stream::Blocking;
 use super::{Exit, Failure, Invocation, Result, output};
 use crate::clock;
 use crate::memory::Memory;
-use crate::memory::export::{Conclusion, Message, Sink};
+use crate::memory::archive::{Conclusion, Message, Records};
+use crate::memory::export::Sink;
 use crate::text::printable;
 use crate::view::record;
 
@@ -83,7 +84,7 @@ impl<W: Write> Markdown<W> {
 impl<W: Write> Sink for Markdown<W> {
     type Error = Failure;
 
-    fn card(&mut self, lines: &[String]) -> Result<()> {
+    fn records(&mut self, Records { card: lines, .. }: &Records) -> Result<()> {
         let Subject { workspace, user_peer, source, exported_at } = &self.subject;
         let source = if *source == "local" { "this machine" } else { "Honcho and this machine" };
         writeln!(
@@ -96,7 +97,7 @@ impl<W: Write> Sink for Markdown<W> {
         Ok(lines.iter().try_for_each(|line| writeln!(self.out, "- {}", printable(line)))?)
     }
 
-    fn conclusion(&mut self, Conclusion { id, content, created_at }: &Conclusion) -> Result<()> {
+    fn conclusion(&mut self, Conclusion { id, content, created_at, .. }: &Conclusion) -> Result<()> {
         if self.heading.is_empty() {
             self.under("Conclusions".into())?;
             writeln!(self.out)?;
@@ -143,10 +144,10 @@ impl<W: Write> Json<W> {
 impl<W: Write> Sink for Json<W> {
     type Error = Failure;
 
-    fn card(&mut self, lines: &[String]) -> Result<()> {
-        let mut head = serde_json::json!(self.subject);
-        head["card"] = lines.into();
-        let head = output::escaped(&head.to_string());
+    fn records(&mut self, records: &Records) -> Result<()> {
+        let [subject, records] =
+            [serde_json::json!(self.subject), serde_json::json!(records)].map(|part| part.to_string());
+        let head = output::escaped(&format!("{},{}", subject.trim_end_matches('}'), &records[1..]));
         Ok(write!(self.out, "{},\"conclusions\":[", head.trim_end_matches('}'))?)
     }
 

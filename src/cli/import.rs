@@ -12,6 +12,8 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::{Exit, Failure, Invocation, Result, output};
+use crate::import::carried::Carried;
+use crate::import::carried::restore::restore;
 use crate::import::selection::Selection;
 use crate::import::sources::agents::Agent;
 use crate::import::sources::files::{FileNotes, Files};
@@ -19,19 +21,22 @@ use crate::import::summary::Summary;
 use crate::import::{Confirmed, Import, ImportRequest, Stop};
 use crate::text::printable;
 use crate::view::import as wording;
-use crate::view::import_files;
 use crate::view::report::Row;
+use crate::view::{carried, import_files};
+
+pub(super) const DRY_RUN: &str = "This was a dry run. Add --yes to import";
 
 /// The import that Ctrl-C cancels. Ending the process instead would leave messages in the queue.
 static UPLOADING: Mutex<Option<CancellationToken>> = Mutex::new(None);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Chats of Claude Code, Codex or pi, files from `opencode export`, or folders of any of those.
+    /// Chats of Claude Code, Codex or pi, files from `opencode export` or from our
+    /// `export --json`, or folders of any of those.
     /// With none, only what this machine has kept to itself is imported
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Also the history that this program keeps on this machine
+    /// Also the history that this program keeps
     #[arg(long, value_name = "SOURCE", value_delimiter = ',')]
     from: Vec<Source>,
     /// Import. Without it, this is a dry run
@@ -60,14 +65,17 @@ enum Source {
     Claude,
     Codex,
     Pi,
+    /// Your messages and conclusions in Honcho, to this machine
+    Honcho,
 }
 
 impl Source {
-    fn agent(self) -> Agent {
+    fn agent(self) -> Option<Agent> {
         match self {
-            Self::Claude => Agent::Claude,
-            Self::Codex => Agent::Codex,
-            Self::Pi => Agent::Pi,
+            Self::Claude => Some(Agent::Claude),
+            Self::Codex => Some(Agent::Codex),
+            Self::Pi => Some(Agent::Pi),
+            Self::Honcho => None,
         }
     }
 }
@@ -81,6 +89,8 @@ struct Outcome<'a> {
     files: &'a FileNotes,
     #[serde(skip_serializing_if = "Option::is_none")]
     refill: Option<super::refill::Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    carried: Option<&'a Carried>,
 }
 
 /// Says whether there was an upload to cancel.
@@ -95,8 +105,18 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
     let context = invocation.memory()?.context;
     selection.period(crate::clock::now())?;
     let env = context.services.config.env();
-    for source in from {
-        paths.extend(source.agent().history(env).map_err(|missing| Failure::new(Exit::Usage, missing))?);
+    let agents: Vec<_> = from.iter().filter_map(|source| source.agent()).collect();
+    if agents.len() < from.len() {
+        if !paths.is_empty() || !agents.is_empty() || refill {
+            return Err(Failure::new(
+                Exit::Usage,
+                "--from honcho takes no other source; import those by themselves",
+            ));
+        }
+        return super::pull::run(invocation, &selection, !yes).await;
+    }
+    for agent in agents {
+        paths.extend(agent.history(env).map_err(|missing| Failure::new(Exit::Usage, missing))?);
     }
     let bar = progress_bar();
     let files = Arc::new(Files::find(&paths, &context, |done, total| {
@@ -113,6 +133,7 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
         ));
     }
     let refill = if refill { Some(super::refill::run(invocation, yes).await?) } else { None };
+    let restored = restore(&context, &files.restorable, &selection, !yes).await?;
     let mut summary = pass(invocation, &files, &selection, None).await?;
     if yes && summary.stopped.is_none() {
         if !invocation.out.json {
@@ -120,8 +141,11 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
         }
         summary = pass(invocation, &files, &selection, Some(summary.confirm(copy_conclusions))).await?;
     }
+    restored.add_to(&mut summary);
+    let restored = Some(&restored).filter(|_| !files.restorable.is_empty());
     let mut report = wording::report(&summary);
     report.sections.extend(refill.as_ref().map(super::refill::Outcome::section));
+    report.sections.extend(restored.map(carried::restored));
     output::reword_for_shell(&mut report);
     if paths.is_empty() {
         let note = "No export file was named, so this covers only what this machine has kept to itself.";
@@ -134,24 +158,28 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
         } else {
             ""
         };
-        report
-            .sections
-            .push(vec![Row::note(format!("This was a dry run. Add --yes to import{copy}."))].into());
+        report.sections.push(vec![Row::note(format!("{DRY_RUN}{copy}."))].into());
     }
     let is_waiting = refill.as_ref().is_some_and(super::refill::Outcome::is_waiting);
     let ok = !is_waiting
         && summary.stopped.is_none()
         && summary.failures.is_empty()
         && files.notes.skipped.is_empty();
-    invocation.out.result(&Outcome { ok, summary: &summary, files: &files.notes, refill }, &report)?;
-    Ok(match summary.stopped {
+    invocation.out.result(
+        &Outcome { ok, summary: &summary, files: &files.notes, refill, carried: restored },
+        &report,
+    )?;
+    Ok(if is_waiting && summary.stopped.is_none() { Exit::Waiting } else { exit(summary.stopped, ok) })
+}
+
+pub(super) fn exit(stopped: Option<Stop>, ok: bool) -> Exit {
+    match stopped {
         None if ok => Exit::Done,
-        None if is_waiting => Exit::Waiting,
         None | Some(Stop::Cancelled) => Exit::Failed,
         Some(Stop::Moved) => Exit::Settings,
         Some(Stop::Stalled(_)) => Exit::Unreachable,
         Some(Stop::Memory(error)) => Failure::from(error).exit,
-    })
+    }
 }
 
 async fn pass(
@@ -188,12 +216,12 @@ async fn pass(
 }
 
 /// It draws only on a terminal.
-fn progress_bar() -> ProgressBar {
+pub(super) fn progress_bar() -> ProgressBar {
     ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is valid"))
 }
 
-fn show(bar: &ProgressBar, (done, total): (usize, usize), text: &str) {
+pub(super) fn show(bar: &ProgressBar, (done, total): (usize, usize), text: &str) {
     bar.set_length(total as u64);
     bar.set_position(done as u64);
     bar.set_message(printable(text));

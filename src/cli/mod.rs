@@ -14,6 +14,7 @@ mod input;
 mod mcp;
 mod memory;
 mod output;
+mod pull;
 mod purge;
 mod refill;
 mod settings;

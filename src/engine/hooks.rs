@@ -65,6 +65,7 @@ impl Engine {
             #[cfg(debug_assertions)]
             assert!(context.services.config.env().get("HONCHO_TEST_PANIC").is_none(), "a panic on request");
             engine.awaken(&context);
+            engine.catch_up.for_chat(&context, &turn.chat, &engine.stop);
             // A subagent's prompt is the agent's writing, and it shares the snapshot of its parent.
             if turn.chat.parent.is_some() {
                 return;

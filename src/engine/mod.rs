@@ -25,6 +25,7 @@ use crate::config::{Config, Environment};
 use crate::context::secrets::ChatSecrets;
 use crate::context::{ContextLoader, Health, Paused, ProjectContext, Services};
 use crate::honcho::Caller;
+use crate::import::carried::catch_up::CatchUp;
 use crate::index::Indexer;
 use crate::inject::Injector;
 use crate::log::Log;
@@ -51,6 +52,7 @@ pub struct Engine {
 
     injector: Injector,
     indexer: Arc<Indexer>,
+    pub catch_up: CatchUp,
     live: LiveChats,
     events: EventQueue,
     scans: EventQueue,
@@ -83,6 +85,7 @@ impl Engine {
             sender,
             injector: Injector::new(loader.clone(), stop.clone()),
             indexer: Arc::new(Indexer::new(loader.clone(), stop.clone())),
+            catch_up: CatchUp::default(),
             live: LiveChats::default(),
             events: EventQueue::default(),
             scans: EventQueue::default(),

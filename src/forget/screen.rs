@@ -14,8 +14,9 @@ use super::gist::{self, Gist, MARKER};
 use super::statement::{Names, Statement};
 use crate::fact::unqualified;
 use crate::redact::Redacted;
+use crate::store::carried;
 use crate::store::forgotten::{self, Cause, Withheld};
-use crate::text::fold::fold;
+use crate::text::fold::{digest, fold};
 
 /// About as many texts as a very long chat has.
 const MOST_CLEAN: usize = 20_000;
@@ -62,6 +63,8 @@ pub struct Screen {
     /// Saved facts that say a withheld one and more, such as its correction.
     outliving: Vec<Gist>,
     message_ids: HashSet<String>,
+    /// Facts that were forgotten on another machine, with when. Only their very words can be recognised.
+    digests: HashMap<String, i64>,
     /// Hashes of history that has passed before.
     clean: (RandomState, Mutex<LruCache<u64, ()>>),
 }
@@ -75,7 +78,9 @@ impl Screen {
         let names = Names::of(&forgotten::user_peers(db)?);
         let outliving = forgotten::outliving(db)?.iter().map(|fact| Gist::new(fact, &names)).collect();
         let message_ids = forgotten::message_ids(db)?.into_iter().collect();
-        let screen = Self { revision, outliving, message_ids, ..Self::of(forgotten::withheld(db)?, names) };
+        let digests = carried::forgotten_digests(db)?.into_iter().collect();
+        let screen =
+            Self { revision, outliving, message_ids, digests, ..Self::of(forgotten::withheld(db)?, names) };
         Ok(LATEST.lock().insert(Arc::new(screen)).clone())
     }
 
@@ -96,6 +101,7 @@ impl Screen {
             by_key,
             outliving: Vec::new(),
             message_ids: HashSet::new(),
+            digests: HashMap::new(),
             clean,
         }
     }
@@ -134,10 +140,26 @@ impl Screen {
     }
 
     fn spans(&self, text: &str, source: Source) -> Vec<Range<usize>> {
-        if self.entries.is_empty() {
+        if self.is_empty() {
             return Vec::new();
         }
-        gist::spans(text, &self.names, |sentence, text| !self.stated(sentence, text, source).is_empty())
+        if self.has_digest_of(text, source) {
+            return std::iter::once(0..text.len()).collect();
+        }
+        gist::spans(text, &self.names, |sentence, text| self.is_stated(sentence, text, source))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.digests.is_empty()
+    }
+
+    fn is_stated(&self, sentence: &Statement, text: &str, source: Source) -> bool {
+        self.has_digest_of(text, source) || !self.stated(sentence, text, source).is_empty()
+    }
+
+    fn has_digest_of(&self, text: &str, source: Source) -> bool {
+        let said_at = if let Source::Message { said_at, .. } = source { said_at } else { i64::MIN };
+        !self.digests.is_empty() && self.digests.get(&digest(text)).is_some_and(|until| said_at <= *until)
     }
 
     /// Whether any of `text` states a withheld fact.
@@ -159,7 +181,7 @@ impl Screen {
         is_prompt: bool,
         about: &mut TurnTopics,
     ) -> Redacted {
-        if self.entries.is_empty() {
+        if self.is_empty() {
             return text.clone();
         }
         if is_prompt {
@@ -171,7 +193,7 @@ impl Screen {
         }
         let is_match = |sentence: &Statement, text: &str| {
             about.0.iter().any(|at| self.entries[*at].gist.matches(sentence, Statement::mentions))
-                || !self.stated(sentence, text, source).is_empty()
+                || self.is_stated(sentence, text, source)
         };
         gist::masked(text, &gist::spans(text, &self.names, is_match))
     }

@@ -156,13 +156,17 @@ impl Honcho {
         Ok(found)
     }
 
+    /// `page` counts from 1.
+    pub async fn sessions_page(&self, peer: &Id, page: usize) -> Result<Page<Session>> {
+        self.post(&format!("/peers/{peer}/sessions?size={PAGE}&page={page}"), json!({})).await
+    }
+
     /// The ids of the sessions that `peer` takes part in.
     pub async fn sessions_of(&self, peer: &Id) -> Result<Vec<String>> {
         let mut ids = Vec::new();
         for number in 1.. {
-            let path = format!("/peers/{peer}/sessions?size={PAGE}&page={number}");
-            let page: Page<Value> = self.post(&path, json!({})).await?;
-            ids.extend(page.items.iter().filter_map(|session| session["id"].as_str().map(String::from)));
+            let page = self.sessions_page(peer, number).await?;
+            ids.extend(page.items.into_iter().map(|session| session.id));
             if number >= page.pages {
                 break;
             }

@@ -8,6 +8,8 @@ use crate::redact::Redacted;
 
 /// The metadata field that holds a message's key.
 pub const KEY_FIELD: &str = "messageKey";
+/// The one that holds its project's marks, where the session's id says too little.
+pub const PROJECT_FIELD: &str = "project";
 
 /// A collection of conclusions: what `observer` knows about `observed`.
 #[derive(Clone, Copy)]

@@ -101,7 +101,7 @@ impl Counts {
         self.new + self.already_there + self.excluded
     }
 
-    fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.new += other.new;
         self.already_there += other.already_there;
         self.excluded += other.excluded;

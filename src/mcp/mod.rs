@@ -113,11 +113,12 @@ impl ServerHandler for Server {
             Ok(directory) => self.engine(directory),
             Err(question) => return Ok(CallToolResponse::InputRequired(question)),
         };
+        let chat = Chat { id: CHAT.into(), parent: None };
         if let Ok(project) = engine.loader.load() {
             engine.awaken(&project);
+            engine.catch_up.for_chat(&project, &chat, &engine.stop);
         }
         let (id, arguments) = (context.id.to_string(), request.arguments.unwrap_or_default().into());
-        let chat = Chat { id: CHAT.into(), parent: None };
         let call =
             engine.call_tool(id.clone(), Call { name: request.name.into(), arguments, chat, approved: None });
         let cancel = async {

@@ -1,50 +1,37 @@
 //! Reads out all that is remembered for one destination, a page at a time. Honcho's copy comes first,
 //! then what only the store has. Whatever was forgotten is left out.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde::Serialize;
+use std::path::Path;
+
 use serde_json::json;
 
+use super::archive::{self, Conclusion, FORMAT, ForgottenFact, Message, Records, Saved, Withheld};
 use super::{Memory, MemoryError};
 use crate::clock;
 use crate::context::ProjectContext;
 use crate::context::consent::Use;
-use crate::fact::Section;
+use crate::fact::{Fact, Scope, Section, State};
 use crate::forget::{Screen, Source};
 use crate::honcho::{Bookmark, Honcho, PAGE};
-use crate::identity::Id;
+use crate::identity::{Id, ProjectMarks};
 use crate::retrieve::conclusions;
+use crate::store::carried::{self, Particulars};
 use crate::store::destinations::ResolvedTarget;
+use crate::store::forgotten::{self, Cause};
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind};
 use crate::store::profiles;
+use crate::store::strangers::{self, Known};
 use crate::store::{chats, facts};
-use crate::text::fold::fold;
+use crate::text::fold::{digest, fold};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Conclusion {
-    pub id: String,
-    pub content: String,
-    pub created_at: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Message {
-    pub id: String,
-    pub session_id: String,
-    pub peer_id: String,
-    pub content: String,
-    pub created_at: String,
-}
-
-/// Takes the card, then every conclusion, then every message, one session after another.
+/// Takes the records, then every conclusion, then every message, one session after another.
 pub trait Sink {
     type Error: From<MemoryError>;
 
-    fn card(&mut self, lines: &[String]) -> Result<(), Self::Error>;
+    fn records(&mut self, records: &Records) -> Result<(), Self::Error>;
     fn conclusion(&mut self, conclusion: &Conclusion) -> Result<(), Self::Error>;
     fn message(&mut self, message: &Message) -> Result<(), Self::Error>;
 }
@@ -54,6 +41,7 @@ struct Export<'a> {
     honcho: Option<&'a Honcho>,
     resolved: ResolvedTarget,
     screen: std::sync::Arc<Screen>,
+    projects: HashMap<i64, Known>,
 }
 
 impl Memory {
@@ -61,8 +49,9 @@ impl Memory {
     pub async fn export<S: Sink>(&self, store_only: bool, sink: &mut S) -> Result<(), S::Error> {
         let (resolved, screen) = self.open(Use::Recall).await?;
         let honcho = self.context.honcho.as_ref().filter(|_| !store_only);
-        let export = Export { context: &self.context, honcho, resolved, screen };
-        sink.card(&export.card().await?)?;
+        let projects = self.context.store().read(strangers::describe_all).await.map_err(MemoryError::from)?;
+        let export = Export { context: &self.context, honcho, resolved, screen, projects };
+        sink.records(&export.records().await?)?;
         export.conclusions(sink).await?;
         for (session, stored) in export.sessions().await? {
             export.messages(&session, &stored, sink).await?;
@@ -71,7 +60,97 @@ impl Memory {
     }
 }
 
+/// Of every destination, since the person is the same.
+fn withheld(db: &rusqlite::Connection) -> rusqlite::Result<Withheld> {
+    let here = forgotten::withheld(db)?.into_iter().filter(|row| row.cause == Cause::Forgotten);
+    let facts: BTreeMap<_, _> = carried::forgotten_digests(db)?
+        .into_iter()
+        .chain(here.map(|row| (digest(&row.content), row.until)))
+        .collect();
+    let facts =
+        facts.into_iter().map(|(sha256, time)| ForgottenFact { sha256, forgotten_at: clock::rfc3339(time) });
+    let mut copies = forgotten::message_ids(db)?;
+    copies.retain(|id| LocalId::parse(id).is_none());
+    Ok(Withheld {
+        private_chats: carried::private_chats(db)?,
+        messages: carried::skipped_ids(db)?,
+        copies,
+        facts: facts.collect(),
+    })
+}
+
 impl Export<'_> {
+    async fn records(&self) -> super::Result<Records> {
+        let destination = self.context.destination.clone();
+        let read = self.context.store().read(move |db| {
+            let replaced = facts::replaced(db, &destination)?.into_iter().rev().map(|old| {
+                let new = old
+                    .replaced_by
+                    .filter(|new| *new != old.id)
+                    .map(|new| facts::get(db, new))
+                    .transpose()?;
+                Ok((old, new.flatten()))
+            });
+            Ok((withheld(db)?, replaced.collect::<rusqlite::Result<Vec<_>>>()?))
+        });
+        let (withheld, replaced) = read.await?;
+        let replaced = replaced.into_iter().map(|(old, new)| Conclusion {
+            replaced_by: Some(new.map(|new| new.content.into_string()).unwrap_or_default()),
+            ..self.fact(old)
+        });
+        let env = self.context.services.config.env();
+        let mut projects: Vec<_> = (self.projects.values())
+            .map(|known| archive::Project {
+                marks: known.marks.clone(),
+                path: known.path.as_ref().map(|path| env.tilde(Path::new(path))),
+                sessions: known.sessions.iter().map(ToString::to_string).collect(),
+            })
+            .collect();
+        projects.sort_by(|a, b| a.marks.key.cmp(&b.marks.key));
+        Ok(Records {
+            format: FORMAT,
+            projects,
+            replaced: replaced.collect(),
+            withheld,
+            card: self.card().await?,
+        })
+    }
+
+    fn marks(&self, project: i64) -> Option<ProjectMarks> {
+        self.projects.get(&project).map(|known| known.marks.clone())
+    }
+
+    fn fact(&self, fact: Fact) -> Conclusion {
+        let is_saved = fact.state != State::Seen;
+        let (chat, turn) = fact.source.map(|turn| (turn.chat, turn.id)).unzip();
+        Conclusion {
+            id: LocalId::Conclusion(fact.id).to_string(),
+            content: fact.content.into_string(),
+            created_at: clock::rfc3339(fact.created_at),
+            scope: Some(fact.scope).filter(|scope| is_saved || *scope == Scope::Project),
+            project: fact.project.and_then(|project| self.marks(project)),
+            saved: is_saved.then_some(Saved { pinned: fact.is_pinned, files: fact.files, chat, turn }),
+            replaced_by: None,
+        }
+    }
+
+    fn with_particulars(&self, message: Message, stored: Option<Particulars>) -> Message {
+        let Some(Particulars { key, chat, parent, project, kind, turn, branch, state, .. }) = stored else {
+            return message;
+        };
+        Message {
+            key: Some(key),
+            kind: Some(kind),
+            project: self.marks(project),
+            chat: Some(chat),
+            parent_chat: parent,
+            turn,
+            branch,
+            never_sent: state == State::Dropped,
+            ..message
+        }
+    }
+
     async fn card(&self) -> super::Result<Vec<String>> {
         let mut card: Vec<String> = if let Some(honcho) = self.honcho {
             let lines =
@@ -91,7 +170,12 @@ impl Export<'_> {
     async fn conclusions<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {
         let mut given = HashSet::new();
         let mut give = |conclusion: Conclusion| {
-            if given.insert(fold(&conclusion.content)) { sink.conclusion(&conclusion) } else { Ok(()) }
+            let only_in = conclusion.project.clone().filter(|_| conclusion.scope == Some(Scope::Project));
+            if given.insert((fold(&conclusion.content), only_in)) {
+                sink.conclusion(&conclusion)
+            } else {
+                Ok(())
+            }
         };
         let mut next = Some(Bookmark::default());
         while let Some((honcho, from)) = self.honcho.zip(next) {
@@ -99,10 +183,21 @@ impl Export<'_> {
             (page, next) =
                 honcho.conclusions_from(self.context.about_user(), &from).await.map_err(MemoryError::from)?;
             for found in conclusions::admit(self.context, page, true).await.map_err(MemoryError::from)?.0 {
-                give(Conclusion {
-                    id: found.id,
-                    content: found.content.into_string(),
+                let name = found
+                    .project
+                    .as_deref()
+                    .map_or_else(|| self.context.target(None).project_name.into_string(), Into::into);
+                let is_scoped = found.scope == Scope::Project;
+                let only_there = || Conclusion {
+                    content: found.content.to_string(),
                     created_at: clock::rfc3339(found.created_at),
+                    scope: is_scoped.then_some(Scope::Project),
+                    project: is_scoped.then(|| archive::project_named(&name)),
+                    ..Conclusion::default()
+                };
+                give(Conclusion {
+                    id: found.id.clone(),
+                    ..found.stored.clone().map_or_else(only_there, |fact| self.fact(fact))
                 })?;
             }
         }
@@ -114,13 +209,7 @@ impl Export<'_> {
                 facts::newest(db, &destination, facts::Filter { seen, ..Default::default() }, u32::MAX)
             })
             .await;
-        stored.map_err(MemoryError::from)?.into_iter().try_for_each(|stored| {
-            give(Conclusion {
-                id: LocalId::Conclusion(stored.id).to_string(),
-                content: stored.content.into_string(),
-                created_at: clock::rfc3339(stored.created_at),
-            })
-        })
+        stored.map_err(MemoryError::from)?.into_iter().try_for_each(|stored| give(self.fact(stored)))
     }
 
     /// Each session that the user is in, with the ids of its messages in the store.
@@ -163,40 +252,29 @@ impl Export<'_> {
         keys: &mut HashSet<String>,
     ) -> super::Result<(Vec<Message>, usize)> {
         let page = honcho.list_messages(session, &json!({}), number).await?;
-        // Honcho cannot delete a message, so a forgotten one is left out here.
-        let ids: Vec<_> = page
-            .items
-            .iter()
-            .map(|message| messages::id_in(message.key().unwrap_or_default()).to_owned())
-            .collect();
-        let skipped: Vec<bool> = self
-            .context
-            .store()
-            .read(move |db| ids.iter().map(|id| chats::is_skipped(db, id)).collect())
-            .await?;
-        let kept = page
-            .items
-            .into_iter()
-            .zip(skipped)
-            .filter(|(message, skipped)| !skipped && !self.screen.has_message(&message.id));
-        let kept = kept.inspect(|(message, _)| {
-            keys.insert(message.key().unwrap_or(&message.id).to_owned());
+        let (destination, found) =
+            (self.resolved.destination, page.items.into_iter().map(Message::from).collect::<Vec<_>>());
+        let names: Vec<_> = found.iter().map(|message| (message.key.clone(), message.id.clone())).collect();
+        let read = self.context.store().read(move |db| {
+            let known = names.iter().map(|(key, id)| {
+                let is_skipped = chats::is_skipped(db, messages::id_in(key.as_deref().unwrap_or_default()))?;
+                Ok((is_skipped, carried::by_name(db, destination, key.as_deref(), Some(id))?))
+            });
+            known.collect::<rusqlite::Result<Vec<_>>>()
         });
-        let messages = kept.map(|(message, _)| Message {
-            content: self
-                .screen
-                .mask(
-                    &self.context.redactor.text(&message.content),
-                    Source::Message {
-                        project: None,
-                        said_at: clock::parse(&message.created_at).unwrap_or(0),
-                    },
-                )
-                .into_string(),
-            id: message.id,
-            session_id: message.session_id,
-            peer_id: message.peer_id,
-            created_at: message.created_at,
+        // Honcho cannot delete a message, so a forgotten one is left out here.
+        let kept = found.into_iter().zip(read.await?).filter(|(message, (is_skipped, stored))| {
+            !is_skipped
+                && !self.screen.has_message(&message.id)
+                && stored.as_ref().is_none_or(|stored| !stored.is_hidden)
+        });
+        let messages = kept.map(|(message, (_, stored))| {
+            keys.extend(message.key.iter().chain([&message.id]).cloned());
+            let said_at = clock::parse(&message.created_at).unwrap_or(0);
+            let source = Source::Message { project: stored.as_ref().map(|stored| stored.project), said_at };
+            let content =
+                self.screen.mask(&self.context.redactor.text(&message.content), source).into_string();
+            self.with_particulars(Message { content, ..message }, stored)
         });
         Ok((messages.collect(), page.pages))
     }
@@ -206,18 +284,24 @@ impl Export<'_> {
         ids: Vec<i64>,
         in_honcho: &HashSet<String>,
     ) -> super::Result<Vec<Message>> {
-        let read = self.context.store().read(move |db| ids.iter().map(|id| messages::get(db, *id)).collect());
-        let stored: Vec<Option<messages::Message>> = read.await?;
-        let only_here = stored.into_iter().flatten().filter(|message| {
+        let read = self.context.store().read(move |db| {
+            ids.iter().map(|id| Ok(messages::get(db, *id)?.zip(carried::by_row(db, *id)?))).collect()
+        });
+        let stored: Vec<Option<_>> = read.await?;
+        let only_here = stored.into_iter().flatten().filter(|(message, _)| {
             !message.remote_id.iter().chain([&message.key]).any(|name| in_honcho.contains(name))
         });
-        let messages = only_here.map(|message| Message {
-            id: LocalId::Message(message.id).to_string(),
-            session_id: message.session.to_string(),
-            peer_id: if message.kind == Kind::Prompt { &self.context.peers.user } else { &message.agent }
-                .to_string(),
-            content: message.content.into_string(),
-            created_at: clock::rfc3339(message.created_at),
+        let messages = only_here.map(|(message, particulars)| {
+            let bare = Message {
+                id: LocalId::Message(message.id).to_string(),
+                session_id: message.session.to_string(),
+                peer_id: if message.kind == Kind::Prompt { &self.context.peers.user } else { &message.agent }
+                    .to_string(),
+                content: message.content.into_string(),
+                created_at: clock::rfc3339(message.created_at),
+                ..Message::default()
+            };
+            self.with_particulars(bare, Some(particulars))
         });
         Ok(messages.collect())
     }

@@ -1,5 +1,6 @@
 //! What can be done with memory on request. The tools, the dialogs and the command line share these.
 
+pub mod archive;
 pub mod ask;
 pub mod export;
 pub mod forget;

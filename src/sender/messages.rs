@@ -17,8 +17,8 @@ use crate::context::{Channel, ProjectContext};
 
 use crate::honcho::HonchoError;
 use crate::honcho::MAX_MESSAGE_CHARS;
-use crate::honcho::wire::{KEY_FIELD, Message, NewMessage};
-use crate::identity::{Id, Project};
+use crate::honcho::wire::{KEY_FIELD, Message, NewMessage, PROJECT_FIELD};
+use crate::identity::{Id, Project, ProjectMarks, names_folder};
 use crate::redact::Redacted;
 use crate::store::messages::Kind;
 use crate::store::outbox::{self, Outgoing, Selection, Table};
@@ -124,8 +124,11 @@ impl MessageLane {
             self.prepare(to, session, &batch).await?;
             let ids: Vec<_> = batch.iter().map(|message| message.id).collect();
             let texts: Vec<_> = batch.iter().map(|message| rechecked(to.context, message)).collect();
-            let wire: Vec<_> =
-                batch.iter().zip(&texts).map(|(message, text)| to_wire(to.context, message, text)).collect();
+            let wire: Vec<_> = batch
+                .iter()
+                .zip(&texts)
+                .map(|(message, text)| to_wire(to.context, session, message, text))
+                .collect();
             match attempts::attempt(to, Table::Messages, &ids, to.honcho.add_messages(session, &wire)).await?
             {
                 None => {}
@@ -176,9 +179,20 @@ fn rechecked(context: &ProjectContext, message: &Outgoing) -> Redacted {
     context.recheck(message.content.clone()).excerpt(MAX_MESSAGE_CHARS)
 }
 
-fn to_wire<'a>(context: &'a ProjectContext, message: &'a Outgoing, content: &'a Redacted) -> NewMessage<'a> {
+fn to_wire<'a>(
+    context: &'a ProjectContext,
+    session: &Id,
+    message: &'a Outgoing,
+    content: &'a Redacted,
+) -> NewMessage<'a> {
     let mut metadata = message.metadata.clone();
     metadata[KEY_FIELD] = json!(message.key);
+    // A second machine has to know the project.
+    let is_named = |name: &String| names_folder(session, &context.peers.workspace, Path::new(name));
+    if message.project.repository.is_some() || !message.project.name.as_ref().is_some_and(is_named) {
+        let name = message.project.name.as_ref().map(|name| context.redactor.text(name).into_string());
+        metadata[PROJECT_FIELD] = json!(ProjectMarks { name, ..message.project.clone() });
+    }
     NewMessage {
         peer_id: if message.kind == Kind::Prompt { &context.peers.user } else { &message.agent },
         content,

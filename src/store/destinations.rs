@@ -185,6 +185,9 @@ impl SessionTarget {
                 break;
             }
         }
+        if project == UNKNOWN {
+            project = super::strangers::awaiting(db, self)?.first().copied().unwrap_or(UNKNOWN);
+        }
         let owner: Option<i64> =
             db.value("SELECT project FROM session_claims WHERE session = ?1", [&self.name.id])?;
         let session = if self.name.contested && owner.is_some_and(|owner| owner != project) {
@@ -215,7 +218,7 @@ impl SessionTarget {
                        ON CONFLICT DO UPDATE SET project = ?2 WHERE project <> ?2";
             db.run(sql, params![alias, resolved.project])?;
         }
-        if is_new {
+        if super::strangers::settle(db, self, resolved.project)? || is_new {
             // It may have taken its session id over.
             resolved = self.find(db)?;
         }

@@ -1,6 +1,7 @@
 //! The local SQLite store. Each submodule holds the queries for one kind of row; they run
 //! inside [`Store::read`], [`Store::write`] or [`Store::write_with_retry`], and may be run more than once.
 
+pub mod carried;
 pub mod chats;
 mod database;
 pub mod destinations;
@@ -15,11 +16,13 @@ pub mod passages;
 mod private_marks;
 pub mod profiles;
 mod projects;
+pub mod pulls;
 pub mod purge;
 pub mod refill;
 pub mod reroute;
 pub mod rules;
 mod salvage;
+pub mod strangers;
 #[cfg(test)]
 pub mod tests;
 pub mod undo;

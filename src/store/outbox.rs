@@ -1,5 +1,7 @@
 //! The delivery state of messages and conclusions.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -7,10 +9,10 @@ use serde_json::{Value, json};
 use super::destinations::Destination;
 use super::facts::MAY_LEAVE;
 use super::messages::Kind;
-use super::{Cached, Sql, State};
+use super::{Cached, Sql, State, strangers};
 use crate::clock;
 use crate::fact::Attempt;
-use crate::identity::Id;
+use crate::identity::{Id, ProjectMarks};
 use crate::redact::Redacted;
 
 /// The two tables that share the columns for attempts.
@@ -76,6 +78,7 @@ pub struct Outgoing {
     pub content: Redacted,
     pub failures: u32,
     pub strikes: u32,
+    pub project: ProjectMarks,
     pub attempt: Option<Attempt>,
 }
 
@@ -122,7 +125,7 @@ impl Selection {
     pub fn head(&self, db: &Connection, session: &Id, limit: u32, bytes: usize) -> Sql<Vec<Outgoing>> {
         let mut statement = db.prepare_cached(&format!(
             "SELECT id, key, chat, agent_peer, kind, created_at, metadata, content, failures, attempted_at,
-             settles_at, strikes FROM messages WHERE {SELECTED} AND chat NOT IN ({PRIVATE_CHATS})
+             settles_at, strikes, project FROM messages WHERE {SELECTED} AND chat NOT IN ({PRIVATE_CHATS})
              AND session = ?5 ORDER BY id LIMIT ?6"
         ))?;
         let mut rows = statement.query(params![
@@ -134,6 +137,7 @@ impl Selection {
             limit
         ])?;
         let (mut batch, mut size) = (Vec::<Outgoing>::new(), 0);
+        let mut projects = HashMap::new();
         while let Some(row) = rows.next()? {
             let agent = row.get(3)?;
             if size > bytes || batch.first().is_some_and(|first| first.agent != agent) {
@@ -141,6 +145,13 @@ impl Selection {
             }
             let content: Redacted = row.get(7)?;
             size += content.len();
+            let project = match projects.entry(row.get(12)?) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let marks = strangers::marks(db, *new.key())?;
+                    new.insert(marks)
+                }
+            };
             batch.push(Outgoing {
                 id: row.get(0)?,
                 key: row.get(1)?,
@@ -152,6 +163,7 @@ impl Selection {
                 content,
                 failures: row.get(8)?,
                 strikes: row.get(11)?,
+                project: project.clone(),
                 attempt: read_attempt(row, 9)?,
             });
         }

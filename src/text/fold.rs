@@ -1,5 +1,7 @@
 //! Sameness of facts: equal but for letter case, spacing, JSON escapes and a final full stop.
 
+use sha2::{Digest, Sha256};
+
 const ENDINGS: [char; 4] = ['.', '!', '。', '…'];
 
 fn folded_chars(text: &str) -> impl Iterator<Item = char> + '_ {
@@ -10,6 +12,11 @@ fn folded_chars(text: &str) -> impl Iterator<Item = char> + '_ {
             !(c == '\\' || c.is_whitespace() || after_backslash && matches!(c, 'n' | 'r' | 't'))
         })
         .flat_map(char::to_lowercase)
+}
+
+/// Stands for a fact where its text must not go.
+pub fn digest(text: &str) -> String {
+    format!("{:x}", Sha256::digest(fold(text)))
 }
 
 pub fn fold(text: &str) -> String {

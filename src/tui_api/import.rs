@@ -15,7 +15,9 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::context::{ContextLoader, ProjectContext};
+use crate::import::carried::pull::Pull;
 use crate::import::progress::Progress;
+use crate::import::selection::Selection;
 use crate::import::sources::agents::Agent;
 use crate::import::sources::files::Files;
 use crate::import::sources::opencode::transcript::Transcript;
@@ -25,7 +27,8 @@ use crate::memory::{MemoryError, Result};
 use crate::sender::Sender;
 use crate::text::printable;
 use crate::view::import as wording;
-use crate::view::import_files;
+use crate::view::report::Report;
+use crate::view::{carried, import_files};
 
 const LONGEST_STEP: Duration = Duration::from_millis(200);
 /// A run whose dialog has been silent this long gives way to a new one.
@@ -80,6 +83,13 @@ pub struct Imports {
 pub fn sources(loader: &ContextLoader) -> Vec<Value> {
     let agents = Agent::found(loader.services.config.env()).into_iter();
     agents.map(|agent| json!({ "title": agent.name(), "value": agent })).collect()
+}
+
+pub async fn pull(context: Arc<ProjectContext>) -> Result<Report> {
+    let pull = Pull::new(context, &Selection::default(), false)?;
+    let outcome = pull.everything(|_, _| {}).await;
+    let (summary, carried) = pull.into_summary(outcome);
+    Ok(carried::pulled(&summary, &carried))
 }
 
 fn interrupted() -> MemoryError {

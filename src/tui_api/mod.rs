@@ -164,6 +164,7 @@ impl TuiApi {
             Request::ImportFind { from } => {
                 json!(self.imports.find(self.memory(asker)?.context, from).await?)
             }
+            Request::ImportPull => json!(import::pull(self.memory(asker)?.context).await?),
             Request::ImportStart { from, request } => {
                 let sender = self.memory(asker)?.sender;
                 json!(self.imports.start(self.loader.clone(), sender, from, request, &self.stop).await?)

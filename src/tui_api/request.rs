@@ -100,6 +100,8 @@ pub enum Request {
     ImportFind {
         from: Agent,
     },
+    /// Brings the user's memory down from Honcho.
+    ImportPull,
     ImportStart {
         from: Option<Agent>,
         #[serde(flatten)]

@@ -161,10 +161,11 @@ fn outcome(summary: &Summary) -> Vec<Row> {
     rows
 }
 
+pub fn counts(Counts { new, already_there, excluded }: Counts) -> String {
+    format!("{} new, {} already there, {} excluded", number(new), number(already_there), number(excluded))
+}
+
 fn tally(tally: &Tally) -> Vec<Row> {
-    let counts = |Counts { new, already_there, excluded }| {
-        format!("{} new, {} already there, {} excluded", number(new), number(already_there), number(excluded))
-    };
     let mut rows = vec![Row::new("Chats", counts(tally.chats)), Row::new("Messages", counts(tally.messages))];
     if let Some((first, last)) = tally.first.zip(tally.last) {
         rows.push(Row::new("Dates", format!("{} to {}", clock::day(first), clock::day(last))));

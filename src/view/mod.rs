@@ -1,5 +1,6 @@
 //! How memory stands, in the one wording that the command line, the dialogs and the tools share.
 
+pub mod carried;
 pub mod conclusion_counter;
 pub mod footer;
 pub mod import;

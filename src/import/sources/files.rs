@@ -13,6 +13,7 @@ use super::opencode::exports::Exports;
 use super::opencode::transcript::{Head, Transcript};
 use super::walk::{self, Candidate};
 use crate::context::ProjectContext;
+use crate::import::carried::export_file::ExportFile;
 use crate::import::off_thread;
 
 #[derive(Serialize)]
@@ -42,6 +43,8 @@ pub struct FileNotes {
 pub struct Files {
     exports: Exports,
     histories: Histories,
+    /// Our own exports, which are restored and not captured again.
+    pub restorable: Vec<Arc<ExportFile>>,
     pub notes: FileNotes,
 }
 
@@ -53,7 +56,12 @@ impl Files {
         mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> Self {
         let histories = Histories::new(context);
-        let mut files = Self { exports: Exports::default(), histories, notes: FileNotes::default() };
+        let mut files = Self {
+            exports: Exports::default(),
+            histories,
+            restorable: Vec::new(),
+            notes: FileNotes::default(),
+        };
         let candidates: Vec<_> = paths.iter().flat_map(|path| walk::candidates(path)).collect();
         let total = candidates.len();
         for (done, candidate) in candidates.into_iter().enumerate() {
@@ -77,7 +85,9 @@ impl Files {
             return Err("not history: it is no regular file".into());
         }
         let Some(Scanned { damaged, why_empty }) = self.histories.add(path)? else {
-            return self.exports.add(path);
+            let Some(own) = ExportFile::open(path)? else { return self.exports.add(path) };
+            self.restorable.push(Arc::new(own));
+            return Ok(());
         };
         let shown = || path.display().to_string();
         if let Some(&first) = damaged.first() {
@@ -91,7 +101,10 @@ impl Files {
 
     pub fn is_empty(&self) -> bool {
         let FileNotes { skipped, without_messages, .. } = &self.notes;
-        self.all_heads().next().is_none() && skipped.is_empty() && without_messages.is_empty()
+        self.all_heads().next().is_none()
+            && self.restorable.is_empty()
+            && skipped.is_empty()
+            && without_messages.is_empty()
     }
 
     fn all_heads(&self) -> impl Iterator<Item = &Head> {

@@ -238,6 +238,34 @@ END;
 CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
     UPDATE sign_blocks SET signs = NULL WHERE model = old.model AND block = old.passage >> 9;
 END;
+-- A project of another machine. It waits, as a project of its own, until a folder here fits its marks.
+CREATE TABLE strangers (
+    key TEXT PRIMARY KEY,
+    project INTEGER NOT NULL,
+    -- A hash of its remote, the end of its path, or else its Honcho session.
+    repository TEXT,
+    tail TEXT,
+    session TEXT,
+    is_waiting INTEGER NOT NULL
+) WITHOUT ROWID;
+-- Facts that were forgotten on another machine, by the SHA-256 of their folded text.
+CREATE TABLE forgotten_digests (digest TEXT PRIMARY KEY, forgotten_at INTEGER NOT NULL) WITHOUT ROWID;
+-- How many sessions the user had in Honcho. Null until their memory has been brought down from there.
+ALTER TABLE destinations ADD COLUMN sessions_listed INTEGER;
+-- How many of a session's messages have been brought down, and when it was last found to have no more.
+CREATE TABLE pulls (
+    destination INTEGER NOT NULL,
+    session TEXT NOT NULL,
+    read INTEGER NOT NULL DEFAULT 0,
+    last_id TEXT,
+    checked_at INTEGER NOT NULL DEFAULT 0,
+    -- Some were excluded, so an import reads them all again.
+    has_gaps INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (destination, session)
+) WITHOUT ROWID;
+-- These two find a message that comes back without its key.
+CREATE INDEX messages_by_remote_id ON messages (remote_id) WHERE remote_id IS NOT NULL;
+CREATE INDEX messages_by_time ON messages (created_at);
 
 -- Rows that the index does not have yet.
 CREATE TABLE unindexed_messages (id INTEGER PRIMARY KEY);

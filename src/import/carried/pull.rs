@@ -1,0 +1,212 @@
+//! Brings the user's own messages and conclusions down from Honcho. Each page is stored with how far
+//! its session has been read, so any run goes on from any other.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
+use serde_json::json;
+
+use super::Carried;
+use super::receiver::{self, Receiver};
+use crate::clock::{self, Pace};
+use crate::context::ProjectContext;
+use crate::honcho::{Bookmark, Honcho, HonchoError, PAGE};
+use crate::identity::Id;
+use crate::import::remote_copies::patiently;
+use crate::import::selection::Selection;
+use crate::import::summary::Summary;
+use crate::memory::archive::Message;
+use crate::memory::{MemoryError, Result};
+use crate::store::local_id::LocalId;
+use crate::store::pulls::{self, Position};
+use crate::store::{carried, chats, facts, injected};
+
+const SIDE_BY_SIDE: usize = 4;
+
+pub struct Pull {
+    receiver: Arc<Receiver>,
+    honcho: Honcho,
+    /// `None` makes one try of each request.
+    retries: Option<Pace>,
+    carried: Mutex<Carried>,
+}
+
+impl Pull {
+    pub fn new(context: Arc<ProjectContext>, selection: &Selection, is_dry: bool) -> Result<Self> {
+        let (honcho, retries) =
+            (context.honcho.clone().ok_or(MemoryError::LocalOnly)?, Some(context.services.pace));
+        Ok(Self {
+            receiver: Receiver::new(context, None, selection, is_dry)?,
+            honcho,
+            retries,
+            carried: Mutex::default(),
+        })
+    }
+
+    #[must_use]
+    pub(super) fn without_retries(self) -> Self {
+        Self { retries: None, ..self }
+    }
+
+    /// What it has brought, whether or not [`Self::everything`] failed.
+    pub fn into_summary(self, outcome: Result<()>) -> (Summary, Carried) {
+        let (carried, dry_run) = (self.carried.into_inner(), self.receiver.is_dry);
+        let mut summary = Summary { dry_run, stopped: outcome.err().map(Into::into), ..Summary::default() };
+        carried.add_chats_to(&mut summary);
+        if !dry_run {
+            (summary.imported, summary.conclusions.imported) =
+                (carried.messages.new, carried.conclusions.new);
+        }
+        (summary, carried)
+    }
+
+    /// `progress` hears how many sessions are done, of how many.
+    pub async fn everything(&self, mut progress: impl FnMut(usize, usize)) -> Result<()> {
+        let context = &self.receiver.context;
+        let mut sessions = Vec::new();
+        for number in 1.. {
+            let (page, pages) = self.sessions(number).await?;
+            sessions.extend(page);
+            if number >= pages {
+                break;
+            }
+        }
+        let (total, mut done) = (sessions.len(), 0);
+        let read = |session: Id| async move { self.messages(&session, usize::MAX).await }.boxed();
+        let mut reading = stream::iter(sessions).map(read).buffer_unordered(SIDE_BY_SIDE).boxed();
+        while reading.try_next().await?.is_some() {
+            done += 1;
+            progress(done, total);
+        }
+        self.conclusions(usize::MAX).await?;
+        let card = self
+            .ask(|| self.honcho.peer_context(context.about_user(), 1))
+            .await?
+            .peer_card
+            .unwrap_or_default();
+        self.receiver.write(move |to| to.card(&card)).await?;
+        Ok(())
+    }
+
+    async fn ask<T, F>(&self, read: impl Fn() -> F) -> std::result::Result<T, HonchoError>
+    where
+        F: Future<Output = std::result::Result<T, HonchoError>>,
+    {
+        match self.retries {
+            Some(pace) => patiently(pace, read).await,
+            None => read().await,
+        }
+    }
+
+    /// A run that leaves some out must not make a later one pass over them.
+    fn keeps_position(&self) -> bool {
+        !self.receiver.is_narrowed()
+    }
+
+    /// One page of the user's sessions, and the number of pages.
+    pub(super) async fn sessions(&self, number: usize) -> Result<(Vec<Id>, usize)> {
+        let page = self.ask(|| self.honcho.sessions_page(&self.receiver.context.peers.user, number)).await?;
+        let sessions: Vec<_> = page.items.iter().filter_map(|session| Id::parse(&session.id)).collect();
+        if self.keeps_position() {
+            let (noted, listed) = (sessions.clone(), page.total.min(number * PAGE));
+            self.receiver
+                .write(move |to| pulls::note_sessions(to.db, to.destination, &noted, listed))
+                .await?;
+        }
+        Ok((sessions, page.pages))
+    }
+
+    /// Reads the newest pages. A conclusion of their time that is no longer there was forgotten or replaced.
+    pub(super) async fn conclusions(&self, most_pages: usize) -> Result<()> {
+        let context = &self.receiver.context;
+        let (mut next, mut standing, mut oldest) = (Some(Bookmark::default()), Vec::new(), i64::MAX);
+        for _ in 0..most_pages {
+            let Some(from) = next.take() else { break };
+            let page;
+            (page, next) = self.ask(|| self.honcho.conclusions_from(context.about_user(), &from)).await?;
+            standing.extend(page.iter().map(|found| found.id.clone()));
+            oldest = page.last().and_then(|found| clock::parse(&found.created_at)).unwrap_or(oldest);
+            let page: Vec<_> = page.into_iter().rev().map(receiver::from_honcho).collect();
+            let carried = self
+                .receiver
+                .write(move |to| page.iter().try_for_each(|one| to.conclusion(one).map(drop)))
+                .await?;
+            self.carried.lock().add(carried);
+        }
+        let (after, standing) = (if next.is_some() { oldest } else { i64::MIN }, json!(standing));
+        let observer = context.destination.observer.clone();
+        let write = self.receiver.write(move |to| {
+            carried::withdrawn_facts(to.db, to.destination, observer.as_ref(), after, &standing)?
+                .into_iter()
+                .try_for_each(|id| {
+                    injected::withdraw(to.db, &LocalId::Conclusion(id).to_string())?;
+                    facts::delete(to.db, id)
+                })
+        });
+        Ok(write.await.map(drop)?)
+    }
+
+    /// Reads on from where the session was left, and gives the number of requests that it took.
+    pub(super) async fn messages(&self, session: &Id, most_pages: usize) -> Result<usize> {
+        let (context, everything) = (&self.receiver.context, json!({}));
+        let (destination, id) = (context.destination.clone(), session.clone());
+        let mut at = context.store().read(move |db| pulls::position(db, destination.find(db)?, &id)).await?;
+        if at.has_gaps && most_pages == usize::MAX {
+            at = Position::default();
+        }
+        let mut own_chats = HashSet::new();
+        for requests in 1..=most_pages {
+            // The page with the last message that was read shows whether this is still the same session.
+            let is_unproven = requests == 1 && at.read > 0;
+            let number = (at.read - usize::from(is_unproven)) / PAGE + 1;
+            let page = self.ask(|| self.honcho.list_messages(session, &everything, number)).await?;
+            let (before, is_at_end) = ((number - 1) * PAGE, number >= page.pages);
+            let known = at.read - before;
+            if is_unproven && page.items.get(known - 1).map(|last| &last.id) != at.last.as_ref() {
+                at = Position::default();
+                continue;
+            }
+            at = Position {
+                read: before + page.items.len(),
+                last: page.items.last().map(|last| last.id.clone()).or(at.last),
+                ..at
+            };
+            let new: Vec<_> = page.items.into_iter().skip(known).map(Message::from).collect();
+            let user = context.peers.user.to_string();
+            own_chats.extend(
+                new.iter()
+                    .filter(|message| message.peer_id == user)
+                    .filter_map(|message| message.chat.clone()),
+            );
+            let is_sure = |message: &Message| {
+                message.peer_id == user || message.chat.as_ref().is_some_and(|chat| own_chats.contains(chat))
+            };
+            let new: Vec<_> = new
+                .into_iter()
+                .map(|message| (is_sure(&message), (message.clone(), Some(message.id))))
+                .collect();
+            let position = self.keeps_position().then(|| (session.clone(), at.clone()));
+            let write = self.receiver.write(move |to| {
+                for (is_sure, arrived @ (message, _)) in &new {
+                    // In a shared session, the agent also answers other people.
+                    if *is_sure || !chats::known(to.db, message.chat.as_slice())?.is_empty() {
+                        to.message(arrived, message.peer_id == user)?;
+                    }
+                }
+                position.iter().try_for_each(|(session, at)| {
+                    let at = Position { has_gaps: at.has_gaps || to.carried.has_excluded, ..at.clone() };
+                    pulls::advance(to.db, to.destination, session, &at, is_at_end)
+                })
+            });
+            let carried = write.await?;
+            at.has_gaps |= carried.has_excluded;
+            self.carried.lock().add(carried);
+            if is_at_end {
+                return Ok(requests);
+            }
+        }
+        Ok(most_pages)
+    }
+}

@@ -1,0 +1,202 @@
+//! Rows on their way to or from another machine.
+
+use rusqlite::{Connection, params};
+use serde_json::{Value, json};
+
+use super::messages::Kind;
+use super::{Cached, Sql, State};
+use crate::clock;
+use crate::fact::Turn;
+use crate::identity::Id;
+use crate::redact::Redacted;
+
+/// What the store knows of a message besides its text.
+pub struct Particulars {
+    pub key: String,
+    pub chat: String,
+    pub parent: Option<String>,
+    pub project: i64,
+    pub kind: Kind,
+    pub turn: Option<String>,
+    pub branch: Option<String>,
+    pub state: State,
+    pub is_hidden: bool,
+}
+
+fn particulars(db: &Connection, condition: &str, params: impl rusqlite::Params) -> Sql<Option<Particulars>> {
+    let sql = format!(
+        "SELECT key, chat, (SELECT parent FROM chats WHERE id = chat), project, kind, turn, branch, state,
+         hidden_by IS NOT NULL FROM messages WHERE {condition} LIMIT 1"
+    );
+    let found = db.all(&sql, params, |row| {
+        let (key, chat, parent, project, kind, turn, branch, state, is_hidden) = row.try_into()?;
+        Ok(Particulars { key, chat, parent, project, kind, turn, branch, state, is_hidden })
+    });
+    Ok(found?.pop())
+}
+
+pub fn by_row(db: &Connection, id: i64) -> Sql<Option<Particulars>> {
+    particulars(db, "id = ?1", [id])
+}
+
+/// By its key, or else by Honcho's id.
+pub fn by_name(
+    db: &Connection,
+    destination: i64,
+    key: Option<&str>,
+    remote_id: Option<&str>,
+) -> Sql<Option<Particulars>> {
+    let by_key = particulars(db, "destination = ?1 AND key = ?2", params![destination, key])?;
+    by_key.map_or_else(
+        || particulars(db, "remote_id = ?2 AND +destination = ?1", params![destination, remote_id]),
+        |found| Ok(Some(found)),
+    )
+}
+
+/// Whether a message that has no key is here under some other name.
+pub fn has_twin(
+    db: &Connection,
+    destination: i64,
+    kind: Kind,
+    created_at: i64,
+    content: &Redacted,
+) -> Sql<bool> {
+    let sql = "SELECT 1 FROM messages WHERE created_at = ?3 AND +destination = ?1 AND (kind = 'prompt') = (?2 = 'prompt')
+               AND ifnull(content, ?4) = ?4";
+    Ok(db.value::<i64>(sql, params![destination, kind, created_at, content])?.is_some())
+}
+
+/// Stands in for the key of a message that has none.
+pub fn invented_key(id: &str) -> String {
+    format!("carried-{id}:0")
+}
+
+pub struct Row<'a> {
+    pub destination: i64,
+    pub of: Particulars,
+    pub folder: &'a str,
+    pub session: &'a Id,
+    pub agent: &'a Id,
+    pub created_at: i64,
+    pub remote_id: Option<&'a str>,
+    pub metadata: Value,
+    pub content: &'a Redacted,
+}
+
+/// The other machine may yet have sent a local one, so that counts as attempted: it keeps its session, and is
+/// looked up first.
+pub fn insert(db: &Connection, row: &Row) -> Sql<()> {
+    let Row { destination, of, folder, session, agent, created_at, remote_id, metadata, content } = row;
+    db.run(
+        "INSERT OR IGNORE INTO chats (id, parent, directory, worktree) VALUES (?1, ?2, ?3, ?3)",
+        params![of.chat, of.parent, folder],
+    )?;
+    let sql =
+        "INSERT INTO messages (destination, key, chat, project, branch, session, agent_peer, kind, state,
+               created_at, delivered_at, remote_id, metadata, content, turn, attempted_at, settles_at)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15,
+               iif(?9 = 'local', 0, NULL), 0)";
+    let delivered_at = (of.state == State::Delivered).then(clock::now);
+    let Particulars { key, chat, project, kind, turn, branch, state, .. } = of;
+    let values = params![
+        destination,
+        key,
+        chat,
+        project,
+        branch,
+        session,
+        agent,
+        kind,
+        state,
+        created_at,
+        delivered_at,
+        remote_id,
+        metadata,
+        content,
+        turn
+    ];
+    db.run(sql, values).map(drop)
+}
+
+/// How a fact stood on the other machine.
+pub struct Standing<'a> {
+    pub state: State,
+    pub created_at: i64,
+    pub folder: Option<&'a str>,
+    pub project: Option<i64>,
+    pub source: Option<&'a Turn>,
+    pub is_pinned: bool,
+    pub files: &'a [String],
+}
+
+/// Changes only a fact that was never saved here.
+pub fn set_standing(db: &Connection, fact: i64, standing: &Standing) -> Sql<()> {
+    let Standing { state, created_at, folder, project, source, is_pinned, files } = standing;
+    let (chat, turn) = source.map(|turn| (&turn.chat, &turn.id)).unzip();
+    let sql = "UPDATE facts SET state = ?2, created_at = min(created_at, ?3), directory = ?4,
+               project = ifnull(project, ?5), source_chat = ?6, source_turn = ?7, pinned = ?8, files = ?9
+               WHERE id = ?1 AND state = 'seen'";
+    db.run(sql, params![fact, state, created_at, folder, project, chat, turn, is_pinned, json!(files)])
+        .map(drop)
+}
+
+/// The facts from Honcho, newer than `after`, none of whose copies is among the JSON list `standing`.
+pub fn withdrawn_facts(
+    db: &Connection,
+    destination: i64,
+    observer: Option<&Id>,
+    after: i64,
+    standing: &Value,
+) -> Sql<Vec<i64>> {
+    let sql = "SELECT id FROM facts WHERE destination = ?1 AND observer = ifnull(?2, '') AND created_at > ?3
+               AND state = 'seen' AND replaced_by IS NULL AND id IN (SELECT fact FROM fact_copies)
+               AND id NOT IN (SELECT fact FROM fact_copies WHERE remote_id IN (SELECT value FROM json_each(?4)))";
+    db.all(sql, params![destination, observer, after, standing], |row| row.get(0))
+}
+
+/// The ids of the messages that are to stay out of memory: skipped, forgotten, undone or deleted unsent.
+pub fn skipped_ids(db: &Connection) -> Sql<Vec<String>> {
+    let sql = "SELECT id FROM skipped UNION SELECT substr(key, 1, length(key) - 2) FROM messages AS first
+               WHERE key LIKE '%:0' AND (hidden_by IS NOT NULL OR content IS NULL AND state = 'dropped')
+               AND NOT EXISTS (SELECT 1 FROM messages WHERE destination = first.destination
+                 AND key = substr(first.key, 1, length(first.key) - 1) || '1' AND content IS NOT NULL AND hidden_by IS NULL)";
+    db.all(sql, [], |row| row.get(0))
+}
+
+pub fn private_chats(db: &Connection) -> Sql<Vec<String>> {
+    db.all("SELECT id FROM private_chats", [], |row| row.get(0))
+}
+
+/// The digests of facts that were forgotten on another machine, each with the time of that.
+pub fn forgotten_digests(db: &Connection) -> Sql<Vec<(String, i64)>> {
+    db.all("SELECT digest, forgotten_at FROM forgotten_digests", [], |row| row.try_into())
+}
+
+pub fn add_forgotten_digest(db: &Connection, digest: &str, forgotten_at: i64) -> Sql<()> {
+    let sql = "INSERT INTO forgotten_digests VALUES (?1, ?2) ON CONFLICT DO UPDATE SET forgotten_at = max(forgotten_at, ?2)";
+    db.run(sql, params![digest, forgotten_at])?;
+    db.run("UPDATE screen_revision SET revision = random()", []).map(drop)
+}
+
+/// Makes way for what is left of a message that was partly forgotten elsewhere.
+pub fn remove_copy(db: &Connection, remote_id: &str) -> Sql<Vec<i64>> {
+    db.all("DELETE FROM messages WHERE remote_id = ?1 RETURNING id", [remote_id], |row| row.get(0))
+}
+
+/// The first piece of a message that still has its text.
+pub fn first_piece(db: &Connection, destination: i64, message_id: &str) -> Sql<Option<i64>> {
+    let sql = "SELECT id FROM messages WHERE destination = ?1 AND key = ?2 || ':0' AND content IS NOT NULL AND hidden_by IS NULL";
+    db.value(sql, params![destination, message_id])
+}
+
+/// Runs `work`, and with `is_rehearsal` takes its writes back.
+pub fn rehearsing<T>(db: &Connection, is_rehearsal: bool, work: impl FnOnce() -> Sql<T>) -> Sql<T> {
+    db.execute_batch("SAVEPOINT rehearsal")?;
+    let outcome = work()?;
+    db.execute_batch(if is_rehearsal {
+        "ROLLBACK TO rehearsal; RELEASE rehearsal"
+    } else {
+        "RELEASE rehearsal"
+    })?;
+    Ok(outcome)
+}

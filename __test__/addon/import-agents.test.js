@@ -239,3 +239,54 @@ test("setup mentions each source, and the dialog offers it", async (t) => {
   assert.match(reports.join("\n"), new RegExp(`33 new[^]+${SESSION}[^]+Sent 33 messages`));
   assert.deepEqual(received(honcho), expected(CLAUDE));
 });
+
+test("a secret that a tool showed is redacted where the chat repeats it", async (t) => {
+  const { honcho, home, json } = await setUpCli(t);
+  const output = (secret) => `     1→DB_HOST=db\n     2→DB_PASSWORD=${secret}\n`;
+  const write = (name, records) =>
+    home.write(`chats/${name}.jsonl`, records.map((r) => JSON.stringify(r)).join("\n"));
+  const [cwd, timestamp] = [home.project(), "2026-01-01T00:00:00Z"];
+  const claude = (uuid, type, content, more) => ({
+    type,
+    uuid,
+    sessionId: "a",
+    cwd,
+    timestamp,
+    message: { content },
+    ...more,
+  });
+  write("claude", [claude("1", "assistant", "It says marmoset-teacup.")]);
+  write("subagent", [
+    claude("2", "user", [{ type: "tool_result", content: output("marmoset-teacup") }], { isSidechain: true }),
+  ]);
+  const codex = (type, payload) => ({ timestamp, type, payload });
+  write("codex", [
+    codex("session_meta", { id: "b", cwd }),
+    codex("response_item", {
+      type: "function_call",
+      arguments: JSON.stringify({ cmd: "mysql -pwalrus-lantern" }),
+    }),
+    codex("response_item", { type: "function_call_output", output: output("ocelot-saucer") }),
+  ]);
+  write("fork", [
+    codex("session_meta", { id: "c", cwd, forked_from_id: "b" }),
+    codex("event_msg", { type: "task_started", turn_id: "t" }),
+    codex("event_msg", { type: "agent_message", message: "It says ocelot-saucer, not walrus-lantern." }),
+  ]);
+  const pi = (role, text) => ({
+    type: "message",
+    timestamp,
+    message: { role, content: [{ type: "text", text }] },
+  });
+  write("pi", [
+    { type: "session", id: "d", cwd, timestamp },
+    pi("toolResult", output("ibis-kettle")),
+    pi("assistant", "It says ibis-kettle, not marmoset-teacup."),
+  ]);
+  await json(["import", "../chats", "--yes"]);
+  assert.deepEqual(contents(honcho.messages()).sort(), [
+    "It says [redacted], not [redacted].",
+    "It says [redacted], not marmoset-teacup.",
+    "It says [redacted].",
+  ]);
+});

@@ -1,6 +1,5 @@
 //! `import`: history from files.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -119,10 +118,8 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
         paths.extend(agent.history(env).map_err(|missing| Failure::new(Exit::Usage, missing))?);
     }
     let bar = progress_bar();
-    let files = Arc::new(Files::find(&paths, &context, |done, total| {
-        show(&bar, (done, total), &format!("{done} of {total} files read"));
-        ControlFlow::Continue(())
-    }));
+    let report = |done, total| show(&bar, (done, total), &format!("{done} of {total} files read"));
+    let files = Arc::new(Files::find(paths.clone(), &context, report).await);
     bar.finish_and_clear();
     if files.is_empty() && (context.honcho.is_none() || !paths.is_empty()) {
         let fault =

@@ -73,7 +73,7 @@ impl Classifier<'_> {
                     last_move = classified.len();
                     continue;
                 }
-                Message::Subagent(_) => continue,
+                Message::Subagent(_) | Message::Secrets(_) => continue,
             };
             let is_skipped = [&said.id].into_iter().chain(&said.answers).any(|id| self.skipped.contains(id));
             is_undone |= self.head.undone_from.as_ref() == Some(&said.id);

@@ -327,5 +327,9 @@ fn with_secrets_of(messages: &[Message], redactor: &Redactor) -> Redactor {
     for message in messages {
         known.learn(&message.secrets(redactor), Novelty::InHistory);
     }
-    Arc::new(known).added_to(redactor)
+    let add = |redactor, message: &Message| match message {
+        Message::Secrets(learnt) => learnt.added_to(&redactor),
+        _ => redactor,
+    };
+    messages.iter().fold(Arc::new(known).added_to(redactor), add)
 }

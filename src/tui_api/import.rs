@@ -2,7 +2,6 @@
 //! brief: it hands over the chats that were asked for, and gets the progress and the next ids.
 
 use std::collections::VecDeque;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,7 +21,7 @@ use crate::import::sources::agents::Agent;
 use crate::import::sources::files::Files;
 use crate::import::sources::opencode::transcript::Transcript;
 use crate::import::summary::Summary;
-use crate::import::{Import, ImportRequest, off_thread};
+use crate::import::{Import, ImportRequest};
 use crate::memory::{MemoryError, Result};
 use crate::sender::Sender;
 use crate::text::printable;
@@ -99,12 +98,7 @@ fn interrupted() -> MemoryError {
 impl Imports {
     pub async fn find(&self, context: Arc<ProjectContext>, agent: Agent) -> Result<()> {
         let folders = agent.history(context.services.config.env()).map_err(MemoryError::Invalid)?;
-        let cancel = CancellationToken::new();
-        let _until_dropped = cancel.clone().drop_guard();
-        let go_on = move |_, _| {
-            if cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let files = off_thread(move || Files::find(&folders, &context, go_on)).await;
+        let files = Files::find(folders, &context, |_, _| {}).await;
         *self.found.lock() = Some((agent, Arc::new(files)));
         Ok(())
     }

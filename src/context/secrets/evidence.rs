@@ -107,7 +107,7 @@ fn without_line_numbers(output: &str) -> String {
         let numbered = line.trim_start_matches(' ');
         let numbered = numbered.strip_prefix("Line ").unwrap_or(numbered);
         let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-        let content = [": ", "| ", "\t"].iter().find_map(|gap| rest.strip_prefix(gap));
+        let content = [": ", "| ", "\t", "→"].iter().find_map(|gap| rest.strip_prefix(gap));
         content.filter(|_| rest.len() < numbered.len())
     }
     output.split_inclusive('\n').map(|line| content(line).unwrap_or(line)).collect()

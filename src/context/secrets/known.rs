@@ -33,11 +33,11 @@ pub struct Known {
 impl Known {
     /// `redactor`, for the text of this chat.
     pub fn added_to(self: &Arc<Self>, redactor: &Redactor) -> Redactor {
-        if self.values.len() == 0 && self.held.is_empty() {
-            redactor.clone()
-        } else {
-            redactor.with_known(self.clone())
-        }
+        if self.is_empty() { redactor.clone() } else { redactor.with_known(self.clone()) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.len() == 0 && self.held.is_empty()
     }
 
     /// Whether the agent may know private sentences that nothing here could recognise.

@@ -1,20 +1,24 @@
 //! History in files, whichever program wrote each.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, stream};
 use serde::Serialize;
 
-use super::agents::histories::{Histories, Scanned};
-use super::opencode::exports::Exports;
+use super::agents::histories::Histories;
+use super::agents::scan::Scan;
+use super::opencode::exports::{self, Exports};
 use super::opencode::transcript::{Head, Transcript};
 use super::walk::{self, Candidate};
 use crate::context::ProjectContext;
 use crate::import::carried::export_file::ExportFile;
 use crate::import::off_thread;
+use crate::redact::Redactor;
+
+/// Each file that is being read holds a line and its messages in memory.
+const MOST_AT_ONCE: usize = 6;
 
 #[derive(Serialize)]
 pub struct FileNote {
@@ -48,12 +52,34 @@ pub struct Files {
     pub notes: FileNotes,
 }
 
+enum Content {
+    Agent(Scan),
+    Own(ExportFile),
+    /// With the number of its messages.
+    OpenCode(Head, usize),
+}
+
+impl Content {
+    fn of(path: &Path, redactor: &Redactor) -> Result<Self, String> {
+        if !path.is_file() {
+            return Err("not history: it is no regular file".into());
+        }
+        if let Some(scan) = Scan::of(path, redactor).map_err(|error| error.to_string())? {
+            return Ok(Self::Agent(scan));
+        }
+        match ExportFile::open(path)? {
+            Some(export) => Ok(Self::Own(export)),
+            None => exports::read(path).map(|chat| Self::OpenCode(chat.head, chat.messages.len())),
+        }
+    }
+}
+
 impl Files {
     /// Looks at every file under `paths`, and keeps no message. `progress` hears how many are done, of how many.
-    pub fn find(
-        paths: &[PathBuf],
+    pub async fn find(
+        paths: Vec<PathBuf>,
         context: &ProjectContext,
-        mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
+        mut progress: impl FnMut(usize, usize),
     ) -> Self {
         let histories = Histories::new(context);
         let mut files = Self {
@@ -62,17 +88,26 @@ impl Files {
             restorable: Vec::new(),
             notes: FileNotes::default(),
         };
-        let candidates: Vec<_> = paths.iter().flat_map(|path| walk::candidates(path)).collect();
-        let total = candidates.len();
-        for (done, candidate) in candidates.into_iter().enumerate() {
-            if progress(done, total).is_break() {
-                break;
-            }
-            let (path, cause) = match candidate {
-                Ok(Candidate { path, may_be_anything }) => match files.add(&path) {
-                    Err(cause) if !may_be_anything => (path, cause),
-                    _ => continue,
-                },
+        let candidates: Vec<_> =
+            off_thread(move || paths.iter().flat_map(|path| walk::candidates(path)).collect()).await;
+        let (total, cores) = (candidates.len(), std::thread::available_parallelism().map_or(1, usize::from));
+        let look = |candidate: Result<Candidate, _>| {
+            let redactor = context.redactor.clone();
+            off_thread(move || {
+                candidate.map(|candidate| (Content::of(&candidate.path, &redactor), candidate))
+            })
+        };
+        let mut looked =
+            stream::iter(candidates).map(look).buffered((cores + 1).min(MOST_AT_ONCE)).enumerate().boxed();
+        while let Some((done, outcome)) = looked.next().await {
+            progress(done + 1, total);
+            let (path, cause) = match outcome {
+                Ok((content, Candidate { path, may_be_anything })) => {
+                    match content.and_then(|content| files.add(&path, content)) {
+                        Err(cause) if !may_be_anything => (path, cause),
+                        _ => continue,
+                    }
+                }
                 Err(unreadable) => unreadable,
             };
             files.notes.skipped.push(FileNote { path: path.display().to_string(), cause });
@@ -80,22 +115,24 @@ impl Files {
         files
     }
 
-    fn add(&mut self, path: &Path) -> Result<(), String> {
-        if !path.is_file() {
-            return Err("not history: it is no regular file".into());
-        }
-        let Some(Scanned { damaged, why_empty }) = self.histories.add(path)? else {
-            let Some(own) = ExportFile::open(path)? else { return self.exports.add(path) };
-            self.restorable.push(Arc::new(own));
-            return Ok(());
-        };
+    fn add(&mut self, path: &Path, content: Content) -> Result<(), String> {
         let shown = || path.display().to_string();
-        if let Some(&first) = damaged.first() {
-            self.notes.damaged.push(Damage { path: shown(), lines: damaged.len(), first: first + 1 });
+        match content {
+            Content::Agent(scan) => {
+                let damage = scan.damaged.first().map(|first| Damage {
+                    path: shown(),
+                    lines: scan.damaged.len(),
+                    first: first + 1,
+                });
+                let why_empty = self.histories.add(scan)?;
+                self.notes.damaged.extend(damage);
+                self.notes
+                    .without_messages
+                    .extend(why_empty.map(|why| FileNote { path: shown(), cause: why.into() }));
+            }
+            Content::Own(export) => self.restorable.push(Arc::new(export)),
+            Content::OpenCode(head, messages) => self.exports.add(head, messages, path),
         }
-        self.notes
-            .without_messages
-            .extend(why_empty.map(|why| FileNote { path: shown(), cause: why.into() }));
         Ok(())
     }
 

@@ -65,6 +65,7 @@ impl Reader for Claude {
         else {
             return false;
         };
+        log.chats.insert(chat.into());
         if text.is_empty() || is_flagged(record) {
             return false;
         }

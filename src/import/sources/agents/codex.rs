@@ -112,7 +112,15 @@ impl Codex {
         self.replay = log::filled(&header["forked_from_id"]).map(|original| (original.into(), time));
         log.began_at = Some(time);
         log.repository = log::filled(&git["repository_url"]).map(Into::into);
+        log.fork = self.replay.clone().map(|(original, _)| (id.into(), original));
         let source = &header["source"];
+        let parent = &source["subagent"]["thread_spawn"]["parent_thread_id"];
+        log.chats.extend(
+            [&header["id"], &header["session_id"], parent]
+                .into_iter()
+                .filter_map(log::filled)
+                .map(Into::into),
+        );
         log.is_subagent = ["subagent", "internal"]
             .iter()
             .any(|kind| source == kind || source.get(kind).is_some() || header["thread_source"] == *kind);

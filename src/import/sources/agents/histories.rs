@@ -4,44 +4,28 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::Arc;
 
-use super::lines::{Line, Lines};
-use super::log::{Log, Spoken};
+use super::log::Spoken;
+use super::scan::{File, Scan};
 use super::{Agent, UNKNOWN_FOLDER, templates};
 use crate::capture::text::Part;
 use crate::clock;
 use crate::config::Environment;
 use crate::context::ProjectContext;
+use crate::context::secrets::Known;
 use crate::identity::{Project, short_hash};
 use crate::import::sources::opencode::transcript::{Head, Message, PART_MARK, Said, Transcript};
 use crate::store::messages::Kind;
 
-/// A file that has shown no agent's record by this line is none of theirs.
-const LINES_TO_RECOGNISE: usize = 200;
-
-pub struct Scanned {
-    /// The numbers of the lines that could not be read, from 0.
-    pub damaged: Vec<usize>,
-    pub why_empty: Option<&'static str>,
-}
-
-struct File {
-    path: PathBuf,
-    agent: Agent,
-    /// Of two files that hold a message, the one that began first, or else ended first, is its original.
-    rank: (i64, i64),
-    stamp: Stamp,
-    /// While the stamp holds, no other line has to be parsed again.
-    needed_lines: Vec<usize>,
-}
-
-/// A file's length and the time of its last change.
-type Stamp = (u64, SystemTime);
-
 pub struct Histories {
     env: Environment,
-    files: Vec<File>,
+    /// Of two files that hold a message, the original is the one that began first, or else ended first.
+    files: Vec<(File, (i64, i64))>,
+    /// By chat: those of its own files and of its subagents'.
+    secrets: HashMap<String, Vec<Arc<Known>>>,
+    /// For each fork, the chat that it was made from.
+    origins: HashMap<String, String>,
     /// With each the files that it is in.
     chats: HashMap<String, (Head, Vec<usize>)>,
     /// From the hash of a message's key to its original's file.
@@ -54,33 +38,40 @@ impl Histories {
         Self {
             env: context.services.config.env().clone(),
             files: Vec::new(),
+            secrets: HashMap::new(),
+            origins: HashMap::new(),
             chats: HashMap::new(),
             owners: HashMap::new(),
             hasher: RandomState::new(),
         }
     }
 
-    /// `None` if no agent wrote the file.
-    pub fn add(&mut self, path: &Path) -> Result<Option<Scanned>, String> {
-        let Some(agent) = recognise(path).map_err(|error| error.to_string())? else { return Ok(None) };
-        let Reading { log, stamp, needed_lines, damaged } =
-            read(path, agent, None).map_err(|error| error.to_string())?;
+    /// Says why the file gives no message, if it gives none.
+    pub fn add(&mut self, Scan { file, log, secrets, .. }: Scan) -> Result<Option<&'static str>, String> {
+        let agent = file.agent;
         if log.lacks_header {
             let name = agent.name();
             return Err(format!(
                 "{name}'s first line, which names the chat and its folder, is damaged or missing"
             ));
         }
+        if !secrets.is_empty() {
+            let secrets = Arc::new(secrets);
+            log.chats
+                .iter()
+                .for_each(|chat| self.secrets.entry(chat.clone()).or_default().push(secrets.clone()));
+        }
+        self.origins.extend(log.fork.clone());
         let Some(last) = log.messages.last().filter(|_| !log.is_subagent) else {
             let why =
                 if log.is_subagent { "it is a subagent's" } else { "nothing in it was typed or answered" };
-            return Ok(Some(Scanned { damaged, why_empty: Some(why) }));
+            return Ok(Some(why));
         };
         let (at, rank) = (self.files.len(), (log.began_at.unwrap_or(i64::MAX), last.time));
-        self.files.push(File { path: path.into(), agent, rank, stamp, needed_lines });
+        self.files.push((file, rank));
         for (chat, spoken) in by_part(log.messages) {
             let owner = self.owners.entry(self.hasher.hash_one(&spoken.key)).or_insert(at);
-            if rank < self.files[*owner].rank {
+            if rank < self.files[*owner].1 {
                 *owner = at;
             }
             let (head, files) = self.chats.entry(chat).or_insert_with_key(|id| {
@@ -94,7 +85,7 @@ impl Histories {
                 files.push(at);
             }
         }
-        Ok(Some(Scanned { damaged, why_empty: None }))
+        Ok(None)
     }
 
     pub fn heads(&self) -> impl Iterator<Item = &Head> {
@@ -105,21 +96,30 @@ impl Histories {
     pub fn read(&self, chat: &str) -> Option<Result<Transcript, String>> {
         let (head, files) = self.chats.get(chat)?;
         let own = files.iter().map(|&at| {
-            self.own_messages(head, at).map_err(|error| format!("{}: {error}", self.files[at].path.display()))
+            self.own_messages(head, at)
+                .map_err(|error| format!("{}: {error}", self.files[at].0.path.display()))
         });
         Some(own.collect::<Result<Vec<_>, _>>().map(|parts| {
             let mut spoken: Vec<_> = parts.into_iter().flatten().collect();
             if files.len() > 1 {
                 spoken.sort_by_key(|spoken| spoken.time);
             }
-            Transcript { head: head.clone(), messages: messages(head, spoken) }
+            let mut messages = messages(head, spoken);
+            // A fork may quote what only its origin's file shows.
+            let lineage = std::iter::successors(Some(head.whole_chat()), |chat| {
+                self.origins.get(*chat).map(String::as_str)
+            });
+            let secrets =
+                lineage.take(self.origins.len() + 1).filter_map(|chat| self.secrets.get(chat)).flatten();
+            messages.extend(secrets.cloned().map(Message::Secrets));
+            Transcript { head: head.clone(), messages }
         }))
     }
 
     /// A message that was appended since the first reading has no owner, and waits for the next import.
     fn own_messages(&self, head: &Head, at: usize) -> io::Result<Vec<Spoken>> {
-        let file = &self.files[at];
-        let log = read(&file.path, file.agent, Some(file))?.log;
+        let file = &self.files[at].0;
+        let log = file.read_again()?;
         let templates = templates::load(file.agent, &file.agent.home(&self.env), &file.path, &head.directory);
         let mut seen = HashSet::new();
         let own = by_part(log.messages).filter(|(chat, spoken)| {
@@ -132,58 +132,6 @@ impl Histories {
         });
         Ok(as_typed.collect())
     }
-}
-
-fn recognise(path: &Path) -> io::Result<Option<Agent>> {
-    let mut lines = Lines::open(path)?;
-    for _ in 0..LINES_TO_RECOGNISE {
-        match lines.read()? {
-            Some(Line::Record(record)) if let Some(agent) = Agent::that_wrote(&record) => {
-                return Ok(Some(agent));
-            }
-            Some(_) => {}
-            None => break,
-        }
-    }
-    Ok(None)
-}
-
-struct Reading {
-    log: Log,
-    stamp: Stamp,
-    needed_lines: Vec<usize>,
-    damaged: Vec<usize>,
-}
-
-fn read(path: &Path, agent: Agent, earlier: Option<&File>) -> io::Result<Reading> {
-    let metadata = path.metadata()?;
-    let stamp = (metadata.len(), metadata.modified()?);
-    let only = earlier.filter(|file| file.stamp == stamp).map(|file| &file.needed_lines);
-    let log = Log::new(clock::millis(stamp.1.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()));
-    let mut reading = Reading { log, stamp, needed_lines: Vec::new(), damaged: Vec::new() };
-    let (mut lines, mut reader) = (Lines::open(path)?, agent.reader());
-    for number in 0..only.and_then(|only| only.last()).map_or(usize::MAX, |last| last + 1) {
-        if only.is_some_and(|only| only.binary_search(&number).is_err()) {
-            lines.skip()?;
-            continue;
-        }
-        match lines.read() {
-            Ok(Some(Line::Record(record))) if reader.take(&record, &mut reading.log) => {
-                reading.needed_lines.push(number);
-            }
-            Ok(Some(Line::Record(_) | Line::Nothing)) => {}
-            Ok(Some(Line::Damaged)) => reading.damaged.push(number),
-            Ok(None) => break,
-            // What a compressed file had before it broke off is still good.
-            Err(error) if error.raw_os_error().is_none() => {
-                reading.damaged.push(number);
-                break;
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    reader.finish(&mut reading.log);
-    Ok(reading)
 }
 
 /// Each message with the id of its part of its chat. A chat that moves to another project goes on as another part.

@@ -1,15 +1,12 @@
-//! A JSON Lines file as a stream, compressed or not.
+//! A JSON Lines file as a stream.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
-use crate::import::sources::json;
+use crate::import::sources::{decoded, json};
 
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 /// A line with images or a command's output can pass 16 MB.
 const LONGEST_LINE: u64 = 128 << 20;
 const BUFFER: usize = 256 << 10;
@@ -28,14 +25,7 @@ pub enum Line {
 
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let mut file = BufReader::new(File::open(path)?);
-        let bytes: Box<dyn Read> = if file.fill_buf()?.starts_with(&ZSTD_MAGIC) {
-            Box::new(zstd::Decoder::with_buffer(file)?)
-        } else {
-            Box::new(file)
-        };
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Ok(Self { input: BufReader::with_capacity(BUFFER, Box::new(text)), line: Vec::new() })
+        Ok(Self { input: BufReader::with_capacity(BUFFER, decoded(path)?), line: Vec::new() })
     }
 
     /// Says whether there was a line to pass over.
@@ -54,11 +44,17 @@ impl Lines {
         }
         // A crash can leave NULs, and files that were joined keep their byte-order marks.
         let is_padding = |c: char| c.is_ascii_whitespace() || matches!(c, '\0' | '\u{feff}');
-        let text = str::from_utf8(&self.line).ok().map(|text| text.trim_matches(is_padding));
-        Ok(Some(match text.and_then(|line| json::parse(line).ok()).filter(Value::is_object) {
-            Some(record) => Line::Record(record),
-            None if !is_ended || text == Some("") => Line::Nothing,
-            None => Line::Damaged,
+        // The end of a line that is being written can fall inside a character.
+        let text = match str::from_utf8(&self.line) {
+            Ok(text) => text.trim_matches(is_padding),
+            Err(error) => {
+                return Ok(Some(if error.error_len().is_none() { Line::Nothing } else { Line::Damaged }));
+            }
+        };
+        Ok(Some(match json::parse(text) {
+            Ok(record @ Value::Object(_)) => Line::Record(record),
+            Err(error) if text.is_empty() || !is_ended && error.is_eof() => Line::Nothing,
+            _ => Line::Damaged,
         }))
     }
 }

@@ -1,5 +1,6 @@
 //! What a reader makes of one file.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -23,6 +24,10 @@ pub struct Log {
     /// The address of the git remote.
     pub repository: Option<String>,
     pub is_subagent: bool,
+    /// The chats that its records are of, or were made for.
+    pub chats: BTreeSet<String>,
+    /// Its chat and the one that it continues, if it need not hold a copy of that.
+    pub fork: Option<(String, String)>,
     /// The line that names the chat and its folder was not found.
     pub lacks_header: bool,
     /// The latest time that a record gave.

@@ -2,10 +2,12 @@
 
 mod claude;
 mod codex;
+mod evidence;
 pub mod histories;
 mod lines;
 mod log;
 mod pi;
+pub mod scan;
 mod templates;
 #[cfg(test)]
 mod tests;

@@ -23,6 +23,7 @@ impl Reader for Pi {
             let chat = record["id"].as_str().unwrap_or_default().into();
             self.setting =
                 Setting { chat, directory: log::filled(&record["cwd"]).map(log::folder), branch: None };
+            log.chats.insert(self.setting.chat.clone());
             log.began_at = Some(log.time_of(record));
             self.branched_at = log.began_at.filter(|_| record["branchedFrom"].is_string());
             return true;

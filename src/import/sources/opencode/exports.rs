@@ -18,13 +18,11 @@ pub struct Exports {
 }
 
 impl Exports {
-    pub fn add(&mut self, path: &Path) -> Result<(), String> {
-        let Transcript { head, messages } = read(path)?;
-        let age = (head.updated_at, messages.len());
+    pub fn add(&mut self, head: Head, messages: usize, path: &Path) {
+        let age = (head.updated_at, messages);
         if self.chats.get(&head.id).is_none_or(|(known, length, _)| (known.updated_at, *length) < age) {
-            self.chats.insert(head.id.clone(), (head, messages.len(), path.into()));
+            self.chats.insert(head.id.clone(), (head, messages, path.into()));
         }
-        Ok(())
     }
 
     pub fn heads(&self) -> impl Iterator<Item = &Head> {
@@ -61,7 +59,7 @@ fn subagents(messages: &[Message]) -> Vec<String> {
     calls.filter_map(|call| call.subagent.clone()).collect()
 }
 
-fn read(path: &Path) -> Result<Transcript, String> {
+pub fn read(path: &Path) -> Result<Transcript, String> {
     let file = path.metadata().map_err(|error| error.to_string())?;
     if file.len() > MAX_BYTES {
         return Err(format!("{UNKNOWN}: an export may have up to 1 GB"));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -12,7 +13,7 @@ use serde_json::Value;
 use crate::capture::activity::ToolCall;
 use crate::capture::reports::Report;
 use crate::capture::text::Part;
-use crate::context::secrets::{Evidence, Found};
+use crate::context::secrets::{Evidence, Found, Known};
 use crate::import::sources::agents::Agent;
 use crate::redact::Redactor;
 
@@ -69,6 +70,8 @@ pub enum Message {
     Other(Said),
     /// The messages of a subagent that worked for the chat.
     Subagent(Vec<Message>),
+    /// What a reader has learnt from tool output that it did not keep.
+    Secrets(Arc<Known>),
 }
 
 #[derive(Default)]

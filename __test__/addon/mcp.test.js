@@ -55,8 +55,8 @@ test("it serves OpenCode's definitions with hints, but not the tools that need a
   await assert.rejects(call("honcho_set_config", { field: "enabled", value: "false" }), /approval/);
   await assert.rejects(call("honcho_nothing"), /no such tool/);
   assert.equal(configText(), settings);
-  const wrong = await call("honcho_search", { max_items: 3 });
-  assert.deepEqual([wrong.isError, wrong.error], [true, "query is required"]);
+  const wrong = await call("honcho_create_conclusion", {});
+  assert.deepEqual([wrong.isError, wrong.error], [true, "content is required"]);
 
   configure({ disabledTools: ["honcho_chat"] });
   const narrowed = (await connect(t, home)).client;

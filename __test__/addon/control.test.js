@@ -207,7 +207,7 @@ test("the sidebar shows the last turn alone, and nothing forgotten", async (t) =
 
   const given = async () => linesOf(await ask(engine, "given", { chat: chat.id }));
   assert.match(await given(), /Pins Postgres/);
-  const [{ id }] = (await ask(engine, "conclusions", { query: "postgres" })).items;
+  const [{ id }] = (await ask(engine, "find", { query: "postgres" })).items;
   await ask(engine, "forget", { target: id });
   assert.doesNotMatch(await given(), /Pins Postgres/);
 });

@@ -16,7 +16,7 @@ onBothHosts("tools", async (t, generation) => {
   await t.test("optional arguments are offered as optional", () => {
     const required = (name) =>
       first.body.tools.find((tool) => tool.function.name === name).function.parameters.required ?? [];
-    assert.deepEqual(required("honcho_search"), ["query"]);
+    assert.deepEqual(required("honcho_create_conclusion"), ["content"]);
     assert.deepEqual(required("honcho_setup"), []);
   });
 
@@ -49,10 +49,17 @@ onBothHosts("tools", async (t, generation) => {
     if (honcho.key) assert.ok(!host.model.requests.at(-1).text.includes(honcho.key));
   });
 
+  await t.test("blank optional arguments count as left out", async () => {
+    const blanks = { max_items: 0, scope: "", since: "", until: "", around: "" };
+    assert.equal((await callTool(chat, "honcho_search", { query: "tabs", ...blanks })).ok, true);
+    const fact = { content: "ann likes tea", scope: "", replaces: "", pin: false, files: [] };
+    assert.equal((await callTool(chat, "honcho_create_conclusion", fact)).scope, "user");
+  });
+
   await t.test("a bad argument is named, and the turn goes on", async () => {
     const requests = await chat.say(
       "Search badly",
-      { tool: "honcho_search", args: { query: "x", max_items: 0 } },
+      { tool: "honcho_search", args: { query: "x", max_items: 101 } },
       "Oh.",
     );
     assert.match(requests[1].results[0], /max_items/);

@@ -135,12 +135,19 @@ for (const generation of GENERATIONS) {
 
     await step("a conclusion is forgotten and another added", async () => {
       await terminal.command("/honcho:memory");
-      await terminal.choose("Browse conclusions");
       await terminal.waitFor("Drinks green tea at four");
-      await terminal.choose("Deploys on");
+      await terminal.type("Deploys on Frid");
+      await terminal.waitFor(/› Deploys on Fridays[\s\S]*\d{4}-\d\d-\d\d, in every project/);
+      await terminal.press("Enter");
+      await terminal.waitFor("enter change or forget it");
+      await terminal.press("Enter");
+      await terminal.waitFor("Keep to this project");
+      await terminal.choose("Forget");
       await terminal.waitFor("› Keep it");
       await terminal.press("Left", "Enter");
       await terminal.waitFor("Forgotten.");
+      await terminal.waitFor("Deploys on Frid▏");
+      await terminal.press("C-u");
       await terminal.waitFor("Indents Python");
       await terminal.press("Escape");
       await until(() => !conclusions().includes("Deploys on Fridays"));
@@ -163,8 +170,8 @@ for (const generation of GENERATIONS) {
       const screen = await terminal.waitFor(
         /With “which Postgres do I pin\?”\s+Conclusion +Pins Postgres at 16/,
       );
-      assert.match(screen, /At the start[\s\S]+Drinks green tea at four/);
-      await terminal.press("Enter");
+      assert.match(screen, /At the start[\s\S]+Drinks green tea at four[\s\S]+Why: /);
+      await terminal.press("Escape");
       await terminal.resize(160, 40);
       await terminal.waitFor("• Pins Postgres at 16");
       await terminal.resize(80, 24);

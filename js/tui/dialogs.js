@@ -1,19 +1,32 @@
 // The dialogs that neither OpenCode generation has, or that must look the same in both.
 
 import { elements } from "./elements.js";
+import { liveList } from "./live-list.js";
 
 /** @import { Element, Host, Input, Key, Paste, Row, Ui } from "./ui.js" */
 
 /** The rows that a report's frame takes, with one left free above it and one below. */
 const FRAME_ROWS = 8;
 const MOST_MASKS = 48;
+const MOST_LISTED = 8;
 
 /** @param {Key} key */
 const isEnter = (key) => key.name === "return" || key.name === "enter";
 
 /**
+ * A field's text after a key.
+ * @param {string} value
+ * @param {Key} key
+ */
+function edited(value, key) {
+  if (key.name === "backspace") return [...value].slice(0, -1).join("");
+  if (key.ctrl && key.name === "u") return "";
+  return !key.ctrl && !key.meta && /^\P{Cc}+$/u.test(key.sequence) ? value + key.sequence : value;
+}
+
+/**
  * @param {Host} host
- * @returns {Pick<Ui, "copy" | "secret" | "confirm" | "report" | "progress">}
+ * @returns {Pick<Ui, "copy" | "search" | "secret" | "confirm" | "report" | "progress">}
  */
 export function dialogs(host) {
   const [solid, keyboard] = [host.solid, host.renderer.keyInput];
@@ -151,16 +164,48 @@ export function dialogs(host) {
   return {
     copy,
 
+    search: ({ title, placeholder, value, find }) =>
+      open((finish) => {
+        const list = liveList(solid, value, find);
+        listen(
+          (key) => {
+            if (isEnter(key)) void list.chosen().then((choice) => choice && finish(choice.value));
+            else if (key.name === "up" || key.name === "down") list.move(key.name === "up" ? -1 : 1);
+            else list.type(edited(list.typed(), key));
+          },
+          (pasted) => list.type(list.typed() + pasted.replace(/\p{Cc}+/gu, " ")),
+        );
+        host.widen();
+        const size = solid.useTerminalDimensions();
+        const first = () => Math.max(0, list.position() - MOST_LISTED + 1);
+        const lines = Array.from({ length: MOST_LISTED }, (_, at) => {
+          const isCurrent = () => first() + at === list.position();
+          function line() {
+            const choice = list.choices()[first() + at];
+            return choice ? `${isCurrent() ? "›" : " "} ${choice.title}` : " ";
+          }
+          const fg = () => host.color(isCurrent() ? "accent" : "plain");
+          return text(line, "plain", { fg, wrapMode: "none", height: 1, overflow: "hidden" });
+        });
+        const about = () => list.note() || list.choices()[list.position()]?.description || " ";
+        return frame(
+          title,
+          [
+            text(() => (list.typed() ? `${list.typed()}▏` : `▏${placeholder}`)),
+            element("box", {}, lines),
+            text(about, "muted"),
+          ],
+          { marginTop: () => -size().height / 8, backgroundColor: () => host.color("panel"), paddingTop: 1 },
+        );
+      }),
+
     secret: ({ title, description }) =>
       open((finish) => {
         const [value, setValue] = solid.createSignal("");
         listen(
           (key) => {
             if (isEnter(key)) finish(value());
-            else if (key.name === "backspace") setValue([...value()].slice(0, -1).join(""));
-            else if (key.ctrl && key.name === "u") setValue("");
-            else if (!key.ctrl && !key.meta && /^\P{Cc}+$/u.test(key.sequence))
-              setValue(value() + key.sequence);
+            else setValue(edited(value(), key));
           },
           (pasted) => setValue(value() + pasted.trim()),
         );

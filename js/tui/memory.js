@@ -1,32 +1,81 @@
 // /honcho:memory
 
 /** @import { Session } from "./commands.js" */
+/** @import { Choice } from "./ui.js" */
+/** @typedef {{ id?: string | null, text: string, about: string }} Entry */
+/** @typedef {() => Promise<unknown>} Step */
+
+/**
+ * @param {Session} session
+ * @param {string} [typed]
+ */
+export async function browseMemory(session, typed = "") {
+  const { ui, request } = session;
+  let query = typed;
+  /** @type {Choice<Step>[]} */
+  const actions = [
+    ...(ui.chat()
+      ? [{ title: "What this chat was given", description: "and why", value: () => given(session) }]
+      : []),
+    { title: "Add a conclusion", value: () => add(session) },
+    { title: "Replaced conclusions", description: "to read or restore", value: () => replaced(session) },
+  ];
+  for (;;) {
+    const step = await ui.search({
+      title: "Memory",
+      placeholder: "Search conclusions and messages",
+      value: query,
+      async find(text, signal) {
+        query = text;
+        const named = actions.filter(({ title }) =>
+          title.toLowerCase().startsWith(text.trim().toLowerCase()),
+        );
+        /** @type {{ items: Entry[], warning?: string }} */
+        const { items, warning } = await request({ type: "find", query: text }, signal);
+        return { choices: [...named, ...choicesOf(session, items)], note: warning };
+      },
+    });
+    if (!step) return;
+    await step();
+    if (actions.some(({ value }) => value === step)) return;
+  }
+}
+
+/**
+ * Honcho's own words have no id, so picking them looks for the conclusion behind them.
+ * @param {Session} session
+ * @param {Entry[]} entries
+ * @returns {Choice<Step>[]}
+ */
+const choicesOf = (session, entries) =>
+  entries.map(({ id, text, about }) => ({
+    title: text,
+    description: about,
+    value: () => (id ? inspect(session, id) : browseMemory(session, text)),
+  }));
 
 /** @param {Session} session */
-export async function browseMemory(session) {
-  const { ui, request } = session;
-  const given = async () => void (await ui.report(await request({ type: "given" })));
-  const choices = [
-    ...(ui.chat() ? [{ title: "What this chat was given", description: "turn by turn", value: given }] : []),
-    {
-      title: "Browse conclusions",
-      description: "pick one to read or forget",
-      value: () => list(session, ""),
-    },
-    { title: "Find conclusions", description: "by meaning or by word", value: () => search(session) },
-    { title: "Add a conclusion", value: () => add(session) },
-  ];
-  const chosen = await ui.select({ title: "Memory", choices });
-  await chosen?.();
+async function given(session) {
+  const report = await session.request({ type: "given" });
+  if (report.items.length === 0) return void (await session.ui.report(report));
+  if (await session.ui.report(report, "correct or forget one"))
+    await pick(session, report.title, report.items);
 }
 
 /** @param {Session} session */
-async function search(session) {
-  const query = await session.ui.prompt({
-    title: "Find conclusions",
-    description: "What should they be about?",
-  });
-  if (query !== undefined) await list(session, query);
+async function replaced(session) {
+  const entries = await session.request({ type: "replaced" });
+  if (entries.length === 0) return session.ui.toast("info", "No conclusion has been replaced.");
+  await pick(session, "Replaced conclusions", entries);
+}
+
+/**
+ * @param {Session} session
+ * @param {string} title
+ * @param {Entry[]} entries
+ */
+async function pick(session, title, entries) {
+  await (await session.ui.select({ title, choices: choicesOf(session, entries) }))?.();
 }
 
 /** @param {Session} session */
@@ -38,38 +87,47 @@ async function add({ ui, request }) {
 
 /**
  * @param {Session} session
- * @param {string} query
+ * @param {string} target
  */
-async function list({ ui, request }, query) {
-  /** @type {{ items: { id: string, text: string, day?: string }[], truncated: boolean, warning?: string }} */
-  const found = await ui.progress({ title: "Conclusions", text: "Looking…" }, ({ signal }) =>
-    request({ type: "conclusions", query }, signal),
-  );
-  let { items } = found;
-  if (!items.length) {
-    if (found.warning) ui.toast("warning", found.warning);
-    else ui.toast("info", query ? "No conclusion matches." : "There are no conclusions yet.");
-  }
-  const subject = query
-    ? "Closest conclusions"
-    : found.truncated
-      ? `The newest ${items.length} conclusions`
-      : "Conclusions";
-  // The list would cover a toast.
-  const title = found.warning ? `${subject} (only those kept on this machine)` : subject;
+async function inspect({ ui, request }, target) {
+  const { report, fact } = await request({ type: "details", target });
+  if (!(await ui.report(report, fact ? "change or forget it" : "forget it"))) return;
 
-  while (items.length) {
-    const picked = await ui.select({
-      title,
-      choices: items.map((item) => ({ title: item.text, value: item.id })),
-    });
-    const item = items.find(({ id }) => id === picked);
-    if (!item) return;
-    const question = { title: `Conclusion of ${item.day ?? "an unknown day"}`, message: item.text };
-    if (await ui.confirm({ ...question, yes: "Forget it", no: "Keep it", cautious: true })) {
-      await request({ type: "forget", target: item.id });
-      ui.toast("success", "Forgotten.");
-      items = items.filter((other) => other !== item);
-    }
+  /** @type {(change: object, done: string) => Step} */
+  const edit = (change, done) => async () => {
+    await request({ type: "edit", target, ...change });
+    ui.toast("success", done);
+  };
+  async function reword() {
+    const content = await ui.prompt({ title: "Edit the conclusion", value: fact.text });
+    if (content?.trim()) await edit({ content }, "Corrected.")();
   }
+  async function forget() {
+    const question = {
+      title: `Forget ${report.title.toLowerCase()}?`,
+      message: report.sections[0].rows[0].text,
+    };
+    if (!(await ui.confirm({ ...question, yes: "Forget it", no: "Keep it", cautious: true }))) return;
+    await request({ type: "forget", target });
+    ui.toast("success", "Forgotten.");
+  }
+  if (!fact) return forget();
+
+  const changes = fact.replaced
+    ? [{ title: "Restore", value: edit({}, "Restored.") }]
+    : [
+        { title: "Edit", value: reword },
+        fact.pinned
+          ? { title: "Unpin", value: edit({ pin: false }, "Unpinned.") }
+          : { title: "Pin", description: "give it to every chat", value: edit({ pin: true }, "Pinned.") },
+        fact.scope === "project"
+          ? { title: "Use in every project", value: edit({ scope: "user" }, "It holds in every project.") }
+          : {
+              title: "Keep to this project",
+              value: edit({ scope: "project" }, "It holds only in this project."),
+            },
+      ];
+  await (
+    await ui.select({ title: report.title, choices: [...changes, { title: "Forget", value: forget }] })
+  )?.();
 }

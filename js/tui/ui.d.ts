@@ -48,6 +48,13 @@ export interface Ui {
     placeholder?: string;
     value?: string;
   }): Promise<string | undefined>;
+  /** A list that `find` fills again as the user types. */
+  search<T>(options: {
+    title: string;
+    placeholder: string;
+    value: string;
+    find(text: string, signal: AbortSignal): Promise<{ choices: Choice<T>[]; note?: string }>;
+  }): Promise<T | undefined>;
   secret(options: { title: string; description?: string }): Promise<string | undefined>;
   /** With `cautious`, Enter alone declines. */
   confirm(options: {

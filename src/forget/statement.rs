@@ -144,7 +144,7 @@ impl Statement {
             || extra.is_empty() && shared * 3 >= fact.len() * 2;
         is_reworded
             && shared >= 2
-            && extra.len() <= missing.len() + 1
+            && extra.len() <= 1 + usize::from(self.is_personal)
             && (self.is_personal || !fact.is_personal)
             && !missing.iter().chain(&extra).any(|term| term.is_particular)
             && is_negated(&self.terms) == is_negated(&fact.terms)

@@ -91,6 +91,18 @@ impl Memory {
         Ok(Found::local(Vec::new(), conclusions))
     }
 
+    /// The newest facts, of any project, that have these very letters in them.
+    pub async fn facts_containing(&self, letters: &str, limit: usize) -> Result<Vec<FoundConclusion>> {
+        if letters.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (resolved, _) = self.open(Use::Recall).await?;
+        let (destination, letters) = (self.context.destination.clone(), letters.to_owned());
+        let found =
+            self.context.store().read(move |db| facts::containing(db, &destination, &letters, limit)).await?;
+        Ok(found.iter().map(|fact| self.shown_fact(fact, resolved.project)).collect())
+    }
+
     fn shown_fact(&self, fact: &Fact, project: i64) -> FoundConclusion {
         FoundConclusion {
             content: self.context.recheck(fact.content.clone()),

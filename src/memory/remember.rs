@@ -184,6 +184,7 @@ impl Write {
         let source = self.chat.as_ref().map(|chat| messages::last_turn(db, chat)).transpose()?.flatten();
         let source = source
             .as_ref()
+            .or(before.source.as_ref())
             .or(earlier.filter(|earlier| earlier.content == *content).and_then(|same| same.source.as_ref()));
         let directory = &target.project.directory().to_string_lossy();
         facts::save(

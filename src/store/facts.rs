@@ -161,6 +161,26 @@ pub fn newest(db: &Connection, destination: &Destination, filter: Filter, limit:
     select(db, rest, params![destination.find(db)?, destination.observer(), seen, holding_in, scope, limit])
 }
 
+pub fn containing(db: &Connection, destination: &Destination, letters: &str, limit: usize) -> Sql<Vec<Fact>> {
+    let rest = "destination = ?1 AND observer = ?2 AND replaced_by IS NULL AND instr(folded, ?3) ORDER BY created_at DESC LIMIT ?4";
+    select(
+        db,
+        rest,
+        params![
+            destination.find(db)?,
+            destination.observer(),
+            fold(letters),
+            u32::try_from(limit).unwrap_or(u32::MAX)
+        ],
+    )
+}
+
+/// The saved facts that list files, or have this file name in their text.
+pub fn naming_files(db: &Connection, destination: &Destination, name: &str) -> Sql<Vec<Fact>> {
+    let rest = "destination = ?1 AND observer = ?2 AND state <> 'seen' AND (files <> '[]' OR instr(content, ?3)) ORDER BY created_at DESC";
+    select(db, rest, params![destination.find(db)?, destination.observer(), name])
+}
+
 /// Of every project, oldest first.
 pub fn pinned(db: &Connection, destination: &Destination) -> Sql<Vec<Fact>> {
     let rest = "destination = ?1 AND pinned AND +observer = ?2 AND replaced_by IS NULL ORDER BY +id";

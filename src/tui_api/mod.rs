@@ -151,7 +151,21 @@ impl TuiApi {
                 self.changed(switch::turn(loader, self.unchecked_memory(asker)?, reach, on).await?)
             }
             Request::Given => json!(browse::given(&self.memory(asker)?).await?),
-            Request::Conclusions { query } => json!(browse::conclusions(&self.memory(asker)?, &query).await?),
+            Request::Find { query } => json!(browse::find(&self.memory(asker)?, &query).await?),
+            Request::Replaced => json!(browse::replaced(&self.memory(asker)?).await?),
+            Request::Details { target } => json!(browse::details(&self.memory(asker)?, &target).await?),
+            Request::Edit { target, content, scope, pin } => {
+                let memory = self.memory(asker)?;
+                let fact = memory.edit_of(&target, content).await?;
+                json!(
+                    memory
+                        .remember(
+                            NewFact { scope: scope.or(fact.scope), pin: pin.or(fact.pin), ..fact },
+                            Author::User
+                        )
+                        .await?
+                )
+            }
             Request::Remember { content } => {
                 let saved = self
                     .memory(asker)?

@@ -7,6 +7,7 @@ use super::terminal::Terminal;
 use crate::account::setup::Answers;
 use crate::account::signin::Way;
 use crate::account::switch::Reach;
+use crate::fact::Scope;
 use crate::import::ImportRequest;
 use crate::import::selection::Selection;
 use crate::import::sources::agents::Agent;
@@ -83,8 +84,20 @@ pub enum Request {
         on: bool,
     },
     Given,
-    Conclusions {
+    /// Facts and messages, as the user types.
+    Find {
         query: String,
+    },
+    Replaced,
+    Details {
+        target: String,
+    },
+    /// With nothing to change, it restores a fact that was replaced.
+    Edit {
+        target: String,
+        content: Option<String>,
+        scope: Option<Scope>,
+        pin: Option<bool>,
     },
     Remember {
         content: String,

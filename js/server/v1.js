@@ -227,7 +227,7 @@ async function promptWithoutForgotten(memory, history, context) {
  */
 function askBeforeChangingSettings(config) {
   const agents = Object.values(config.agent ?? {}).filter((agent) => agent?.permission);
-  for (const holder of [config, ...agents]) {
+  for (const holder of [config, ...agents.filter((agent) => agent !== undefined)]) {
     const rules = typeof holder.permission === "string" ? { "*": holder.permission } : holder.permission;
     const { [PERMISSION]: own, ...others } = rules ?? {};
     holder.permission = { ...others, [PERMISSION]: own === "deny" ? "deny" : "ask" };

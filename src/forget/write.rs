@@ -210,12 +210,13 @@ pub fn replace(db: &Connection, old: &Fact, new: &Fact, settle_ms: i64) -> Resul
     eraser.remove_from_derived(db)
 }
 
-/// Shows again each hidden sentence that nothing forgotten or replaced bears on any more.
-pub fn unhide(db: &Connection) -> Result<()> {
+/// Shows again each hidden sentence that states the `restored` fact, or that nothing forgotten or
+/// replaced bears on any more.
+pub fn unhide(db: &Connection, restored: &Gist) -> Result<()> {
     let screen = Screen::load(db)?;
     for (message, whole) in messages::with_hidden_text(db)? {
         let stays = |sentence: &Statement, text: &str| {
-            !message.content.contains(text.trim()) && screen.bears_on(sentence)
+            !message.content.contains(text.trim()) && screen.bears_on(sentence) && !restored.matches(sentence, Statement::states)
         };
         let shown = gist::masked(&whole, &gist::spans(&whole, &screen.names, stays));
         if shown != message.content {

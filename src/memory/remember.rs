@@ -196,14 +196,15 @@ impl Write {
         let new = facts::get(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
 
         let screen = Screen::load(db)?;
-        let lifted = screen.forgotten_as(&Gist::new(content, &screen.names), project);
+        let gist = Gist::new(content, &screen.names);
+let lifted = screen.forgotten_as(&gist, project);
         lifted.iter().try_for_each(|row| forgotten::lift(db, *row))?;
         // Saving the same words in another scope moves the fact there.
         let retired = earlier.filter(|earlier| earlier.id != id && earlier.replaced_by.is_none());
         let retired = retired.filter(|earlier| old.is_some() || earlier.state != State::Seen);
         retired.map_or(Ok(()), |old| forget::write::replace(db, old, &new, self.settle_ms))?;
         if !lifted.is_empty() || before.replaced_by.is_some() {
-            forget::write::unhide(db)?;
+            forget::write::unhide(db, &gist)?;
         }
         if Screen::load(db)?.withholds(content, Source::Honcho { project }) && scope == Scope::User {
             facts::set_outlives(db, id)?;

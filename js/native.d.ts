@@ -11,8 +11,9 @@ export declare class Engine {
    * What a model request carries. It never waits for the network. `prompts` are the ids of the
    * request's user messages, in order, `model` is `provider/model`, and `tools` are the `honcho_*` tools
    * that the host offers this agent.
+   * `replies` are the ids of its assistant messages that called tools.
    */
-  step(chat: Chat, prompts: Array<string>, model?: string | undefined | null, tools?: Array<string> | undefined | null): Promise<Injection>
+  step(chat: Chat, prompts: Array<string>, model?: string | undefined | null, tools?: Array<string> | undefined | null, replies?: Array<string> | undefined | null): Promise<Injection>
   /** Learns a chat's secrets from its messages: a JSON list, in the form of the host's exports. */
   readHistory(chat: Chat, messages: string): Promise<void>
   /** Call it before a fork's first prompt. `origins` are the chats that it may have been copied from. */

@@ -1,12 +1,13 @@
 // npm run demo [-- 1 | 2]
-// Two chats in real OpenCode of that generation, with a scripted model and no Honcho, in a temporary home.
+// Three chats in real OpenCode of that generation, with a scripted model and no Honcho, in a temporary home.
 
 import { openHost } from "../__test__/support/opencode.js";
 import { buildAddon, releaseInPlace } from "./lib/addon.js";
 import { main, ScriptError } from "./lib/run.js";
 
-const TOLD = "Remember that I use pnpm, never npm. Our staging server is called heron.";
-const ASKED = "How do I install the packages on the staging server?";
+const TOLD = "Remember that our staging server is called heron.";
+const WORK = "Add a deploy script. Staging has moved to egret, by the way.";
+const ASKED = "Pick it up from where we stopped.";
 
 async function chat(host, title, prompt) {
   console.log(`\n${title}\n  You: ${prompt}`);
@@ -14,20 +15,30 @@ async function chat(host, title, prompt) {
   if (code !== 0) throw new ScriptError(`OpenCode failed:\n${stderr}`);
 }
 
-async function show(host) {
-  const save = {
-    tool: "honcho_create_conclusion",
-    args: { content: "The user installs packages with pnpm." },
-  };
-  host.model.script(TOLD, save, "Noted.");
+async function show(host, generation) {
+  const tool = "honcho_create_conclusion";
+  const fact = { content: "The staging server is called heron.", scope: "project" };
+  host.model.script(TOLD, { tool, args: fact }, "Noted.");
   await chat(host, "First chat", TOLD);
-  console.log(`  The scripted model calls ${save.tool}: ${save.args.content}`);
+  console.log(`  The scripted model saves: ${fact.content}`);
 
-  await chat(host, "Second chat, in a new process", ASKED);
+  const content = "The staging server is called egret.";
+  const idIn = ({ text }) => text.match(/local-c\d+/)?.[0];
+  host.model.script(
+    WORK,
+    (request) => ({ tool, args: { content, replaces: idIn(request) } }),
+    { tool: "write", args: { [generation === 1 ? "filePath" : "path"]: "deploy.sh", content: "exit 1\n" } },
+    { tool: generation === 1 ? "bash" : "shell", args: { command: "sh deploy.sh" } },
+    "The script is written, but it still needs the upload step.",
+  );
+  await chat(host, "Second chat, in a new process", WORK);
+  console.log(`  It corrects that fact, writes deploy.sh and runs it.`);
+
+  await chat(host, "Third chat", ASKED);
   const [request] = host.model.turns(ASKED);
   const memory = `${request.system}\n${request.prompt}`.match(/<honcho-memory>.*?<\/honcho-memory>/gs);
-  if (!memory) throw new ScriptError("the second chat was given no memory");
-  console.log(`\nWhat the second chat's model request held:\n\n${memory.join("\n")}`);
+  if (!memory) throw new ScriptError("the third chat was given no memory");
+  console.log(`\nWhat the third chat's model request held:\n\n${memory.join("\n")}`);
 }
 
 await main(async () => {
@@ -38,7 +49,8 @@ await main(async () => {
   await buildAddon(releaseInPlace() ? "release" : "debug");
   const cleanUps = [];
   try {
-    await show(await openHost({ after: (cleanUp) => cleanUps.push(cleanUp) }, Number(generation)));
+    const host = await openHost({ after: (cleanUp) => cleanUps.push(cleanUp) }, Number(generation));
+    await show(host, Number(generation));
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
   }

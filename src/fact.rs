@@ -59,6 +59,8 @@ Card = "card",
         Agent = "agent",
         Summary = "summary",
 HandOff = "hand_off",
+/// What got an earlier chat past an error.
+Fix = "fix",
         Prompt = "prompt",
         Reply = "reply",
         /// The two sides of a quoted exchange.
@@ -89,11 +91,14 @@ pub struct MemoryItem {
     pub project: Option<Redacted>,
     /// Why it was given, for the user.
     pub reason: Option<Redacted>,
+    /// The files of this project that it is about, until it is given.
+    #[serde(skip)]
+    pub files: Vec<String>,
 }
 
 impl MemoryItem {
     pub fn new(section: Section, content: Redacted) -> Self {
-        Self { section, content, dated: None, origin: None, project: None, reason: None }
+        Self { section, content, dated: None, origin: None, project: None, reason: None, files: Vec::new() }
     }
 }
 

@@ -113,7 +113,7 @@ for (const generation of GENERATIONS) {
       assert.match(screen, /Config +~\/\.honcho\/config\.json/);
       await terminal.waitFor(/↓ \d+ more/);
       await terminal.press("End");
-      await terminal.waitFor(/localRetentionDays +90/);
+      await terminal.waitFor(/localRetentionDays +not set/);
       await terminal.press("Enter");
     });
 

@@ -90,7 +90,14 @@ export async function openTerminal({ argv, env, cwd, columns = 80, rows = 24 }) 
    * @param {string} text
    */
   async function pick(text) {
-    await type(text);
+    // A list is drawn before its field takes the keyboard, and keys that come too early are lost.
+    for (let tries = 0; tries < 3; tries++) {
+      await type(text);
+      await sleep(300);
+      if (!/^ *Search *$/m.test(await screen())) break;
+      await sleep(2000);
+      if (!/^ *Search *$/m.test(await screen())) break;
+    }
     await until((now) => now.split(text).length > 2, `a match for ${text}`);
     await press("Enter");
   }

@@ -1,6 +1,6 @@
 // OpenCode 1.x's plugin interface: its published types, and where the real host differs from them.
 
-import type { Hooks as Published, PluginInput, ToolContext } from "@opencode-ai/plugin";
+import type { PluginInput, Hooks as Published, ToolContext } from "@opencode-ai/plugin";
 import type * as Sdk from "@opencode-ai/sdk/v2";
 
 /** The plugin package still describes these as an older version had them. */

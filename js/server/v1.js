@@ -1,6 +1,7 @@
 // Translates OpenCode 1.x's hooks into engine calls.
 
 import { slimV1 } from "../chat-history.js";
+import { withHint } from "./hints.js";
 import { link } from "./link.js";
 import { PERMISSION, runTool } from "./tools.js";
 import { agentsOfV1 } from "./v1-agents.js";
@@ -182,13 +183,19 @@ async function reviseHistory({ memory, agents }, messages) {
       engine.step(
         chat,
         prompts.map(({ id }) => id),
+        undefined,
+        undefined,
+        messages.flatMap(({ info, parts }) => (parts.some(isCall) ? info.id : [])),
       ),
     ));
   await memory.use(() => memory.chats.readNew(chatId, messages, ({ info }) => info.id, slimV1));
   for (const message of messages) {
     const text = step?.recalls[message.info.id];
-    if (text)
-      message.parts = [...message.parts, /** @type {Part} */ ({ type: "text", text, synthetic: true })];
+    if (!text) continue;
+    const last = message.parts.findLast(isCall);
+    message.parts = last
+      ? message.parts.map((part) => (part === last ? hinted(part, text) : part))
+      : [...message.parts, /** @type {Part} */ ({ type: "text", text, synthetic: true })];
   }
   if (step?.withholding === false) return;
   const replies = messages.filter(({ info }) => info.role === "assistant");
@@ -232,4 +239,17 @@ function askBeforeChangingSettings(config) {
     const { [PERMISSION]: own, ...others } = rules ?? {};
     holder.permission = { ...others, [PERMISSION]: own === "deny" ? "deny" : "ask" };
   }
+}
+
+/** @param {Part} part */
+const isCall = (part) => part.type === "tool";
+
+/**
+ * @param {Part} call
+ * @param {string} hint
+ */
+function hinted(call, hint) {
+  const state = /** @type {Record<string, unknown>} */ (call.state);
+  const field = state.status === "error" ? "error" : "output";
+  return /** @type {Part} */ ({ ...call, state: { ...state, [field]: withHint(state[field], hint) } });
 }

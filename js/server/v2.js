@@ -1,6 +1,7 @@
 // Translates OpenCode 2.x's hooks into engine calls.
 
 import { compactions, isSummary } from "./compactions.js";
+import { withHint } from "./hints.js";
 import { link } from "./link.js";
 import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
@@ -120,11 +121,13 @@ async function hookRequests(adapter) {
       if (!chat) return undefined;
       if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
       const offered = tools && Object.keys(tools).filter((name) => name.startsWith("honcho_"));
-      return engine.step(chat, prompts, `${model.providerID}/${model.id}`, offered);
+      const replies = [...resultsByReply(messages).keys()];
+      return engine.step(chat, prompts, `${model.providerID}/${model.id}`, offered, replies);
     });
     if (step?.system) system.push({ type: "text", text: step.system });
     await memory.use(() => memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested));
     if (step?.withholding !== false) await withholdFrom(memory, messages);
+    addHints(messages, step?.recalls ?? {});
     const last = messages.at(-1);
     if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(sessionID, last.id);
     messages.forEach((message, at) => {
@@ -220,4 +223,34 @@ async function hookTools({ ctx, memory, terminal }) {
       });
     }
   });
+}
+
+/**
+ * For each assistant message that called tools, the position of its last result.
+ * @param {Message[]} messages
+ */
+function resultsByReply(messages) {
+  /** @type {Map<string, number>} */
+  const positions = new Map();
+  /** @type {string | undefined} */
+  let reply;
+  messages.forEach(({ role, id, content }, at) => {
+    if (role === "assistant") reply = id;
+    if (reply && content.at(-1)?.result) positions.set(reply, at);
+  });
+  return positions;
+}
+
+/**
+ * @param {Message[]} messages
+ * @param {Record<string, string>} recalls
+ */
+function addHints(messages, recalls) {
+  for (const [reply, at] of resultsByReply(messages)) {
+    if (!recalls[reply]) continue;
+    const { content } = messages[at];
+    const part = content[content.length - 1];
+    const result = { ...part.result, value: withHint(part.result?.value, recalls[reply]) };
+    messages[at] = { ...messages[at], content: content.with(-1, { ...part, result }) };
+  }
 }

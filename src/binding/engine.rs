@@ -57,6 +57,7 @@ impl Engine {
     /// What a model request carries. It never waits for the network. `prompts` are the ids of the
     /// request's user messages, in order, `model` is `provider/model`, and `tools` are the `honcho_*` tools
     /// that the host offers this agent.
+    /// `replies` are the ids of its assistant messages that called tools.
     #[napi(catch_unwind, ts_return_type = "Promise<Injection>")]
     pub fn step<'e>(
         &self,
@@ -65,8 +66,14 @@ impl Engine {
         prompts: Vec<String>,
         model: Option<String>,
         tools: Option<Vec<String>>,
+        replies: Option<Vec<String>>,
     ) -> Result<Object<'e>> {
-        promise(env, self.core.step(chat.into(), prompts, model, tools).map(Injection::from))
+        promise(
+            env,
+            self.core
+                .step(chat.into(), prompts, model, tools, replies.unwrap_or_default())
+                .map(Injection::from),
+        )
     }
 
     /// Learns a chat's secrets from its messages: a JSON list, in the form of the host's exports.

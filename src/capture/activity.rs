@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::redact::{Redacted, Redactor, shell};
+use crate::text::notes::{FAILED, MARK, TO_DO};
 
 /// In characters. A longer note is cut, after redaction.
 const LONGEST_NOTE: usize = 500;
@@ -55,6 +56,19 @@ impl ToolCall {
         fields.map(|value| value.as_str().map_or_else(|| value.to_string().len(), str::len)).sum()
     }
 
+    /// The files that it reads or changes.
+    pub fn files(&self) -> Vec<&str> {
+        match self.tool.to_lowercase().as_str() {
+            "read" | "write" | "edit" | "multiedit" => {
+                self.argument(&["filePath", "path", "file"]).into_iter().collect()
+            }
+            "apply_patch" | "patch" => patched_files(self.argument(&["patchText"]).unwrap_or_default())
+                .map(|(_, path)| path)
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The first of these arguments that holds some text. The two OpenCode generations name them differently.
     fn argument(&self, names: &[&str]) -> Option<&str> {
         names
@@ -94,8 +108,19 @@ pub fn note(call: &ToolCall, redactor: &Redactor) -> Option<Redacted> {
         }
         _ => Redacted::join(&[Redacted::literal("Used"), redactor.text(&call.tool)], " "),
     };
-    let outcome = Redacted::literal(if call.failed { " (failed)" } else { "" });
-    Some(Redacted::join(&[Redacted::literal("[Tool] "), action.excerpt(LONGEST_NOTE), outcome], ""))
+    let outcome = Redacted::literal(if call.failed { FAILED } else { "" });
+    Some(Redacted::join(&[Redacted::literal(MARK), action.excerpt(LONGEST_NOTE), outcome], ""))
+}
+
+/// What a call that writes the agent's to-do list leaves open.
+pub fn open_to_dos(call: &ToolCall, redactor: &Redactor) -> Option<Redacted> {
+    let listed = call.args["todos"].as_array().filter(|_| call.tool.eq_ignore_ascii_case("todowrite"))?;
+    let open =
+        listed.iter().filter(|item| !matches!(item["status"].as_str(), Some("completed" | "cancelled")));
+    let open: Vec<_> =
+        open.filter_map(|item| item["content"].as_str()).map(|text| redactor.text(text)).collect();
+    let list = Redacted::join(&open, "; ").excerpt(LONGEST_NOTE);
+    Some(Redacted::join(&[Redacted::literal(MARK), Redacted::literal(TO_DO), list], ""))
 }
 
 fn patched_files(patch: &str) -> impl Iterator<Item = (&'static str, &str)> {

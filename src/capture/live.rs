@@ -22,6 +22,12 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// Of its latest tool call. Some providers number their calls from zero in every step, so this counts
+    /// within the turn.
+    pub fn note_id(&self) -> String {
+        format!("{}/tool-{}", self.id, self.tool_calls)
+    }
+
     /// The turn of the person's own chat.
     pub fn root_id(&self) -> &str {
         self.works_for.as_ref().unwrap_or(&self.id)

@@ -117,7 +117,6 @@ fn agents_words(
     Some(save(context, turn, message))
 }
 
-/// Some providers number their calls from zero in every step, so a note's id counts within its turn.
 pub fn tool_note(
     context: &ProjectContext,
     known: &Arc<Known>,
@@ -126,9 +125,13 @@ pub fn tool_note(
     call_id: &str,
 ) -> Option<Pending<()>> {
     consent::in_project(&context.settings, &context.project, Use::SaveToolNote).ok()?;
-    let note = activity::note(call, &known.added_to(&context.redactor)).filter(|_| !known.is_blind())?;
-    let id = format!("{}/tool-{}", turn.id, turn.tool_calls);
-    let mut message = message(turn, "tool.execute.after", id, Kind::Tool, vec![note]);
+    let redactor = Some(known.added_to(&context.redactor)).filter(|_| !known.is_blind())?;
+    let mut message = message(turn, "tool.execute.after", turn.note_id(), Kind::Tool, Vec::new());
+    match activity::open_to_dos(call, &redactor) {
+        // Like a paste, they stay on this machine.
+        Some(to_dos) => message.pasted.push(to_dos),
+        None => message.pieces.push(activity::note(call, &redactor)?),
+    }
     message.metadata["tool"] = json!(context.redactor.text(&call.tool));
     message.metadata["callID"] = json!(call_id);
     Some(save(context, turn, message))

@@ -130,13 +130,14 @@ impl Engine {
         prompts: Vec<String>,
         model: Option<String>,
         tools: Option<Vec<String>>,
+        replies: Vec<String>,
     ) -> impl Future<Output = Injection> + use<> {
         if let Some(model) = model {
             self.loader.services.caller.use_model(model);
         }
         self.live.open(chat.clone(), None);
         let recalled = self.read(|engine, context| async move {
-            engine.injector.for_step(&context, &chat, &prompts, tools.as_deref()).await
+            engine.injector.for_step(&context, &chat, &prompts, &replies, tools.as_deref()).await
         });
         let engine = self.clone();
         async move {
@@ -184,6 +185,7 @@ impl Engine {
         call: ToolCall,
     ) -> impl Future<Output = ()> + use<> {
         let (turn, call) = (self.live.count_tool_call(chat), Arc::new(call));
+        let hints = self.hints_for(&turn, &call);
         let (bytes, scanned) = (call.output.len(), call.clone());
         let known = self.learn(&turn.chat, Occasion::InTurn, bytes, move |redactor| {
             vec![Evidence::Output(&scanned.output).read(redactor)]
@@ -191,6 +193,9 @@ impl Engine {
         let (chat, scanned) = (turn.chat.clone(), call.clone());
         let stored = self.write(known, move |context, known| {
             let note = capture::tool_note(context, known, &turn, &call, &call_id);
+            if note.is_some() {
+                super::hints::note_errors(context, known, &turn, &call);
+            }
             let report = Report::of_call(&call, &call_id);
             report.and_then(|report| capture::report(context, known, &turn, &report)).or(note)
         });
@@ -200,6 +205,7 @@ impl Engine {
         });
         async move {
             tokio::spawn(arguments);
+            hints();
             if bytes < QUICK_SCAN_BYTES { stored.await } else { drop(tokio::spawn(stored)) }
         }
     }

@@ -1,6 +1,7 @@
 //! Wires the flows together for one project directory.
 
 mod event_queue;
+mod hints;
 mod hooks;
 mod lifecycle;
 mod migration;

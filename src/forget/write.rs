@@ -216,7 +216,9 @@ pub fn unhide(db: &Connection, restored: &Gist) -> Result<()> {
     let screen = Screen::load(db)?;
     for (message, whole) in messages::with_hidden_text(db)? {
         let stays = |sentence: &Statement, text: &str| {
-            !message.content.contains(text.trim()) && screen.bears_on(sentence) && !restored.matches(sentence, Statement::states)
+            !message.content.contains(text.trim())
+                && screen.bears_on(sentence)
+                && !restored.matches(sentence, Statement::states)
         };
         let shown = gist::masked(&whole, &gist::spans(&whole, &screen.names, stays));
         if shown != message.content {

@@ -12,7 +12,7 @@ use crate::text::fold::fold;
 fn share(section: Section) -> usize {
     match section {
         Section::Card | Section::Prompt | Section::Saved => 20,
-        Section::Pinned => 100,
+        Section::Pinned | Section::Fix => 100,
         Section::Summary | Section::HandOff | Section::Rule => 25,
         Section::Conclusion => 40,
         Section::Answer => 70,

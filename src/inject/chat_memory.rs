@@ -7,6 +7,7 @@ use super::{budget, render};
 use crate::context::ProjectContext;
 use crate::fact::{MemoryItem, Section};
 use crate::forget::{Screen, Source};
+use crate::redact::Redacted;
 use crate::store::destinations::ResolvedTarget;
 use crate::store::injected::Injected;
 
@@ -69,6 +70,14 @@ impl ChatMemory {
         }
     }
 
+    fn mark_missing_files(&self, item: &mut MemoryItem) {
+        let top = self.context.project.top();
+        for file in std::mem::take(&mut item.files).iter().filter(|file| !top.join(file).exists()) {
+            let remark = self.context.redactor.text(&format!("({file} no longer exists)"));
+            item.content = Redacted::join(&[item.content.clone(), remark], " ");
+        }
+    }
+
     /// Those of `candidates` that were not given already.
     pub fn fresh(&self, candidates: &[MemoryItem]) -> Vec<MemoryItem> {
         budget::fresh(self.context.recheck_all(candidates), self.injected.facts())
@@ -88,6 +97,10 @@ impl ChatMemory {
     pub fn choose(&self, candidates: &[MemoryItem], tokens: usize) -> Vec<MemoryItem> {
         let mut candidates = self.context.recheck_all(candidates);
         budget::shorten_prose(&mut candidates, tokens);
-        budget::fit(budget::fresh(candidates, self.injected.facts()), tokens)
+        let mut fresh = budget::fresh(candidates, self.injected.facts());
+        for item in fresh.iter_mut().filter(|item| !item.files.is_empty()) {
+            self.mark_missing_files(item);
+        }
+        budget::fit(fresh, tokens)
     }
 }

@@ -7,6 +7,8 @@ mod budget;
 mod candidates;
 mod chat_memory;
 mod exchanges;
+mod handoff;
+pub mod hints;
 mod ledger;
 pub mod migration;
 pub mod render;
@@ -21,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::candidates::{CandidateCache, TurnCandidates};
 use self::chat_memory::ChatMemory;
+use self::hints::Hints;
 use self::ledger::Ledger;
 use crate::clock;
 use crate::config::{PerTurn, RecallMode};
@@ -40,7 +43,7 @@ use crate::store::{Store, StoreError};
 pub struct Injection {
     /// For the end of the system message.
     pub system: Option<String>,
-    /// What follows each prompt, by its id.
+    /// What follows each prompt, and the results of each step's tool calls, by its message's id.
     pub recalls: HashMap<String, String>,
     /// Something has been forgotten, so the chat's history needs screening, even while memory is off.
     pub withholding: bool,
@@ -50,6 +53,7 @@ pub struct Injector {
     ledger: Ledger,
     latest: CandidateCache,
     honcho: Fetcher,
+    pub hints: Hints,
 }
 
 impl Injector {
@@ -58,6 +62,7 @@ impl Injector {
             ledger: Ledger::default(),
             latest: CandidateCache::default(),
             honcho: Fetcher::new(loader, stop),
+            hints: Hints::default(),
         }
     }
 
@@ -162,15 +167,17 @@ impl Injector {
     }
 
     /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
-    /// `prompts` are the ids of those that the request holds, and `tools` ours that the host lets this
+    /// `prompts` and `replies` are the ids of those that the request holds, and `tools` ours that the host lets this
     /// agent call.
     pub async fn for_step(
         &self,
         context: &Arc<ProjectContext>,
         chat: &Chat,
         prompts: &[String],
+        replies: &[String],
         tools: Option<&[String]>,
     ) -> Result<Injection, StoreError> {
+        let hints = if replies.is_empty() { Vec::new() } else { self.hints.take(&chat.id).await };
         let Some(mut memory) = self.memory(context, chat).await? else { return Ok(Injection::default()) };
         let has = |tool: &str| {
             context.settings.offers(tool) && tools.is_none_or(|tools| tools.iter().any(|name| name == tool))
@@ -192,12 +199,32 @@ impl Injector {
             }
             // The turns are those of the person's own chat.
             if let Some(latest) = prompts.last().filter(|_| chat.parent.is_none()) {
-                let present = prompts.iter().map(String::as_str).collect();
+                let present = prompts.iter().chain(replies).map(String::as_str).collect();
                 self.follow_history(&mut memory, &chat.id, &present, latest);
+                if let Some(reply) = replies.last() {
+                    self.add_hints(&mut memory, &chat.id, reply, hints);
+                }
                 recalls = memory.blocks(&present);
             }
         }
         Ok(Injection { system: Some(system), recalls, withholding: false })
+    }
+
+    /// They follow the tool results of the step `reply`, unless that has been sent with a hint already.
+    fn add_hints(&self, memory: &mut ChatMemory, chat: &str, reply: &str, found: Vec<hints::Found>) {
+        let mut items = Vec::new();
+        for (mut some, revision) in found {
+            memory.drop_forgotten(&mut some, revision);
+            items.extend(some);
+        }
+        if items.is_empty() || memory.injected.turns.iter().any(|(turn, _)| turn == reply) {
+            return;
+        }
+        let items = memory.choose(&items, hints::TOKENS);
+        if !items.is_empty() && self.hints.count(chat) {
+            memory.give(reply, items);
+            self.ledger.record(memory.context.store(), chat, memory.injected.clone());
+        }
     }
 
     /// Gives the `latest` prompt what it lacks because an undo or a compaction took earlier blocks away.
@@ -237,6 +264,7 @@ impl Injector {
     }
 
     pub fn end_turn(&self, chat: &str) {
+        self.hints.end_turn(chat);
         self.latest.clear(chat);
     }
 

@@ -38,6 +38,7 @@ pub fn heading(section: Section) -> &'static str {
     match section {
         Section::Pinned => "Pinned facts:",
         Section::HandOff => "Where the last work here stopped:",
+        Section::Fix => "An earlier chat met this error. What got it past:",
         Section::Card => "About the user:",
         Section::Saved => "Saved facts:",
         Section::Rule => "Rules and decisions that the user stated in passing, newest first:",

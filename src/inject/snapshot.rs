@@ -1,6 +1,7 @@
 //! What a chat starts with.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use rusqlite::{Connection, Result};
 
@@ -32,11 +33,12 @@ pub struct Stored {
     pub own: Vec<MemoryItem>,
 }
 
-pub fn stored(context: &ProjectContext, resolved: &ResolvedTarget, chat: &str) -> Pending<Stored> {
+pub fn stored(context: &Arc<ProjectContext>, resolved: &ResolvedTarget, chat: &str) -> Pending<Stored> {
     let (destination, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
-    let tokens = context.settings.context_tokens;
+    let (tokens, owned) = (context.settings.context_tokens, context.clone());
     context.store().read(move |db| {
         let mut own = saved(db, &destination, resolved.project)?;
+        own.extend(super::handoff::find(db, &owned, &resolved, &chat)?);
         let prompts = messages::earlier_prompts(db, &resolved, &chat, PROMPT_REACH)?;
         // A script gives the model a role, or opens each of its runs alike.
         let mut openings = HashSet::new();
@@ -45,7 +47,12 @@ pub fn stored(context: &ProjectContext, resolved: &ResolvedTarget, chat: &str) -
                 && !question::is_trivial(content)
                 && !cues::assigns_role(content)
         });
-        own.extend(telling.take(EARLIER_PROMPTS).map(|prompt| from_message(prompt, 0)));
+        let mut recent: Vec<_> =
+            telling.take(EARLIER_PROMPTS).map(|prompt| from_message(prompt, 0)).collect();
+        recent.retain(|prompt| {
+            !own.iter().any(|item| item.origin == prompt.origin && item.content.ends_with(&*prompt.content))
+        });
+        own.extend(recent);
         own.extend(stated_rules(db, &resolved, &chat, tokens)?);
         Ok(Stored { profile: profiles::profile(db, &destination, &resolved.session)?, own })
     })

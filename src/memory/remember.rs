@@ -197,7 +197,7 @@ impl Write {
 
         let screen = Screen::load(db)?;
         let gist = Gist::new(content, &screen.names);
-let lifted = screen.forgotten_as(&gist, project);
+        let lifted = screen.forgotten_as(&gist, project);
         lifted.iter().try_for_each(|row| forgotten::lift(db, *row))?;
         // Saving the same words in another scope moves the fact there.
         let retired = earlier.filter(|earlier| earlier.id != id && earlier.replaced_by.is_none());

@@ -36,6 +36,7 @@ pub fn from_fact(section: Section, fact: &Fact, project: i64) -> MemoryItem {
         origin: Some(LocalId::Conclusion(fact.id).to_string()),
         dated: Some(fact.created_at),
         project: fact.label_in(project),
+        files: if fact.project == Some(project) { fact.files.clone() } else { Vec::new() },
         ..MemoryItem::new(section, fact.content.clone())
     }
 }

@@ -5,6 +5,7 @@ pub mod conclusions;
 mod corrections;
 mod exchange;
 pub mod fetch;
+pub mod fixes;
 pub mod hits;
 pub mod local;
 pub mod meaning;

@@ -43,6 +43,7 @@ pub fn read(db: &Connection, chat: &str) -> Sql<Injected> {
             origin: row.get(4)?,
             project: row.get(5)?,
             reason: row.get(6)?,
+            files: Vec::new(),
         };
         Ok((row.get::<_, String>(0)?, fact))
     })?;

@@ -28,6 +28,7 @@ pub mod tests;
 pub mod undo;
 pub mod unindexed;
 pub mod vectors;
+pub mod work;
 mod worker;
 
 use std::path::{Path, PathBuf};

@@ -60,7 +60,7 @@ impl Contents {
 /// Deletes what quotes or indexes messages and conclusions.
 pub fn purge_copies(db: &Connection) -> Sql<()> {
     db.execute_batch(
-        "DELETE FROM injected; DELETE FROM snapshots; DELETE FROM profile_facts;
+        "DELETE FROM injected; DELETE FROM snapshots; DELETE FROM profile_facts; DELETE FROM failures;
          INSERT INTO passage_terms (passage_terms) VALUES ('optimize');",
     )
 }

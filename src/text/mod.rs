@@ -1,7 +1,9 @@
 //! Ways of comparing, measuring and showing text.
 
 pub mod cues;
+pub mod errors;
 pub mod fold;
+pub mod notes;
 pub mod passages;
 mod printable;
 pub mod prose;

@@ -29,6 +29,7 @@ fn kind(section: Section) -> (&'static str, &'static str) {
         Section::Summary => ("Summary", "it is Honcho's summary of this session"),
         Section::HandOff => ("Last work", "it is where the last work here stopped"),
         Section::Prompt => ("You said", "you said it lately"),
+        Section::Fix => ("Earlier fix", "a tool met the same error"),
         Section::Rule => ("Your rule", "you stated it in passing"),
         Section::User => ("You said", "it is close to this prompt"),
         Section::Reply | Section::Assistant => ("Agent said", "it is close to this prompt"),

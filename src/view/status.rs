@@ -190,10 +190,9 @@ impl Stored {
                 stored.snapshot = given.snapshot.as_ref().map(Vec::len);
                 // A turn that recalled nothing leaves no trace, so the last entry may be an earlier turn's.
                 let latest = messages::prompts_in(db, chat.as_ref().map_or("", |chat| chat.root()), 1)?.pop();
-                let last = given
-                    .turns
-                    .last()
-                    .filter(|(turn, _)| latest.is_none_or(|prompt| messages::id_in(&prompt.key) == turn));
+                let last = given.turns.iter().rfind(|(turn, _)| {
+                    latest.as_ref().is_none_or(|prompt| messages::id_in(&prompt.key) == turn)
+                });
                 stored.recalled = last.map(|(_, items)| context.recheck_all(items)).unwrap_or_default();
             }
             Ok((resolved.session, stored))

@@ -146,6 +146,11 @@ END;
 
 ALTER TABLE profile_facts ADD COLUMN dated INTEGER;
 
+CREATE INDEX messages_prompts_by_project ON messages (project, destination, created_at) WHERE kind = 'prompt';
+
+-- A hash of each error that a tool call met, and the key of that call's note. The output is never stored.
+CREATE TABLE failures (signature INTEGER NOT NULL, key TEXT NOT NULL, PRIMARY KEY (signature, key)) WITHOUT ROWID;
+
 -- The project that an item is labelled with, and why it was given.
 ALTER TABLE injected ADD COLUMN project TEXT;
 ALTER TABLE injected ADD COLUMN reason TEXT;

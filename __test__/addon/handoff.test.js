@@ -1,0 +1,143 @@
+// Where the last work stopped, and hints while the agent works.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { contents, setUp } from "../support/engine.js";
+
+const MISSING = "Error: Cannot find module 'sharp'\n    at load (/home/ann/shop/src/thumbs.js:3:1)";
+
+async function world(t, options = { honcho: false }) {
+  const opened = await setUp(t, options);
+  const ran = (chat, tool, args, output = "", failed = output !== "") =>
+    opened.engine.toolRan({ chat: { id: chat.id }, callId: "call_0", tool, args, failed, output });
+  let steps = 0;
+  /** What the step after a tool call adds to its result. */
+  async function hint(chat, ...call) {
+    await ran(chat, ...call);
+    const [prompts, reply] = [[`msg_0${chat.id}`], `msg_z${String(++steps).padStart(3, "0")}`];
+    chat.replies = [...(chat.replies ?? []), reply];
+    const step = () => opened.engine.step({ id: chat.id }, prompts, undefined, undefined, chat.replies);
+    // The look-up shares the store's reader with this call, so it has ended once that has.
+    await chat.tool("honcho_status");
+    await sleep(100);
+    await chat.tool("honcho_status");
+    chat.recalls = (await step()).recalls;
+    return chat.recalls[reply] ?? "";
+  }
+  const handOff = async (prompt = "Pick it up from where we stopped") => {
+    const next = opened.chat();
+    await sleep(2);
+    await next.turn(prompt, "Where to?");
+    return (await next.seen()).match(/Where the last work here stopped:\n((- .*\n)+)/)?.[1] ?? "";
+  };
+  return { ...opened, ran, hint, handOff };
+}
+
+test("a new chat is told where the last real work stopped, however often it is read", async (t) => {
+  const { chat, ran, home, handOff, honcho, drained } = await world(t, {});
+  const work = chat();
+  await work.prompt("Add retries to the invoice exporter");
+  await ran(work, "edit", { filePath: `${home.project()}/src/exporter.ts` });
+  const todos = [
+    { content: "Write the backoff", status: "completed" },
+    { content: "Cover the timeout path", status: "pending" },
+  ];
+  await ran(work, "todowrite", { todos });
+  await work.ran("npm test -- exporter", true);
+  await work.reply("The retries are in. The timeout test is next.");
+  await work.turn("Thanks, that's all for today!", "Goodbye!");
+  await sleep(2);
+  await chat().turn("What does HTTP 418 mean?", "It is a joke.");
+  for (const diff of ["a", "b"]) await chat().turn(`You are a commit message bot. Diff: ${diff}`, "Fix it");
+
+  const first = await handOff();
+  assert.match(
+    first,
+    /^- Task \(\d{4}-\d\d-\d\d, on main\): Add retries to the invoice exporter\n- Changed: src\/exporter\.ts\n- Still failing: npm test -- exporter\n- Open to-dos: Cover the timeout path\n- Your closing words: The retries are in\. The timeout test is next\.\n$/,
+  );
+  assert.equal(await handOff(), first);
+  await drained();
+  assert.doesNotMatch(contents(honcho.messages()).join(), /Cover the timeout/);
+});
+
+test("the hand-off keeps to the branch, and leaves out private chats", async (t) => {
+  const { chat, home, engine, handOff } = await world(t);
+  const onBranch = (name) =>
+    execFileSync("git", ["-C", home.project(), "symbolic-ref", "HEAD", `refs/heads/${name}`]);
+  await chat().turn("Fix the cart total");
+  onBranch("search");
+  await sleep(2);
+  const search = chat();
+  await search.turn("Add fuzzy search");
+  onBranch("main");
+  assert.match(await handOff(), /cart total/);
+  onBranch("fresh");
+  assert.match(await handOff(), /on search\): Add fuzzy/);
+  await engine.request({ type: "switch", on: false, reach: "chat", chat: search.id });
+  assert.match(await handOff(), /cart total/);
+});
+
+test("an error that an earlier chat got past brings its fix, once, and no other does", async (t) => {
+  const { chat, ran, hint, home, engine } = await world(t);
+  const earlier = chat();
+  await earlier.prompt("Make the thumbnails");
+  await ran(earlier, "bash", { command: "npm run thumbs" }, `${MISSING}\nzebra-output`);
+  await ran(earlier, "bash", { command: "npm rebuild --platform=linux" });
+  await ran(earlier, "bash", { command: "npm run thumbs" });
+  await ran(earlier, "bash", { command: "npm run sync" }, "Error: socket hang up from the mirror");
+  await earlier.reply("The thumbnails are made.");
+  await earlier.end();
+
+  const now = chat();
+  await now.prompt("ok", `msg_0${now.id}`);
+  const fail = (output) => hint(now, "bash", { command: "node resize.js" }, output);
+  for (const other of ["Command failed with exit code 1", "Error: Cannot find module 'lodash'"])
+    assert.equal(await fail(other), "", other);
+  const fix = await fail(MISSING.replace(":3:1", ":9:4"));
+  assert.match(fix, /Ran: npm rebuild --platform=linux/);
+  assert.ok(fix.length <= 150 * 4);
+  assert.equal(await fail("Error: socket hang up from the mirror"), "");
+  assert.equal(await fail(MISSING), "");
+  assert.deepEqual(Object.values(now.recalls), [fix]);
+  await engine.dispose();
+  assert.doesNotMatch(home.storedBytes(), /zebra-output|find module/);
+});
+
+test("an error that the user once pasted brings the answer that worked", async (t) => {
+  const { chat, hint } = await world(t);
+  const error = "FATAL: remaining connection slots are reserved for superuser";
+  const earlier = chat();
+  await earlier.turn(`I get this: ${error}`, "The fix is to restart the laptop.");
+  await earlier.turn("That didn't work", "Lower POOL_SIZE to 5 in the worker.");
+  await earlier.turn("that worked");
+  const now = chat();
+  await now.prompt("ok", `msg_0${now.id}`);
+  const fix = await hint(now, "bash", { command: "make seed" }, `psql: ${error}`);
+  assert.match(fix, /POOL_SIZE/);
+  assert.doesNotMatch(fix, /laptop/);
+});
+
+for (const recallMode of ["hybrid", "tools"]) {
+  test(`in ${recallMode} mode, opening a file ${recallMode === "tools" ? "brings nothing" : "brings its facts"}`, async (t) => {
+    const { chat, hint, home } = await world(t, { honcho: false, settings: { recallMode } });
+    const file = home.write("shop/src/schema.ts", "");
+    const now = chat();
+    await now.prompt("ok", `msg_0${now.id}`);
+    const save = (content, files) =>
+      chat().tool("honcho_create_conclusion", { content, files, scope: "project" });
+    await save("It is generated, so edit the template.", [file, "src/old.ts"]);
+    await save("Keep money.ts free of floats.");
+    const read = (filePath) => hint(now, "read", { filePath });
+    assert.equal(await read(`${home.project()}/src/other.ts`), "");
+    const given = (await read(file)) + (await read("src/money.ts"));
+    assert.match(
+      given,
+      recallMode === "tools"
+        ? /^$/
+        : /edit the template\. \(src\/old\.ts no longer exists\)[\s\S]*free of floats/,
+    );
+    assert.equal(await read(file), "");
+  });
+}

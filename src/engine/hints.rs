@@ -1,0 +1,69 @@
+//! Reads a finished tool call for what memory may have to say about it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Engine;
+use crate::capture::activity::ToolCall;
+use crate::capture::live::Turn;
+use crate::config::RecallMode;
+use crate::context::ProjectContext;
+use crate::context::consent::{self, Use};
+use crate::context::secrets::Known;
+use crate::inject::hints::Occasion;
+use crate::redact::Redactor;
+use crate::store::{messages, work};
+use crate::text::errors::{self, ErrorLine};
+
+/// The output is redacted whole, since a secret can span lines.
+fn errors_in(call: &ToolCall, redactor: &Redactor) -> Vec<ErrorLine> {
+    if !call.failed {
+        return Vec::new();
+    }
+    errors::lines(&redactor.text(&errors::ends(&call.output).join("\n")))
+}
+
+impl Engine {
+    /// Gives the function that starts the look-up, which needs the runtime.
+    pub(super) fn hints_for(self: &Arc<Self>, turn: &Turn, call: &Arc<ToolCall>) -> impl FnOnce() + use<> {
+        let (engine, chat, call) = (self.clone(), turn.chat.clone(), call.clone());
+        move || {
+            if chat.parent.is_none() && (call.failed || !call.files().is_empty()) {
+                engine.look_for_hints(&chat.id, call);
+            }
+        }
+    }
+
+    fn look_for_hints(self: &Arc<Self>, chat: &str, call: Arc<ToolCall>) {
+        let engine = self.clone();
+        self.injector.hints.look_up(chat, async move {
+            let context = engine
+                .loader
+                .load()
+                .ok()
+                .filter(|context| context.settings.recall_mode != RecallMode::Tools)?;
+            consent::in_project(&context.settings, &context.project, Use::Recall).ok()?;
+            let with_text = |error: ErrorLine| {
+                let text = context.redactor.text(&error.text);
+                (error, text)
+            };
+            let errors = errors_in(&call, &context.redactor).into_iter().map(with_text).collect();
+            let files =
+                call.files().into_iter().map(|file| context.project.relative(Path::new(file))).collect();
+            Some((context.clone(), Occasion { errors, files }))
+        });
+    }
+}
+
+/// Keeps a hash of each error beside the call's note, which must have been handed to the store.
+pub(super) fn note_errors(context: &ProjectContext, known: &Arc<Known>, turn: &Turn, call: &ToolCall) {
+    let signatures: Vec<_> =
+        errors_in(call, &known.added_to(&context.redactor)).iter().map(ErrorLine::signature).collect();
+    if !signatures.is_empty() {
+        let (destination, key) = (context.destination.clone(), messages::key(&turn.note_id(), 0));
+        drop(context.store().write_with_retry(0, move |db| {
+            let destination = destination.find(db)?;
+            signatures.iter().try_for_each(|signature| work::note_failure(db, destination, &key, *signature))
+        }));
+    }
+}

@@ -24,6 +24,5 @@ mod value_shape;
 mod word_list;
 
 pub use redacted::Redacted;
-#[allow(unused_imports, reason = "for a chat's own secrets")]
 pub use redactor::{Findings, KnownSecrets};
 pub use redactor::{PatternError, Redactor};

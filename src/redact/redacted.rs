@@ -37,7 +37,6 @@ impl Redacted {
 
     /// A part of the text, in bytes. Panics as slicing a `str` does.
     #[must_use]
-    #[allow(dead_code, reason = "for recall's passages")]
     pub fn slice(&self, range: Range<usize>) -> Self {
         Self(self.0[range].to_owned())
     }

@@ -75,14 +75,12 @@ impl Redactor {
 
     /// A redactor that takes out these secrets too.
     #[must_use]
-    #[allow(dead_code, reason = "for a chat's own secrets")]
     pub fn with_known(&self, known: Arc<dyn KnownSecrets>) -> Self {
         let mut redactor = self.clone();
         redactor.known.push(known);
         redactor
     }
 
-    #[allow(dead_code, reason = "for a chat's own secrets")]
     pub fn findings(&self, text: &str) -> Findings {
         let (text, private_passages) = private::split_off(&text.replace('\0', ""));
         let values = self.secrets(&text, Source::Text).into_iter().map(|span| text[span].to_owned());

@@ -41,7 +41,6 @@ pub fn record(line: &str, redactor: &Redactor) -> Option<Redacted> {
 
 impl Redactor {
     /// The findings in a shell line, whether or not the line is one that is recorded.
-    #[allow(dead_code, reason = "for a chat's own secrets")]
     pub fn command_findings(&self, line: &str) -> Findings {
         let Findings { secrets, private_passages } = self.findings(line);
         let script = Script::parse(&here_documents::split_off(&without_private(line)).0);

@@ -201,9 +201,16 @@ impl Store {
         }
     }
 
-    /// Gives the space of deleted rows back.
-    pub fn shrink(&self) -> Pending<()> {
-        self.once(&self.writer, |db| db.execute_batch("VACUUM"))
+    /// One transaction that deletes much, after which the file is written anew. That leaves nothing
+    /// of what was deleted, so it is not overwritten first.
+    pub fn write_and_shrink(&self, work: impl Fn(&Connection) -> Sql<()> + Send + 'static) -> Pending<()> {
+        self.once(&self.writer, move |db| {
+            db.busy_timeout(BULK_PATIENCE)?;
+            db.execute_batch("PRAGMA secure_delete = OFF")?;
+            let result =
+                transact(db, TransactionBehavior::Immediate, &work).and_then(|()| db.execute_batch("VACUUM"));
+            db.execute_batch("PRAGMA secure_delete = ON").and(result)
+        })
     }
 
     /// SQLite's complaint about the file, if it has one. An ordinary query would set a corrupt file aside.

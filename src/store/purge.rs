@@ -1,9 +1,9 @@
 //! Counting what the store holds, and emptying it.
 
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 use serde::Serialize;
 
-use super::{BATCH, Cached, Sql, facts, messages};
+use super::{Cached, Sql};
 use crate::clock;
 
 /// What the store holds, for every destination.
@@ -33,34 +33,56 @@ pub fn contents(db: &Connection) -> Sql<Contents> {
     Ok(Contents { messages, conclusions, unsent, last_message, last_conclusion })
 }
 
-impl Contents {
-    /// Erases some of the counted messages past the id `after`, and returns the last one's id.
-    /// The key of one that reached Honcho, or may yet, stays so that import does not send it twice.
-    pub fn purge_messages(&self, db: &Connection, after: i64) -> Sql<Option<i64>> {
-        let sql =
-            "SELECT id, state = 'delivered' OR attempted_at IS NOT NULL AND coalesce(settles_at > ?3, 1)
-                   FROM messages WHERE id > ?1 AND id <= ?2 AND content IS NOT NULL ORDER BY id LIMIT ?4";
-        let rows: Vec<(i64, bool)> =
-            db.all(sql, params![after, self.last_message, clock::steady(), BATCH], |row| row.try_into())?;
-        for &(id, keeps_key) in &rows {
-            if keeps_key { messages::erase(db, id) } else { messages::delete(db, id) }?;
-        }
-        Ok(rows.last().map(|(id, _)| *id))
-    }
+/// What the triggers on `messages` keep up. They do not fire in a purge, which empties these itself.
+const DERIVED: [&str; 6] =
+    ["unindexed_messages", "undelivered_counts", "passages", "rules", "vectors", "sign_blocks"];
 
-    /// Deletes some of the counted conclusions, and says whether there were any.
-    pub fn purge_conclusions(&self, db: &Connection) -> Sql<bool> {
-        let sql = "SELECT id FROM facts WHERE id <= ?1 LIMIT ?2";
-        let ids = db.all(sql, params![self.last_conclusion, BATCH], |row| row.get(0))?;
-        ids.iter().try_for_each(|id| facts::delete(db, *id))?;
-        Ok(!ids.is_empty())
+/// The columns that a message without text needs.
+const KEY_COLUMNS: &str = "id, destination, key, chat, project, session, agent_peer, kind, created_at, \
+                           attempted_at, settles_at, delivered_at, remote_id";
+
+impl Contents {
+    /// Deletes what was counted. The key of a message that reached Honcho, or may yet, stays so that
+    /// import does not send it twice. Its text is left in free pages, for the caller to shrink away.
+    ///
+    /// Emptying a table and writing the keys back is many times quicker than changing each row.
+    pub fn purge(&self, db: &Connection) -> Sql<()> {
+        let (last, now) = (self.last_message, clock::steady());
+        db.execute_batch(&format!(
+            "CREATE TEMP TABLE later AS SELECT * FROM messages WHERE id > {last};
+             CREATE TEMP TABLE keys AS SELECT {KEY_COLUMNS}, iif(state = 'delivered', state, 'dropped') AS state
+               FROM messages WHERE id <= {last} AND (content IS NULL OR state = 'delivered'
+                 OR attempted_at IS NOT NULL AND coalesce(settles_at > {now}, 1));"
+        ))?;
+        for table in DERIVED {
+            rewrite(db, table, "")?;
+        }
+        db.execute_batch(
+            "INSERT INTO passage_terms (passage_terms) VALUES ('delete-all'); UPDATE partitions SET size = 0;",
+        )?;
+        let keys =
+            format!("INSERT INTO messages ({KEY_COLUMNS}, state, metadata) SELECT *, '{{}}' FROM keys");
+        rewrite(db, "messages", &keys)?;
+        db.execute_batch(&format!(
+            "INSERT INTO undelivered_counts SELECT destination, state, count(*) FROM messages
+               WHERE state <> 'delivered' GROUP BY state, destination;
+             INSERT INTO messages SELECT * FROM later;
+             DROP TABLE keys; DROP TABLE later;
+             DELETE FROM injected; DELETE FROM snapshots; DELETE FROM profile_facts; DELETE FROM failures;
+             DELETE FROM fact_copies WHERE fact <= {0}; DELETE FROM facts WHERE id <= {0};
+             INSERT OR IGNORE INTO unindexed_facts SELECT id FROM facts;",
+            self.last_conclusion
+        ))
     }
 }
 
-/// Deletes what quotes or indexes messages and conclusions.
-pub fn purge_copies(db: &Connection) -> Sql<()> {
-    db.execute_batch(
-        "DELETE FROM injected; DELETE FROM snapshots; DELETE FROM profile_facts; DELETE FROM failures;
-         INSERT INTO passage_terms (passage_terms) VALUES ('optimize');",
-    )
+/// Empties `table` and runs `fill`, with no trigger firing and no index kept up row by row.
+fn rewrite(db: &Connection, table: &str, fill: &str) -> Sql<()> {
+    let sql = "SELECT type, name, sql FROM sqlite_schema WHERE tbl_name = ?1 AND type <> 'table' AND sql IS NOT NULL";
+    let parts: Vec<(String, String, String)> = db.all(sql, [table], |row| row.try_into())?;
+    for (kind, name, _) in &parts {
+        db.execute_batch(&format!("DROP {kind} {name}"))?;
+    }
+    db.execute_batch(&format!("DELETE FROM {table}; {fill}"))?;
+    parts.iter().try_for_each(|(.., definition)| db.execute_batch(definition))
 }

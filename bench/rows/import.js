@@ -8,7 +8,7 @@ import { openEngine } from "../../__test__/support/engine.js";
 import { exportOf, START } from "../../__test__/support/history.js";
 import { importer } from "../../__test__/support/import.js";
 import { corpus } from "../support/corpus.js";
-import { timed, times, withSite } from "../support/measure.js";
+import { onEachServer, timed, times, withSite } from "../support/measure.js";
 
 const FILE = fileURLToPath(import.meta.url);
 const [PER_CHAT, PROJECTS] = [60, 20];
@@ -39,8 +39,8 @@ async function importHere({ home, directory, count }) {
   return { preview: preview.wait, upload: upload.wait, again: again.wait, megabytes };
 }
 
-const measure = (count, latency) =>
-  withSite({ latency }, async (site, server) => {
+const measure = (count, options) =>
+  withSite(options, async (site, server) => {
     const { stdout } = await promisify(execFile)(process.execPath, [
       FILE,
       "--child",
@@ -54,7 +54,7 @@ const measure = (count, latency) =>
 
 export async function importScale(report) {
   const tenth = Math.ceil(100_000 / PER_CHAT / 10);
-  const [small, large] = [await measure(tenth, 0), await measure(tenth * 10, 0)];
+  const [small, large] = [await measure(tenth, { latency: 0 }), await measure(tenth * 10, { latency: 0 })];
   const [short, long] = [small, large].map(({ preview, upload }) => preview + upload);
   const work = `Import of ${large.messages.toLocaleString("en")} messages`;
   report(`${work}: memory added`, `${large.megabytes.toFixed(0)} MB at the peak`, large.megabytes < 150);
@@ -65,14 +65,13 @@ export async function importScale(report) {
   );
 }
 
-export async function importRate(report) {
+export const importRate = onEachServer(async (report, options) => {
   const baseline = await import("../support/baseline.js");
   const chats = 200;
-  const ours = await measure(chats, 50);
-  const theirs = await withSite({}, async (site, server) => {
+  const ours = await measure(chats, options);
+  const theirs = await withSite(options, async (site, server) => {
     const { wait } = await timed(async () => {
-      for (let n = 0; n < chats; n++)
-        await baseline.importChat(site.url, `project${n % PROJECTS}`, textsOf(n));
+      for (let n = 0; n < chats; n++) await baseline.importChat(site, `project${n % PROJECTS}`, textsOf(n));
     });
     return { wait, requests: (await server.counts()).requests };
   });
@@ -81,7 +80,7 @@ export async function importRate(report) {
     `${seconds(ours.upload)} after a dry run of ${seconds(ours.preview)}, ${ours.requests} requests in all: ${times(theirs.wait / ours.upload)} the baseline's rate (${seconds(theirs.wait)} and ${theirs.requests} requests)`,
     theirs.wait / ours.upload >= 10,
   );
-}
+});
 
 if (process.argv[2] === "--child") {
   console.log(JSON.stringify(await importHere(JSON.parse(process.argv[3]))));

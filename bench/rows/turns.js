@@ -5,7 +5,17 @@ import { native } from "../../__test__/support/engine.js";
 import { until } from "../../__test__/support/wait.js";
 import * as baseline from "../support/baseline.js";
 import { corpus } from "../support/corpus.js";
-import { inFreshProcess, median, ms, quantile, timed, times, waits, withSite } from "../support/measure.js";
+import {
+  inFreshProcess,
+  median,
+  ms,
+  onEachServer,
+  quantile,
+  timed,
+  times,
+  waits,
+  withSite,
+} from "../support/measure.js";
 import { startPlugin } from "../support/plugin.js";
 
 const prompts = corpus(1000, 200);
@@ -13,19 +23,22 @@ const replies = corpus(1000, 2000);
 const roundTrip = async (url) => median(await waits(30, async () => (await fetch(`${url}/health`)).text()));
 const delivered = (server, count) => until(async () => (await server.counts()).messages >= count);
 
-export const prompt = (report) =>
-  withSite({}, async (site) => {
+export const prompt = onEachServer((report, server) =>
+  withSite(server, async (site) => {
     const bare = await roundTrip(site.url);
-    const theirs = median(await waits(15, (at) => baseline.prompt(site.url, prompts[at])));
     const plugin = await startPlugin(site);
     const chat = plugin.chat();
-    const ours = [];
-    for (let at = 0; at < 60; at++) {
+    const [ours, baselines] = [[], []];
+    // By turns, so that both meet the server in the same state.
+    for (let at = 0; at < 40; at++) {
+      baselines.push((await timed(() => baseline.prompt(site, prompts[at]))).wait);
+      await sleep(150);
       ours.push((await timed(() => chat.submit(prompts[at]).then(chat.step))).wait);
       await chat.reply(replies[at]);
       await chat.idle();
-      await sleep(150);
+      await sleep(500);
     }
+    const theirs = median(baselines);
     await plugin.dispose();
     const wait = median(ours);
     report(
@@ -40,11 +53,12 @@ export const prompt = (report) =>
     );
     const first = median(Array.from({ length: 15 }, () => inFreshProcess("start", site).turn));
     report("A process's first turn, median", `a round trip plus ${ms(first - bare)}`, first - bare <= 40);
-  });
+  }),
+);
 
-export const hooks = (report) =>
-  withSite({}, async (site) => {
-    const theirs = median(await waits(15, () => baseline.tool(site.url, "cargo test")));
+export const hooks = onEachServer((report, server) =>
+  withSite(server, async (site) => {
+    const theirs = median(await waits(15, () => baseline.tool(site, "cargo test")));
     const plugin = await startPlugin(site);
     const [tool, reply, step] = [[], [], []];
     for (let at = 0, chat; at < 2000; at++) {
@@ -87,7 +101,8 @@ export const hooks = (report) =>
     Object.defineProperties(prototype, methods);
     report("Calls into Rust for 10,000 streaming events", crossings, crossings === 0);
     await plugin.dispose();
-  });
+  }),
+);
 
 export const outage = (report) =>
   withSite({}, async (site, server) => {

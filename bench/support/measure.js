@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { configFor } from "../../__test__/support/engine.js";
 import { makeHome } from "../../__test__/support/home.js";
-import { startServer } from "./server.js";
+import { HAS_REAL_SERVER, startServer } from "./server.js";
 
 export const quantile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
@@ -23,17 +23,36 @@ export async function waits(count, work) {
   return all;
 }
 
-/** Runs `work` with a temporary home, and with a server unless `latency` is null. */
-export async function withSite({ latency = 50, settings }, work) {
-  const server = latency === null ? undefined : await startServer(latency);
-  const home = makeHome(configFor(server, settings));
+/**
+ * Runs `work` with a temporary home, and with a server unless `latency` is null: the double, or with
+ * `real` the one at HONCHO_TEST_URL.
+ */
+export async function withSite({ latency = 50, real = false, settings }, work) {
+  const server = latency === null ? undefined : await startServer(latency, real);
+  const { url, key, workspace } = server ?? {};
+  const home = makeHome(configFor(server, { workspace, ...settings }));
   try {
-    return await work({ home: home.path, directory: home.project(), url: server?.url }, server, home);
+    return await work({ home: home.path, directory: home.project(), url, key, workspace }, server, home);
   } finally {
     server?.stop();
     home.remove();
   }
 }
+
+/**
+ * A group that is compared with the baseline. It runs on the real server if there is one, and each row
+ * says which. The targets were set for the double.
+ */
+export const onEachServer = (group) => async (report) => {
+  const servers = HAS_REAL_SERVER ? [0, 50].map((latency) => ({ real: true, latency })) : [{ latency: 50 }];
+  for (const server of servers) {
+    const name = `${server.real ? "real Honcho" : "the double"}, ${server.latency} ms added`;
+    await group(
+      (work, figure, met) => report(`${work} (${name})`, figure, server.real ? undefined : met),
+      server,
+    );
+  }
+};
 
 /** Runs one of fresh.js's probes in a new process. */
 export function inFreshProcess(probe, site, flags = []) {

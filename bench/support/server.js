@@ -1,34 +1,47 @@
-// The Honcho double in a process of its own, so that its work is not counted as the plugin's.
+// The Honcho double, or a proxy to a real server, in a process of its own, so that its work is not counted as the plugin's.
 
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { startHoncho } from "../../__test__/support/honcho/index.js";
+import { proxyRealHoncho } from "./real-server.js";
 
 const FILE = fileURLToPath(import.meta.url);
 
-if (process.argv[1] === FILE) {
-  const honcho = await startHoncho({ latency: Number(process.argv[2]), record: false });
+export const HAS_REAL_SERVER = Boolean(process.env.HONCHO_TEST_URL);
+
+const CONCLUSIONS = Array.from({ length: 50 }, (_, at) => ({
+  content: `The user wants function number${at} to return errors as values`,
+  observer_id: "ann",
+  observed_id: "ann",
+}));
+
+async function startDouble(latency) {
+  const honcho = await startHoncho({ latency, record: false });
   let requests = 0;
   honcho.fault({ on: () => ++requests < 0 });
-  for (let at = 0; at < 50; at++) {
-    const content = `The user wants function number${at} to return errors as values`;
-    honcho.workspace().conclude({ content, observer_id: "ann", observed_id: "ann" });
-  }
-  process.on("message", (order) => {
-    if (order === "hang") honcho.fault({ hang: true });
-    process.send({ requests, messages: honcho.messages().length });
-  });
-  process.on("disconnect", () => process.exit());
-  process.send(honcho.url);
+  for (const conclusion of CONCLUSIONS) honcho.workspace().conclude(conclusion);
+  return {
+    account: { url: honcho.url, workspace: "opencode" },
+    counts: () => ({ requests, messages: honcho.messages().length }),
+    hang: () => Boolean(honcho.fault({ hang: true })),
+  };
 }
 
-export async function startServer(latency = 50) {
-  const child = fork(FILE, [latency], { execArgv: [] });
-  const [url] = await once(child, "message");
+if (process.argv[1] === FILE) {
+  const { latency, real } = JSON.parse(process.argv[2]);
+  const server = await (real ? proxyRealHoncho(latency, CONCLUSIONS) : startDouble(latency));
+  process.on("message", async (order) => process.send(await server[order]()));
+  process.on("disconnect", () => process.exit());
+  process.send(server.account);
+}
+
+export async function startServer(latency, real) {
+  const child = fork(FILE, [JSON.stringify({ latency, real })], { execArgv: [] });
+  const [account] = await once(child, "message");
   const ask = async (order) => {
     child.send(order);
     return (await once(child, "message"))[0];
   };
-  return { url, counts: () => ask("counts"), hang: () => ask("hang"), stop: () => child.disconnect() };
+  return { ...account, counts: () => ask("counts"), hang: () => ask("hang"), stop: () => child.disconnect() };
 }

@@ -95,6 +95,9 @@ impl Engine {
             let recalled = engine.injector.for_prompt(&context, &turn.chat, &turn.id, &text, deadline);
             let recalled = context.store().unless_upgrading(deadline, recalled);
             let _ = timeout_at(deadline.max(Instant::now()) + READ_WAIT, recalled).await;
+            if is_on(&context) {
+                engine.sender.follow_deletions(context, &turn.chat.id);
+            }
         }
     }
 

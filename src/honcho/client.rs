@@ -123,6 +123,11 @@ impl Honcho {
         Ok(())
     }
 
+    /// When Honcho first heard of the peer, which is now if it had not.
+    pub async fn peer_created_at(&self, peer: &Id) -> Result<String> {
+        Ok(self.post::<Stored>("/peers", json!({ "id": peer })).await?.created_at)
+    }
+
     /// `page` counts from 1.
     pub async fn list_sessions(&self, page: usize) -> Result<Page<Session>> {
         self.post(&format!("/sessions/list?size={PAGE}&page={page}"), json!({})).await

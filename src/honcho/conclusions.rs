@@ -17,6 +17,18 @@ pub struct Bookmark {
 }
 
 impl Honcho {
+    /// Which of up to a page of `ids` Honcho has.
+    pub async fn conclusions_among(&self, ids: &[String]) -> Result<Vec<String>, HonchoError> {
+        let filters = json!({ "id": { "in": ids } });
+        let page: Page<Conclusion> =
+            self.post(&format!("/conclusions/list?size={PAGE}"), json!({ "filters": filters })).await?;
+        // Were the filter ignored, an id's absence would say nothing.
+        page.items
+            .into_iter()
+            .map(|found| ids.contains(&found.id).then_some(found.id).ok_or(HonchoError::Failed))
+            .collect()
+    }
+
     /// Some conclusions, newest first, and where to go on if there are more.
     pub async fn conclusions_from(
         &self,

@@ -187,12 +187,7 @@ impl Write {
             .or(before.source.as_ref())
             .or(earlier.filter(|earlier| earlier.content == *content).and_then(|same| same.source.as_ref()));
         let directory = &target.project.directory().to_string_lossy();
-        facts::save(
-            db,
-            id,
-            destination,
-            &Saving { session: &resolved.session, directory, project, source, is_pinned, files },
-        )?;
+        facts::save(db, id, destination, &Saving { directory, project, source, is_pinned, files })?;
         let new = facts::get(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
 
         let screen = Screen::load(db)?;

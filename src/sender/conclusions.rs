@@ -87,7 +87,7 @@ async fn save(to: &Delivery<'_>, conclusion: &Fact) -> Result<Duration, Trouble>
         copies = outcome?;
     }
     let copy = copies.pop().ok_or(HonchoError::Interrupted)?;
-    to.write(move |db| facts::delivered(db, id, &copy.id)).await?;
+    to.write(move |db| facts::delivered(db, id, &copy.id, clock::parse(&copy.created_at))).await?;
     to.advance();
     Ok(Duration::ZERO)
 }

@@ -6,6 +6,7 @@
 mod attempts;
 mod bisect;
 mod conclusions;
+mod deleted_elsewhere;
 mod lane;
 mod messages;
 mod sessions;
@@ -14,6 +15,8 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
+use hashlink::LruCache;
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
@@ -22,10 +25,12 @@ pub use self::lane::try_lock;
 use self::lane::{Lane, Trouble};
 use self::messages::MessageLane;
 use self::sessions::Sessions;
-use crate::context::{Channel, ContextLoader};
+use crate::context::{Channel, ContextLoader, ProjectContext};
 use crate::honcho::HonchoError;
 use crate::identity::Id;
 use crate::store::outbox;
+
+const CHATS_REMEMBERED: usize = 256;
 
 pub const LANES: [&str; 2] = [MessageLane::NAME, ConclusionLane::NAME];
 
@@ -37,6 +42,8 @@ pub struct Sender {
     ceiling: Arc<AtomicI64>,
     wakes: [Arc<Notify>; 2],
     started: Once,
+    /// The chats whose start has had its check for deletions.
+    checked: Mutex<LruCache<String, ()>>,
     stop: CancellationToken,
 }
 
@@ -52,6 +59,7 @@ impl Sender {
             ceiling,
             wakes: Default::default(),
             started: Once::new(),
+            checked: Mutex::new(LruCache::new(CHATS_REMEMBERED)),
             stop,
         }
     }
@@ -83,6 +91,26 @@ impl Sender {
 
     pub fn wake_conclusions(&self) {
         self.wake(1);
+    }
+
+    /// Once for each chat, looks in the background for conclusions that were deleted in Honcho.
+    pub fn follow_deletions(self: &Arc<Self>, context: Arc<ProjectContext>, chat: &str) {
+        let Some(honcho) = context.honcho.clone().filter(|_| !context.is_down(Channel::Recall)) else {
+            return;
+        };
+        if self.checked.lock().insert(chat.to_owned(), ()).is_some() {
+            return;
+        }
+        let sender = self.clone();
+        tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
+            match Box::pin(deleted_elsewhere::check(&context, &honcho)).await {
+                Ok(()) => sender.wake_conclusions(),
+                Err(_) if sender.stop.is_cancelled() => {}
+                Err(trouble) => {
+                    context.notices().record(&format!("the check for deletions failed: {trouble}"));
+                }
+            }
+        }));
     }
 
     /// Why Honcho keeps refusing a session, while it does.

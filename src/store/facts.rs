@@ -5,9 +5,8 @@ use serde_json::json;
 
 use super::destinations::Destination;
 use super::outbox::read_attempt;
-use super::{Cached, Sql};
+use super::{Cached, Sql, State};
 use crate::fact::{Fact, Scope, Turn};
-use crate::identity::Id;
 use crate::redact::Redacted;
 use crate::text::fold::fold;
 
@@ -74,7 +73,6 @@ pub fn find_or_insert(
 
 /// Where and how a fact is saved on purpose.
 pub struct Saving<'a> {
-    pub session: &'a Id,
     pub directory: &'a str,
     pub project: i64,
     pub source: Option<&'a Turn>,
@@ -84,23 +82,13 @@ pub struct Saving<'a> {
 
 /// A repeat is queued too: it may have left Honcho, or never got there. The sender looks before it writes.
 pub fn save(db: &Connection, id: i64, destination: &Destination, saving: &Saving) -> Sql<()> {
-    let Saving { session, directory, project, source, is_pinned, files } = saving;
-    let sql = "UPDATE facts SET state = ?2, session = ?3, directory = ?4, project = ifnull(project, ?5),
-        source_chat = ?6, source_turn = ?7, pinned = ?8, files = ?9 WHERE id = ?1";
+    let Saving { directory, project, source, is_pinned, files } = saving;
+    let sql = "UPDATE facts SET state = ?2, directory = ?3, project = ifnull(project, ?4),
+        source_chat = ?5, source_turn = ?6, pinned = ?7, files = ?8 WHERE id = ?1";
     let (chat, turn) = source.map(|turn| (&turn.chat, &turn.id)).unzip();
     db.run(
         sql,
-        params![
-            id,
-            destination.first_state(),
-            session,
-            directory,
-            project,
-            chat,
-            turn,
-            is_pinned,
-            json!(files)
-        ],
+        params![id, destination.first_state(), directory, project, chat, turn, is_pinned, json!(files)],
     )?;
     let sql =
         "UPDATE facts SET replaced_by = NULL, delete_at = NULL WHERE id = ?1 AND replaced_by IS NOT NULL";
@@ -130,8 +118,8 @@ pub fn remote_ids(db: &Connection, id: i64) -> Sql<Vec<String>> {
     db.all("SELECT remote_id FROM fact_copies WHERE fact = ?1", [id], |row| row.get(0))
 }
 
-pub fn delivered(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
-    db.run("UPDATE facts SET state = 'delivered' WHERE id = ?1", [id])?;
+pub fn delivered(db: &Connection, id: i64, remote_id: &str, sent_at: Option<i64>) -> Sql<()> {
+    db.run("UPDATE facts SET state = 'delivered', sent_at = ?2 WHERE id = ?1", params![id, sent_at])?;
     add_copy(db, id, remote_id)
 }
 
@@ -221,6 +209,17 @@ pub fn count(db: &Connection, destination: &Destination) -> Sql<usize> {
 
 pub fn queued(db: &Connection, destination: i64) -> Sql<Vec<Fact>> {
     select(db, &format!("destination = ?1 AND state = 'queued' AND {MAY_LEAVE} ORDER BY id"), [destination])
+}
+
+pub fn sent_at(db: &Connection, id: i64) -> Sql<Option<i64>> {
+    Ok(db.value("SELECT sent_at FROM facts WHERE id = ?1", [id])?.flatten())
+}
+
+/// Some standing facts in `state` that Honcho is known to have had, chosen at random.
+pub fn sample(db: &Connection, destination: i64, state: State, limit: u32) -> Sql<Vec<Fact>> {
+    let rest = "id IN (SELECT id FROM facts WHERE destination = ?1 AND state = ?2 ORDER BY random() LIMIT ?3)
+        AND replaced_by IS NULL AND id IN (SELECT fact FROM fact_copies WHERE fact = facts.id) ORDER BY random()";
+    select(db, rest, params![destination, state, limit])
 }
 
 pub fn in_honcho(db: &Connection, destination: i64) -> Sql<Vec<Fact>> {

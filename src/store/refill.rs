@@ -64,3 +64,10 @@ pub fn queue_fact(db: &Connection, id: i64) -> Sql<()> {
     db.run("UPDATE facts SET state = 'queued', settles_at = 0 WHERE id = ?1 AND state = 'delivered'", [id])
         .map(drop)
 }
+
+/// The session and key of the first message that was sent from `time` on.
+pub fn first_sent_since(db: &Connection, destination: i64, time: i64) -> Sql<Option<(Id, String)>> {
+    let sql = "SELECT session, key FROM messages WHERE state = 'delivered' AND content IS NOT NULL AND delivered_at >= ?2
+               AND +destination = ?1 AND attempted_at IS NOT NULL ORDER BY delivered_at LIMIT 1";
+    Ok(db.all(sql, [destination, time], |row| row.try_into())?.pop())
+}

@@ -56,7 +56,7 @@ CREATE TABLE facts (
     destination INTEGER NOT NULL,
     -- The agent peer in directional mode; empty in unified mode.
     observer TEXT NOT NULL,
-    -- Null for one that was only seen in Honcho's answers.
+    -- The session that format 1 sent it to.
     session TEXT,
     directory TEXT,
     state TEXT NOT NULL CHECK (state IN ('local', 'queued', 'delivered', 'set_aside', 'seen')),
@@ -77,6 +77,8 @@ CREATE TABLE facts (
     -- A JSON list of paths from the top of the project.
     files TEXT NOT NULL DEFAULT '[]',
     replaced_by INTEGER,
+    -- When Honcho stored it, by Honcho's clock. Null for one that format 1 sent.
+    sent_at INTEGER,
     -- When to delete a replaced fact in Honcho; null once that is done, or if there is nothing to delete.
     delete_at INTEGER
 );

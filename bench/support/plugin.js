@@ -23,7 +23,7 @@ export async function startPlugin({ home, directory }) {
       time: { created: Date.now() },
     });
     return {
-      async prompt(text) {
+      async submit(text) {
         const message = { info: info("user"), parts: [{ id: "prt_1", type: "text", text }] };
         await hooks["chat.message"]({ sessionID }, { message: message.info, parts: message.parts });
         messages.push(message);

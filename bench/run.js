@@ -4,10 +4,11 @@ import { cpus, totalmem } from "node:os";
 import * as agents from "./rows/agents.js";
 import * as imports from "./rows/import.js";
 import * as local from "./rows/local.js";
+import * as quality from "./rows/quality.js";
 import * as scale from "./rows/scale.js";
 import * as turns from "./rows/turns.js";
 
-const groups = { ...turns, ...local, ...imports, ...agents, ...scale };
+const groups = { ...turns, ...local, ...quality, ...imports, ...agents, ...scale };
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(groups, name));
 if (unknown) throw new Error(`${unknown} is not one of: ${Object.keys(groups).join(", ")}`);

@@ -6,6 +6,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { buildAddon } from "./lib/addon.js";
+import { provideModel } from "./lib/model.js";
 import { CHECKOUT, PLUGINS_KEY, usersOpencode, withCheckout } from "./lib/opencode.js";
 import { main, ScriptError } from "./lib/run.js";
 
@@ -36,7 +37,10 @@ function placesToRemove() {
 await main(async () => {
   const { remove } = parseArgs({ options: { remove: { type: "boolean" } } }).values;
   const places = remove ? placesToRemove() : placesToAdd();
-  if (!remove) await buildAddon("release");
+  if (!remove) {
+    await buildAddon("release");
+    provideModel();
+  }
 
   // Every file is checked before any is written.
   const edits = [];

@@ -8,6 +8,7 @@ import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { opencodeBinary } from "./hosts.js";
 import { buildAddon } from "./lib/addon.js";
+import { provideModel } from "./lib/model.js";
 import { PLUGINS_KEY, usersOpencode, withCheckout } from "./lib/opencode.js";
 import { main } from "./lib/run.js";
 
@@ -50,6 +51,7 @@ async function runToEnd(binary, { args, env }) {
 
 await main(async () => {
   await buildAddon("release");
+  provideModel();
   const { binary, generation } = usersOpencode() ?? { binary: await opencodeBinary(2), generation: 2 };
   const args = process.argv.slice(2);
   const scratch = mkdtempSync(join(tmpdir(), "opencode-honcho-"));

@@ -7,7 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { modelFolder } from "../../scripts/lib/model.js";
-import { setUpCli } from "../support/cli.js";
+import { NEEDS_TERMINAL, setUpCli } from "../support/cli.js";
 import { until } from "../support/wait.js";
 
 const env = { HONCHO_EMBEDDING_MODEL: modelFolder() };
@@ -98,4 +98,44 @@ test("a folder without a model is reported once, and recall goes by words", asyn
   await say(chat, [FACT]);
   assert.match(await chat().prompt("When are baskets thrown away?"), /fortnight/);
   assert.equal(notices.filter(({ message }) => /by words alone.*tokenizer\.json/.test(message)).length, 1);
+});
+
+test("recall prints what a new chat is given, and what fell short, and stores nothing", async (t) => {
+  const { chat, json, run, status } = await setUpCli(t, { honcho: false });
+  await say(chat, [FACT]);
+  const before = (await status()).index;
+  const prompt = "When are baskets thrown away?";
+  const { snapshot, recall } = await json(["recall", prompt]);
+  assert.match((await run(["recall", prompt])).stdout, /local-m1 \(matches the prompt, score \d\.\d\d\)/);
+  const missed = await json(["recall", "Draw wicker baskets beside a quiet mountain river at dawn"]);
+  assert.deepEqual([missed.recall.text, missed.fellShort.content], [null, FACT]);
+  assert.deepEqual([(await status()).index, before.embedded], [before, null]);
+
+  const one = chat();
+  assert.equal(await one.prompt(prompt), recall.text);
+  assert.ok((await one.step()).system.endsWith(snapshot.text));
+});
+
+test("setup fetches the model after a yes, and never in a script", NEEDS_TERMINAL, async (t) => {
+  const { run, terminal } = await setUpCli(t, { honcho: false });
+  const hub = await startHub(t);
+  const argv = ["setup", "--local", "--name", "ann"];
+  assert.deepEqual([(await run(argv, hub)).code, hub.requests], [0, 0]);
+  const screen = await terminal(argv, { ...hub.env, HONCHO_EMBEDDING_MODEL: "auto" });
+  await screen.answer("[y/N]", "y");
+  await screen.waitFor("exit 0");
+  assert.match((await run(["status"])).stdout, /Index +0 passages · 0 embedded/);
+});
+
+test("the TUI offers the model once, when there is something to recall", async (t) => {
+  const hub = await startHub(t);
+  const { chat, engine, status } = await setUpCli(t, { honcho: false, env: hub.env });
+  const request = async (type) => (await engine.request({ type })).ok;
+  await say(chat, [FACT]);
+  assert.equal(await request("modelOffer"), null);
+  await chat().turn("Describe the warehouse", "This shelf holds spare parts. ".repeat(800));
+  assert.match(await request("modelOffer"), /Download it/);
+  assert.deepEqual([await request("modelOffer"), hub.requests], [null, 0]);
+  assert.match((await request("modelDownload")).message, /model is here/);
+  assert.notEqual((await status()).index.embedded, null);
 });

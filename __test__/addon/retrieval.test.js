@@ -99,3 +99,34 @@ test("a word is found in another of its forms, and a request after a pasted log"
     assert.match(String(await chat().prompt(prompt)), expected, prompt.slice(-40));
   }
 });
+
+test("a chat's own turns are recalled once compaction has taken them out of its requests", async (t) => {
+  const { chat, engine, drained } = await setUp(t, { honcho: false });
+  const one = chat();
+  await one.turn("The ledger export runs on the host Marigold", "Noted.");
+  assert.equal(await one.prompt("Which host runs the ledger export?"), null);
+  await sleep(2);
+  await engine.compacted(one.id);
+  await drained();
+  await one.step();
+  assert.match(await one.prompt("Remind me of the host for the ledger export"), /Marigold/);
+});
+
+test("runs of a script do not push the user's own work out of the snapshot", async (t) => {
+  const { chat } = await setUp(t, { honcho: false });
+  await chat().turn("Port the basket page to the new router");
+  for (let run = 0; run < 6; run++) await chat().turn(`You are a commit message bot. Describe change ${run}`);
+  const one = chat();
+  await one.prompt("Good morning to you");
+  assert.match(await one.seen(), /basket page/);
+  assert.doesNotMatch(await one.seen(), /commit message bot/);
+});
+
+test("Honcho is asked the request at the end of a paste", async (t) => {
+  const { chat, honcho } = await setUp(t);
+  await chat().prompt(
+    `${"10:00:01 INFO heartbeat ok seq=1\n".repeat(900)}Why does the invoice worker stall?`,
+  );
+  const asked = honcho.requestsTo("POST conclusions/query").map(({ body }) => body.query);
+  assert.ok(asked.includes("Why does the invoice worker stall?"), asked.join("|").slice(0, 200));
+});

@@ -39,6 +39,8 @@ export async function openMachine(t, generation, options) {
   const { home, model, env } = host;
   const bin = join(home.path, "bin");
   linkPrograms(bin);
+  // Otherwise `npm start` and `npm run register` would fetch the model from the hub.
+  env.HONCHO_EMBEDDING_MODEL = "off";
   Object.assign(env, { PATH: bin, npm_config_registry: registry.url, npm_config_update_notifier: "false" });
 
   const exec = (command, args, more) =>

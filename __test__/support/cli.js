@@ -55,7 +55,7 @@ export async function setUpCli(t, options) {
     const script = `trap : INT; "$@"; code=$?; stty -a | grep -qw -- -echo && echo "echo off" || echo "echo on"; echo "exit $code"; read _`;
     const opened = await openTerminal({
       argv: ["sh", "-c", script, "sh", process.execPath, BIN, ...argv],
-      env: { ...base, PATH: process.env.PATH, ...env },
+      env: { ...base, PATH: process.env.PATH, HONCHO_EMBEDDING_MODEL: "off", ...env },
       cwd: home.project(),
     });
     terminals.push(opened);

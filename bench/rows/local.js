@@ -1,8 +1,14 @@
 // What needs no server: loading, redaction, local recall and memory.
 
+import { execFile } from "node:child_process";
+import { cpSync } from "node:fs";
+import { basename, join } from "node:path";
+import { promisify } from "node:util";
 import { lintSource } from "@secretlint/core";
 import { creator } from "@secretlint/secretlint-rule-preset-recommend";
+import { BIN } from "../../__test__/support/cli.js";
 import { native } from "../../__test__/support/engine.js";
+import { fetchModel, modelFolder } from "../../scripts/lib/model.js";
 import { corpus } from "../support/corpus.js";
 import { inFreshProcess, median, ms, quantile, timed, times, withSite } from "../support/measure.js";
 import { startPlugin } from "../support/plugin.js";
@@ -43,6 +49,18 @@ export async function redaction(report) {
   report("Redaction's first call, median", ms(first), first < 10);
 }
 
+async function timePrompts(report, work, plugin, prompts, target) {
+  let [chat, found] = [undefined, 0];
+  const all = [];
+  for (const [at, text] of prompts.entries()) {
+    if (at % 10 === 0) chat = plugin.chat();
+    all.push((await timed(() => chat.prompt(text))).wait);
+    found += (await chat.step()).recalled;
+  }
+  const figure = `${ms(quantile(all, 0.99))} (median ${ms(median(all))}, first ${ms(all[0])}; ${found} of ${all.length} recalled something)`;
+  report(`${work}, p99`, figure, quantile(all, 0.99) < target);
+}
+
 export const recall = (report) =>
   withSite({ latency: null }, async (site) => {
     const plugin = await startPlugin(site);
@@ -53,17 +71,22 @@ export const recall = (report) =>
         if (stored % 50 === 0) chat = plugin.chat();
         await (stored % 50 === 0 ? chat.submit(texts[stored]) : chat.reply(texts[stored]));
       }
-      let [chat, found] = [undefined, 0];
-      const all = [];
-      for (const [at, text] of prompts.entries()) {
-        if (at % 10 === 0) chat = plugin.chat();
-        all.push((await timed(() => chat.submit(text))).wait);
-        found += (await chat.step()).recalled;
-      }
+      await timePrompts(report, `Local recall at ${size.toLocaleString("en")} messages`, plugin, prompts, 10);
       stored += prompts.length;
-      const figure = `${ms(quantile(all, 0.99))} (median ${ms(median(all))}; ${found} of ${all.length} recalled something)`;
-      report(`Local recall at ${size.toLocaleString("en")} messages, p99`, figure, quantile(all, 0.99) < 10);
     }
+    // The home's cache is where the plugin looks. Embedding it all takes ten minutes or more.
+    fetchModel();
+    cpSync(modelFolder(), join(site.home, ".cache/opencode-honcho-native/models", basename(modelFolder())), {
+      recursive: true,
+    });
+    const embedding = await timed(() =>
+      promisify(execFile)(process.execPath, [BIN, "index"], { cwd: site.directory }),
+    );
+    report("Embedding 100,000 messages", `${(embedding.wait / 1000).toFixed(0)} s`);
+    const before = process.memoryUsage.rss();
+    await timePrompts(report, "Local recall at 100,000 messages with the model", plugin, prompts, 25);
+    const added = (process.memoryUsage.rss() - before) / 1e6;
+    report("Resident memory added by the model", `${added.toFixed(0)} MB`, added < 60);
     await plugin.dispose();
   });
 

@@ -81,4 +81,16 @@ async function greet(session) {
   const { warning } = await session.request({ type: "greet" });
   if (warning) session.ui.toast("warning", warning);
   await upgrade(session);
+  await offerModel(session);
+}
+
+/** @param {Session} session */
+async function offerModel({ ui, request }) {
+  const [title, question] = ["Honcho: recall by meaning?", await request({ type: "modelOffer" })];
+  const offer = { title, message: question, yes: "Download", no: "No", cautious: true };
+  if (!question || !(await ui.confirm(offer))) return;
+  const { level, message } = await ui.progress({ title, text: "Downloading…" }, ({ signal }) =>
+    request({ type: "modelDownload" }, signal),
+  );
+  ui.toast(level, message);
 }

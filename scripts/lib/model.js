@@ -1,14 +1,17 @@
-// The embedding model that the tests use, kept in the per-user cache beside the pinned hosts.
+// The embedding model that the tests and a checkout use, kept in the per-user cache beside the pinned hosts.
 
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { cacheDirectory, root } from "../../js/addon/package.js";
-import { run } from "./run.js";
+import { run, TO_STDERR } from "./run.js";
 
 export const modelFolder = () => join(cacheDirectory(), "models", "all-MiniLM-L6-v2");
 
 export const hasModel = () => existsSync(join(modelFolder(), "onnx", "model_quantized.onnx"));
+
+const CLI = join(root, "js", "cli.js");
 
 /** Needs the addon. It works on an empty store, so that nobody's own memory is embedded. */
 export function fetchModel() {
@@ -21,8 +24,21 @@ export function fetchModel() {
     HONCHO_ENABLED: "true",
   };
   try {
-    run(process.execPath, [join(root, "js", "cli.js"), "index"], { env });
+    run(process.execPath, [CLI, "index"], { ...TO_STDERR, env });
   } finally {
     rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** For someone's own use, if their settings want it. Recall goes by words without it, so a failure stops nothing. */
+export function provideModel() {
+  if (hasModel()) return;
+  const setting = spawnSync(process.execPath, [CLI, "config", "get", "embeddingModel"], { encoding: "utf8" });
+  if (setting.stdout.trim() !== "auto") return;
+  console.error(`Downloading the embedding model into ${modelFolder()}`);
+  try {
+    fetchModel();
+  } catch {
+    // The command has said why.
   }
 }

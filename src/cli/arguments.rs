@@ -71,6 +71,12 @@ pub enum Command {
     Import(super::import::Arguments),
     /// Serve the memory tools to another agent, over MCP on stdin and stdout
     Mcp,
+    /// Show what a new chat would be given for a prompt, and why
+    Recall {
+        /// The prompt, or - to read it from stdin
+        #[arg(required = true)]
+        prompt: Vec<String>,
+    },
     /// Download the embedding model if need be, and embed what has no vector yet
     Index,
     /// Send what is waiting to Honcho

@@ -23,7 +23,7 @@ fn bar(template: &str) -> ProgressBar {
     ProgressBar::no_length().with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-async fn fetch_model(context: &ProjectContext) -> Result<bool> {
+pub async fn fetch_model(context: &ProjectContext) -> Result<bool> {
     let bar = bar("{bar:20} Downloading the embedding model: {bytes} of {total_bytes}");
     bar.set_length(download::SIZE as u64);
     Ok(context.download_model(|bytes| bar.set_position(bytes as u64)).await?)

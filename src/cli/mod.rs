@@ -16,6 +16,7 @@ mod memory;
 mod output;
 mod pull;
 mod purge;
+mod recall;
 mod refill;
 mod settings;
 mod setup;
@@ -135,6 +136,7 @@ async fn dispatch(invocation: &Invocation, command: Command) -> Result {
         Command::Export(arguments) => export::run(invocation, &arguments).await,
         Command::Import(arguments) => import::run(invocation, arguments).await,
         Command::Mcp => Ok(mcp::run(invocation).await),
+        Command::Recall { prompt } => recall::run(invocation, &prompt).await,
         Command::Index => index::run(invocation).await,
         Command::Flush(arguments) => flush::run(invocation, &arguments).await,
         Command::Purge { yes } => purge::run(invocation, yes).await,

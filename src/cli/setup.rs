@@ -3,13 +3,14 @@
 use serde_json::json;
 
 use super::arguments::Setup;
-use super::{Exit, Failure, Invocation, Result, input, output};
+use super::{Exit, Failure, Invocation, Result, index, input, output};
 use crate::account::setup::{self, Answers, Question};
 use crate::account::{left_behind, settings};
 use crate::config::{CLOUD_URL, Change, ObservationMode};
 use crate::context::ContextLoader;
 use crate::import::sources::agents::Agent;
 use crate::text::sentence;
+use crate::view::index::MODEL_OFFER;
 use crate::view::report::{Row, Tone};
 
 pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
@@ -85,6 +86,9 @@ pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
     if let Some(earlier) = earlier {
         rows.extend(offer_to_bring(invocation, earlier, asks).await?);
     }
+    if asks {
+        rows.extend(offer_model(invocation).await?);
+    }
     rows.push(Row::note(
         "To bring in your earlier chats: /honcho:import in OpenCode, or `opencode-honcho import FILE…`.",
     ));
@@ -101,6 +105,21 @@ pub async fn run(invocation: &Invocation, arguments: Setup) -> Result {
         rows,
     )?;
     Ok(Exit::Done)
+}
+
+/// A download that fails is no failure of setup.
+async fn offer_model(invocation: &Invocation) -> Result<Option<Row>> {
+    let context = invocation.memory()?.context;
+    if !context.lacks_default_model() || !input::agrees(MODEL_OFFER)? {
+        return Ok(None);
+    }
+    Ok(Some(match index::fetch_model(&context).await {
+        Ok(_) => Row::note("The embedding model is downloaded.").tone(Tone::Good),
+        Err(failure) => {
+            Row::note(format!("{} `opencode-honcho index` tries again.", sentence(&failure.message)))
+                .tone(Tone::Warning)
+        }
+    }))
 }
 
 async fn offer_to_bring(invocation: &Invocation, earlier: i64, asks: bool) -> Result<Option<Row>> {

@@ -20,6 +20,12 @@ impl ProjectContext {
         }
     }
 
+    /// The settings would use the default model, and it has not been downloaded.
+    pub fn lacks_default_model(&self) -> bool {
+        self.settings.embedding_model == EmbeddingModel::Auto
+            && self.model_folder().is_some_and(|folder| !embed::is_in(&folder))
+    }
+
     /// Fetches the default model if that is the one in use and it is not there, and says whether it
     /// did. Only for something that the user asked for. `progress` hears the bytes so far.
     pub async fn download_model(&self, progress: impl FnMut(usize) + Send) -> Result<bool, EmbedError> {

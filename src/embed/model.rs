@@ -75,6 +75,11 @@ impl Model {
         self.id
     }
 
+    /// The id of the model in `folder`, without loading it.
+    pub fn id_in(folder: &Path) -> Option<i64> {
+        fingerprint(&folder.join(WEIGHTS)).ok()
+    }
+
     /// `None` for a text that is out of the model's reach.
     pub fn embed_query(&self, text: &str) -> Result<Option<Vector>, EmbedError> {
         let _running = self.queries.read();

@@ -51,7 +51,7 @@ pub struct Engine {
     pub loader: Arc<ContextLoader>,
     pub sender: Arc<Sender>,
 
-    injector: Injector,
+    pub injector: Injector,
     indexer: Arc<Indexer>,
     pub catch_up: CatchUp,
     live: LiveChats,

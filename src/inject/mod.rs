@@ -11,6 +11,7 @@ mod handoff;
 pub mod hints;
 mod ledger;
 pub mod migration;
+mod preview;
 pub mod render;
 pub mod snapshot;
 
@@ -33,6 +34,7 @@ use crate::fact::Section;
 use crate::forget::Screen;
 use crate::redact::Redacted;
 use crate::retrieve::fetch::Fetcher;
+use crate::retrieve::hits::Hit;
 use crate::retrieve::{local, question};
 use crate::store::chats::{self, Chat};
 use crate::store::injected::{self, Injected};
@@ -103,14 +105,29 @@ impl Injector {
         prompt: &Redacted,
         deadline: Instant,
     ) -> Result<(), StoreError> {
+        if let Some((injected, _)) = self.choose(context, chat, turn, prompt, deadline).await? {
+            self.ledger.record(context.store(), &chat.id, injected);
+        }
+        Ok(())
+    }
+
+    /// The chat's record with this turn added, and the best hit that fell short. `None` if nothing is to be added.
+    async fn choose(
+        &self,
+        context: &Arc<ProjectContext>,
+        chat: &Chat,
+        turn: &str,
+        prompt: &Redacted,
+        deadline: Instant,
+    ) -> Result<Option<(Injected, Option<Hit>)>, StoreError> {
         let settings = &context.settings;
         self.latest.clear(&chat.id);
         if settings.recall_mode == RecallMode::Tools {
-            return Ok(());
+            return Ok(None);
         }
-        let Some(memory) = self.memory(context, chat).await? else { return Ok(()) };
+        let Some(memory) = self.memory(context, chat).await? else { return Ok(None) };
         if memory.injected.turns.iter().any(|(id, _)| id == turn) {
-            return Ok(());
+            return Ok(None);
         }
         let revision = memory.screen.revision;
         let wants_profile = memory.injected.snapshot.is_none() || memory.injected.profile_owed;
@@ -131,7 +148,7 @@ impl Injector {
             (matches.transpose()?.unwrap_or_default(), stored.transpose()?.unwrap_or_default());
 
         // Another prompt may have been answered during the wait, or something forgotten.
-        let Some(mut memory) = self.memory(context, chat).await? else { return Ok(()) };
+        let Some(mut memory) = self.memory(context, chat).await? else { return Ok(None) };
         memory.injected.profile_owed = wants_profile && context.honcho.is_some() && fetched.profile.is_none();
         let mut late = Vec::new();
         if memory.injected.snapshot.is_none() {
@@ -162,8 +179,7 @@ impl Injector {
         self.latest.set(&chat.id, candidates);
 
         memory.give(turn, facts);
-        self.ledger.record(context.store(), &chat.id, memory.injected);
-        Ok(())
+        Ok(Some((memory.injected, matches.hits.fell_short)))
     }
 
     /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.

@@ -2,6 +2,7 @@
 
 mod browse;
 mod import;
+mod model;
 mod request;
 mod terminal;
 
@@ -124,6 +125,11 @@ impl TuiApi {
                 let settings = &memory.context.settings;
                 settings.enabled && settings.configured() && !settings.observation_mode_stamped
             })),
+            Request::ModelOffer => match self.memory(asker) {
+                Ok(memory) => json!(model::offer(&memory.context).await),
+                Err(_) => Value::Null,
+            },
+            Request::ModelDownload => json!(model::download(&self.memory(asker)?.context).await),
             Request::SetupStart => json!(setup::start(loader)?),
             Request::SetupAddress { url } => json!(setup::address(loader, &url)?),
             Request::SetupFinish(answers) => self.changed(setup::finish(loader, &answers).await?),

@@ -51,6 +51,9 @@ pub enum Request {
     },
     /// Whether the choice between directional and unified is still open.
     UpgradePending,
+    /// The question whether to download the embedding model, if it is due.
+    ModelOffer,
+    ModelDownload,
     SetupStart,
     SetupAddress {
         url: String,

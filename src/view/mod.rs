@@ -5,6 +5,7 @@ pub mod conclusion_counter;
 pub mod footer;
 pub mod import;
 pub mod import_files;
+pub mod index;
 pub mod queue;
 pub mod record;
 pub mod report;

@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::conclusion_counter;
+use super::index::IndexStatus;
 use crate::config::{ObservationMode, RecallMode, SessionStrategy};
 use crate::context::consent::{self, Use};
 use crate::fact::MemoryItem;
@@ -59,6 +60,7 @@ pub struct Status {
     pub stored: Stored,
     /// Why memory is off here, if it is.
     pub off: Option<String>,
+    pub index: IndexStatus,
     pub store_path: String,
     pub log_path: String,
     pub store_error: Option<String>,
@@ -113,6 +115,7 @@ impl Status {
                 (context.target(memory.chat_id()).name.id, Stored::default(), Some(error.to_string()))
             }
         };
+        let index = IndexStatus::read(context).await.unwrap_or_default();
         let path = |path: &std::path::Path| path.display().to_string();
         let (peers, config_path) = (&context.peers, path(context.services.config.path()));
         Self {
@@ -145,6 +148,7 @@ impl Status {
             }),
             off: stored.off.map(|off| off.to_string()),
             stored,
+            index,
             store_path: path(context.store().path()),
             log_path: path(context.notices().log().path()),
             store_error,

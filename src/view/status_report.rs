@@ -52,9 +52,11 @@ pub fn describe(memory: &Memory, status: &Status) -> Report {
     if live.connected {
         progress.extend(derivation(live.derivation.as_ref()));
     }
-    match &status.store_error {
-        Some(error) => progress.push(Row::new("Local store", sentence(error)).tone(Tone::Error)),
-        None => progress.extend(backlog(status.stored.queue, status.configured)),
+    if let Some(error) = &status.store_error {
+        progress.push(Row::new("Local store", sentence(error)).tone(Tone::Error));
+    } else {
+        progress.extend(backlog(status.stored.queue, status.configured));
+        progress.push(Row::new("Index", status.index.text()));
     }
     if status.store_error.is_some() || status.stored.trouble.is_some() || status.stored.queue.set_aside > 0 {
         progress.push(Row::new("Log", context.services.config.env().tilde(context.notices().log().path())));

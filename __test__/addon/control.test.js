@@ -211,3 +211,21 @@ test("the sidebar shows the last turn alone, and nothing forgotten", async (t) =
   await ask(engine, "forget", { target: id });
   assert.doesNotMatch(await given(), /Pins Postgres/);
 });
+
+test("the dialog rewords a fact, moves it to the project, and restores what it replaced", async (t) => {
+  const { engine, chat, open } = await setUp(t, { honcho: false });
+  const { id } = await chat().tool("honcho_create_conclusion", { content: "Indents with tabs." });
+  const reworded = await ask(engine, "edit", { target: id, content: "Indents with spaces." });
+  await ask(engine, "edit", { target: reworded.id, scope: "project" });
+  const listed = async (query) =>
+    (await ask(engine, "find", { query })).items.map(({ text, about }) => `${text} ${about.slice(12)}`);
+  assert.deepEqual(await listed("with spa"), ["Indents with spaces. only in this project"]);
+  assert.doesNotMatch(await open({ project: "blog" }).chat().seen(), /Indents/);
+
+  assert.deepEqual(
+    (await ask(engine, "replaced")).map((entry) => entry.id),
+    [reworded.id, id],
+  );
+  await ask(engine, "edit", { target: id });
+  assert.deepEqual(await listed(""), ["Indents with tabs. in every project"]);
+});

@@ -149,6 +149,14 @@ for (const generation of GENERATIONS) {
       await terminal.waitFor("Deploys on Frid▏");
       await terminal.press("C-u");
       await terminal.waitFor("Indents Python");
+      await terminal.type("Indents Py");
+      await terminal.waitFor("› Indents Python");
+      await terminal.press("Enter");
+      await terminal.waitFor("enter change or forget it");
+      await terminal.press("Enter");
+      await terminal.waitFor("give it to every chat");
+      await terminal.choose("Pin");
+      await terminal.waitFor("Pinned.");
       await terminal.press("Escape");
       await until(() => !conclusions().includes("Deploys on Fridays"));
       await terminal.waitFor("● honcho ann · 2 conclusions");

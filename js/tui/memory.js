@@ -3,15 +3,18 @@
 /** @import { Session } from "./commands.js" */
 /** @import { Choice } from "./ui.js" */
 /** @typedef {{ id?: string | null, text: string, about: string }} Entry */
-/** @typedef {() => Promise<unknown>} Step */
+/** @typedef {() => Promise<unknown>} Step It gives what it changed, if anything. */
 
 /**
  * @param {Session} session
  * @param {string} [typed]
+ * @returns {Promise<void>}
  */
 export async function browseMemory(session, typed = "") {
   const { ui, request } = session;
   let query = typed;
+  /** @type {unknown} The list would cover a toast, so it says this itself. */
+  let done;
   /** @type {Choice<Step>[]} */
   const actions = [
     ...(ui.chat()
@@ -32,12 +35,14 @@ export async function browseMemory(session, typed = "") {
         );
         /** @type {{ items: Entry[], warning?: string }} */
         const { items, warning } = await request({ type: "find", query: text }, signal);
-        return { choices: [...named, ...choicesOf(session, items)], note: warning };
+        const note = done ? String(done) : warning;
+        done = undefined;
+        return { choices: [...named, ...choicesOf(session, items)], note };
       },
     });
     if (!step) return;
-    await step();
-    if (actions.some(({ value }) => value === step)) return;
+    done = await step();
+    if (actions.some(({ value }) => value === step)) return void (done && ui.toast("success", String(done)));
   }
 }
 
@@ -59,14 +64,14 @@ async function given(session) {
   const report = await session.request({ type: "given" });
   if (report.items.length === 0) return void (await session.ui.report(report));
   if (await session.ui.report(report, "correct or forget one"))
-    await pick(session, report.title, report.items);
+    return pick(session, report.title, report.items);
 }
 
 /** @param {Session} session */
 async function replaced(session) {
   const entries = await session.request({ type: "replaced" });
   if (entries.length === 0) return session.ui.toast("info", "No conclusion has been replaced.");
-  await pick(session, "Replaced conclusions", entries);
+  return pick(session, "Replaced conclusions", entries);
 }
 
 /**
@@ -75,7 +80,7 @@ async function replaced(session) {
  * @param {Entry[]} entries
  */
 async function pick(session, title, entries) {
-  await (await session.ui.select({ title, choices: choicesOf(session, entries) }))?.();
+  return (await session.ui.select({ title, choices: choicesOf(session, entries) }))?.();
 }
 
 /** @param {Session} session */
@@ -96,11 +101,11 @@ async function inspect({ ui, request }, target) {
   /** @type {(change: object, done: string) => Step} */
   const edit = (change, done) => async () => {
     await request({ type: "edit", target, ...change });
-    ui.toast("success", done);
+    return done;
   };
   async function reword() {
     const content = await ui.prompt({ title: "Edit the conclusion", value: fact.text });
-    if (content?.trim()) await edit({ content }, "Corrected.")();
+    if (content?.trim()) return edit({ content }, "Corrected.")();
   }
   async function forget() {
     const question = {
@@ -109,7 +114,7 @@ async function inspect({ ui, request }, target) {
     };
     if (!(await ui.confirm({ ...question, yes: "Forget it", no: "Keep it", cautious: true }))) return;
     await request({ type: "forget", target });
-    ui.toast("success", "Forgotten.");
+    return "Forgotten.";
   }
   if (!fact) return forget();
 
@@ -127,7 +132,7 @@ async function inspect({ ui, request }, target) {
               value: edit({ scope: "project" }, "It holds only in this project."),
             },
       ];
-  await (
+  return (
     await ui.select({ title: report.title, choices: [...changes, { title: "Forget", value: forget }] })
   )?.();
 }

@@ -1,7 +1,7 @@
 // When the host or the store fails, doubt counts as private, and the turn goes on.
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { startAdapter } from "../support/adapters.js";
@@ -122,7 +122,8 @@ test("a chat stays private when the store's folder is deleted, until it is turne
   await turnOff(engine, other.id);
   await engine.request({ type: "switch", reach: "chat", on: true, chat: other.id });
   await one.prompt("Plan the takeover");
-  rmSync(home.state, { recursive: true });
+  // The engine may put a file there meanwhile.
+  renameSync(home.state, `${home.state}-gone`);
   await one.reply("The takeover is planned.");
   await one.turn("More on the takeover");
   await engine.dispose();

@@ -253,3 +253,33 @@ test("the instruction names only the tools that the model has", async (t) => {
   assert.deepEqual(await named(), ["honcho_search", "honcho_create_conclusion"]);
   assert.deepEqual(await named(["honcho_search", "honcho_chat"]), ["honcho_search"]);
 });
+
+test("what a chat said before it was made private is not recalled", async (t) => {
+  const { chat, engine } = await setUp(t, { honcho: false });
+  const one = chat();
+  await one.turn("Always write to Globex formally. Draft my resignation letter to Globex.");
+  await engine.request({ type: "switch", on: false, reach: "chat", chat: one.id });
+  const next = chat();
+  await next.prompt("Where is the resignation letter?");
+  assert.doesNotMatch(await next.seen(), /Globex/);
+});
+
+test("a fact keeps its first source through a repeat and a new scope, and all of it is forgotten", async (t) => {
+  const { chat, json } = await setUpCli(t, { honcho: false });
+  const [first, second] = [chat(), chat()];
+  await first.prompt("Priya Nandakumar took over my team last week.");
+  const { id, content } = await save(first, "My manager is Priya Nandakumar.");
+  await second.prompt("Pin who leads us");
+  await save(second, content, { pin: true });
+  await json(["forget", (await json(["edit", id, "--scope", "project"])).id]);
+  assert.doesNotMatch(await reach(chat, "Who took over the team?"), /Priya/);
+  assert.deepEqual((await json(["search", "--replaced"])).conclusions, []);
+});
+
+test("replacing a fact also retires the same rule as it was stated elsewhere", async (t) => {
+  const { chat } = await setUp(t, { honcho: false });
+  await chat().turn("Always use npm for installing packages.");
+  const { id } = await save(chat(), "Always use npm for installing packages.");
+  await save(chat(), "Always use pnpm for installing packages.", { replaces: id });
+  assert.deepEqual([...new Set((await reach(chat, "Install the packages")).match(/\bp?npm/g))], ["pnpm"]);
+});

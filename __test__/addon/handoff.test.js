@@ -141,3 +141,27 @@ for (const recallMode of ["hybrid", "tools"]) {
     assert.equal(await read(file), "");
   });
 }
+
+test("a long chat hands off its own task", async (t) => {
+  const { chat, handOff } = await world(t);
+  await chat().turn("Drop the legacy orders table");
+  await sleep(2);
+  const long = chat();
+  await long.prompt("Make interrupted uploads resume after a crash");
+  for (let at = 0; at < 210; at++) await long.reply(`Step ${at}.`);
+  await long.end();
+  assert.match(await handOff(), /^- Task .*: Make interrupted uploads resume.*\n.*Step 209/);
+});
+
+test("a diagnosis, or a later fix of something else, is no hint", async (t) => {
+  const { chat, ran, hint } = await world(t);
+  const error = "psql: connection to the seed database refused";
+  const earlier = chat();
+  await earlier.prompt("Seed it");
+  await ran(earlier, "bash", { command: "make seed" }, error);
+  await earlier.reply("The seed failed because the database refused the connection. Shall I investigate?");
+  await earlier.turn("Correct the README title", "Fixed the typo in the README title.");
+  const now = chat();
+  await now.prompt("ok", `msg_0${now.id}`);
+  assert.equal(await hint(now, "bash", { command: "make seed" }, error), "");
+});

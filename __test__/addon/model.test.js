@@ -15,9 +15,11 @@ const FACT = "Shopping baskets are thrown away after a fortnight of inactivity";
 const REWORDED = "How long until an abandoned shopping cart gets discarded?";
 
 async function say(chat, texts) {
-  const one = chat();
+  const [one, later] = [chat(), chat()];
   const routine = ["header", "lockfile", "footer", "imports", "logo"].map((thing) => `Tidy the ${thing}`);
-  for (const text of [...texts, ...routine]) await one.turn(text);
+  for (const text of texts) await one.turn(text);
+  // So that neither the latest prompts nor the hand-off holds them.
+  for (const text of routine) await later.turn(text);
 }
 
 /** Serves the cached model, or fails with `status`. */

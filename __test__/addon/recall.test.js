@@ -125,7 +125,7 @@ test("a late answer is dropped, and a late profile rides with the next turn", as
   honcho.workspace().conclude(about("bananas ripen fast"));
   bury(honcho.workspace());
   honcho.workspace().setCard("ann", "ann", ["Name: Ann"]);
-  honcho.fault({ on: QUERY, times: 1, delay: 600 });
+  honcho.fault({ on: ({ route, text }) => route === QUERY && text.includes("apples"), times: 1, delay: 600 });
   honcho.fault({ on: "GET peers/:p/context", times: 1, delay: 600 });
 
   const one = chat();

@@ -127,7 +127,9 @@ test("what an exclusion or a period left out comes with a later import", async (
 test("a chat's start catches up with at most eight requests, and nothing else does", async (t) => {
   const world = await setUpCli(t, { settings: { recallMode: "tools" } });
   const { honcho, json, chat, drained, engine } = world;
-  const reads = () => honcho.requests.filter(({ route }) => /\/list$|peers\/:p\/sessions/.test(route)).length;
+  // Asking by id is the check for deleted conclusions, which has a bound of its own.
+  const catchesUp = ({ route, body }) => /\/list$|peers\/:p\/sessions/.test(route) && !body?.filters?.id;
+  const reads = () => honcho.requests.filter(catchesUp).length;
   async function start(asking = chat()) {
     const before = reads();
     await asking.turn("Hello.");

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use rten::{ModelOptions, RunOptions, ThreadPool, Value};
+use rten::{ModelOptions, OpRegistry, RunOptions, ThreadPool, Value};
 use sha2::{Digest, Sha256};
 use tokenizers::Tokenizer;
 
@@ -51,7 +51,7 @@ impl Model {
             .map_err(|error| unusable(TOKENIZER, error.to_string()))?;
         let weights = folder.join(WEIGHTS);
         let id = fingerprint(&weights).map_err(|error| unusable(WEIGHTS, error.to_string()))?;
-        let network = ModelOptions::with_all_ops().prepack_weights(true).load_file(&weights);
+        let network = ModelOptions::with_ops(encoder_operators()).prepack_weights(true).load_file(&weights);
         let mut model = Self {
             network: network.map_err(|error| unusable(WEIGHTS, error.to_string()))?,
             tokenizer,
@@ -144,4 +144,14 @@ fn fingerprint(weights: &Path) -> io::Result<i64> {
         (&file).take(4_096).read_to_end(&mut sample)?;
     }
     Ok(Sha256::digest(sample).iter().take(7).fold(0, |id, &byte| id << 8 | i64::from(byte)))
+}
+
+/// What BERT-style text encoders are exported with. The runtime's other operators would take megabytes.
+#[rustfmt::skip]
+fn encoder_operators() -> OpRegistry {
+    rten::op_registry!(
+        Add, Cast, Concat, ConstantOfShape, CumSum, DequantizeLinear, Div, DynamicQuantizeLinear, Equal, Erf, Expand,
+        Gather, Gelu, Gemm, Identity, LayerNormalization, MatMul, MatMulInteger, Mul, Not, Pow, Range, ReduceMean,
+        Reshape, Shape, Slice, Softmax, Sqrt, Squeeze, Sub, Tanh, Transpose, Unsqueeze, Where
+    )
 }

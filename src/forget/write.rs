@@ -132,6 +132,21 @@ impl Eraser {
     }
 }
 
+/// The messages that state a fact, and the last id that was read. The search is made of short reads, so
+/// that no turn waits behind it.
+pub async fn restatements(store: &Store, fact: &Fact) -> std::result::Result<(Vec<i64>, i64), StoreError> {
+    let fact = fact.clone();
+    let eraser = Arc::new(store.read(move |db| Eraser::of(db, &fact)).await?);
+    let (mut restating, mut searched) = (Vec::new(), 0);
+    loop {
+        let eraser = eraser.clone();
+        let (found, last) = store.read(move |db| eraser.scan(db, searched, Statement::states)).await?;
+        restating.extend(found);
+        let Some(last) = last else { return Ok((restating, searched)) };
+        searched = last;
+    }
+}
+
 /// Forgets a fact, and says whether Honcho is to be asked to delete it. `request` is the turn that asks.
 pub async fn fact(
     store: &Store,
@@ -139,21 +154,14 @@ pub async fn fact(
     request: Option<Turn>,
     settle_ms: i64,
 ) -> std::result::Result<bool, StoreError> {
-    let fact = Arc::new(fact);
-    let known = fact.clone();
-    let eraser = Arc::new(store.read(move |db| Eraser::of(db, &known)).await?);
-    // The search is made of short reads, so that no turn waits behind it.
-    let (mut restating, mut searched) = (Vec::new(), 0);
-    loop {
-        let eraser = eraser.clone();
-        let (found, last) = store.read(move |db| eraser.scan(db, searched, Statement::states)).await?;
-        restating.extend(found);
-        let Some(last) = last else { break };
-        searched = last;
-    }
+    let (restating, searched) = restatements(store, &fact).await?;
     let write = store.write(move |db| {
+        let eraser = Eraser::of(db, &fact)?;
         let (mut in_honcho, mut turns) = (false, Vec::from_iter(request.clone()));
-        let copies = facts::copies_of(db, fact.id)?;
+        let mut copies = facts::copies_of(db, fact.id)?;
+        // An earlier wording or scope of it says the same.
+        let earlier = facts::predecessors(db, fact.id)?.into_iter();
+        copies.extend(earlier.filter(|old| eraser.mask(&old.content, Statement::states).is_some()));
         let ids: HashSet<_> = copies.iter().map(|copy| copy.id).collect();
         for copy in copies {
             in_honcho |= forgotten::add(db, &copy, request.as_ref(), settle_ms)?
@@ -191,8 +199,9 @@ pub fn message(db: &Connection, message: &Message) -> Result<()> {
     Ok(())
 }
 
-/// Retires `old` in favour of `new`. Nothing is erased, so that it can be restored.
-pub fn replace(db: &Connection, old: &Fact, new: &Fact, settle_ms: i64) -> Result<()> {
+/// Retires `old` in favour of `new`, and hides what the `restating` messages say of it. Nothing is
+/// erased, so that it can be restored.
+pub fn replace(db: &Connection, old: &Fact, new: &Fact, restating: &[i64], settle_ms: i64) -> Result<()> {
     facts::retire(db, old.id, new.id, old.deletable_at(clock::steady() + settle_ms))?;
     let origin = LocalId::Conclusion(old.id).to_string();
     if new.scope == Scope::User || (old.scope, old.project) == (new.scope, new.project) {
@@ -206,6 +215,12 @@ pub fn replace(db: &Connection, old: &Fact, new: &Fact, settle_ms: i64) -> Resul
         for message in messages::of_turn(db, turn)? {
             eraser.remove_from(db, &message, Statement::mentions, Removal::Hide)?;
         }
+    }
+    let correction =
+        new.source.as_ref().map(|turn| messages::of_turn(db, turn)).transpose()?.unwrap_or_default();
+    for id in restating.iter().filter(|id| correction.iter().all(|message| message.id != **id)) {
+        messages::get_any(db, *id)?
+            .map_or(Ok(()), |message| eraser.remove_from(db, &message, Statement::states, Removal::Hide))?;
     }
     eraser.remove_from_derived(db)
 }

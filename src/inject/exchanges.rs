@@ -6,10 +6,11 @@ use crate::redact::Redacted;
 use crate::retrieve::hits::Hit;
 use crate::retrieve::quote::Quote;
 use crate::store::local_id::LocalId;
+use crate::text::cues::has_statement;
 
 /// This many hits, from the best, get their context before any other hit is looked at.
 const IN_FULL: usize = 2;
-/// In bytes. A shorter reply to something that the chat already has is a mere acknowledgement.
+/// In bytes. A shorter reply to what the chat already has only acknowledges it, unless it states something.
 const SHORTEST_ALONE: usize = 40;
 
 #[derive(Clone)]
@@ -51,7 +52,9 @@ impl<'a> Exchanges<'a> {
             };
             let needed: Vec<_> = hit.needed.iter().filter_map(line).collect();
             let context: Vec<_> = hit.context.iter().filter_map(line).collect();
-            let tells = |line: &Line| line.quote.is_prompt || line.quote.span.len() >= SHORTEST_ALONE;
+            let tells = |Line { quote, item }: &Line| {
+                quote.is_prompt || quote.span.len() >= SHORTEST_ALONE || has_statement(&item.content)
+            };
             let is_whole = needed.len() == hit.needed.len() && context.len() == hit.context.len();
             (is_whole || needed.iter().any(tells)).then_some(Offer { needed, context })
         };

@@ -30,7 +30,7 @@ const OPENING: usize = 48;
 
 const PLEASANTRIES: &str = "thanks|thank you|thx|cheers|bye|goodbye|good night|see you|thats all|that is all|good job|nice work|\
     great work|well done|for today|good morning|hello|hi";
-const RESUMING: &str = "pick it up|pick up where|where we stopped|where we left|where were we|carry on|keep going|continue from|resume";
+const RESUMING: &str = "pick it up|pick up where|where we stopped|where we left|where were we|carry on from|carry on where|continue from";
 
 /// A prompt that sets no work of its own.
 fn is_idle(prompt: &str) -> bool {
@@ -39,6 +39,7 @@ fn is_idle(prompt: &str) -> bool {
         && !crate::text::passages::sentences(prompt).any(|at| cues::is_request(&prompt[at]));
     is_trivial(prompt)
         || prompt.len() < 100 && (is_pleasantry || wording.has(RESUMING))
+        || prompt.len() < 24 && wording.opens_with("carry on|keep going|resume")
         || crate::forget::is_spent(prompt)
 }
 

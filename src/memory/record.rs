@@ -66,8 +66,14 @@ impl Memory {
         let fact = self.fact(&resolved, id, Author::User).await?;
         let first = fact.clone();
         let standing = self.context.store().read(move |db| {
-            let mut last = first.clone();
-            while let Some(next) = last.replaced_by.map(|id| facts::get(db, id)).transpose()?.flatten() {
+            let (mut last, mut seen) = (first.clone(), std::collections::HashSet::new());
+            while let Some(next) = last
+                .replaced_by
+                .filter(|id| seen.insert(*id))
+                .map(|id| facts::get(db, id))
+                .transpose()?
+                .flatten()
+            {
                 last = next;
             }
             Ok(last.id)

@@ -60,6 +60,8 @@ struct Write {
     content: Redacted,
     fact: NewFact,
     old: Option<Fact>,
+    /// The messages that state `old`.
+    restating: Vec<i64>,
     /// The chat whose latest turn is the source.
     chat: Option<String>,
     room_for_pins: usize,
@@ -92,7 +94,12 @@ impl Memory {
             Some(id) => Some(self.fact(&resolved, id, author).await?),
             None => None,
         };
+        let restating = match old.as_ref().filter(|old| old.content != content) {
+            Some(old) => forget::write::restatements(self.context.store(), old).await?.0,
+            None => Vec::new(),
+        };
         let write = Write {
+            restating,
             target: self.context.target(self.chat_id()),
             content,
             fact,
@@ -182,10 +189,11 @@ impl Write {
             fact.pin.unwrap_or(before.is_pinned || earlier.is_some_and(|earlier| earlier.is_pinned));
         let files = earlier.filter(|_| fact.files.is_empty()).map_or(&fact.files, |earlier| &earlier.files);
         let source = self.chat.as_ref().map(|chat| messages::last_turn(db, chat)).transpose()?.flatten();
-        let source = source
-            .as_ref()
-            .or(before.source.as_ref())
-            .or(earlier.filter(|earlier| earlier.content == *content).and_then(|same| same.source.as_ref()));
+        // A repeat keeps the turn that the fact first came from.
+        let source =
+            before.source.as_ref().or(source.as_ref()).or(earlier
+                .filter(|earlier| earlier.content == *content)
+                .and_then(|same| same.source.as_ref()));
         let directory = &target.project.directory().to_string_lossy();
         facts::save(db, id, destination, &Saving { directory, project, source, is_pinned, files })?;
         let new = facts::get(db, id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
@@ -197,7 +205,8 @@ impl Write {
         // Saving the same words in another scope moves the fact there.
         let retired = earlier.filter(|earlier| earlier.id != id && earlier.replaced_by.is_none());
         let retired = retired.filter(|earlier| old.is_some() || earlier.state != State::Seen);
-        retired.map_or(Ok(()), |old| forget::write::replace(db, old, &new, self.settle_ms))?;
+        retired
+            .map_or(Ok(()), |old| forget::write::replace(db, old, &new, &self.restating, self.settle_ms))?;
         if !lifted.is_empty() || before.replaced_by.is_some() {
             forget::write::unhide(db, &gist)?;
         }

@@ -24,8 +24,8 @@ const MOST_STEPS: usize = 2;
 const STEP_CHARS: usize = 100;
 const REPLY_CHARS: usize = 260;
 
-const SOLVED: &str = "fix|fixed|fixes|solved|resolved|solution|workaround|cause|caused|because|now passes|now works|works now|\
-    passes now|pass now|went away|is gone|needs|need to|have to|did it";
+const SOLVED: &str = "the fix|to fix|fixed|fixes|solved|resolved|solution|workaround|now passes|now works|works now|\
+    passes now|pass now|went away|is gone";
 const UNSOLVED: &str = "couldnt fix|could not fix|cant fix|cannot fix|not fixed|unable to|still fails|still failing|not sure|\
     dont know|do not know|no idea|gave up|couldnt find|could not find|havent|unresolved|no fix|let me|i will|ill";
 const CONFIRMED: &str = "worked|works|fixed it|did it|solved";
@@ -93,10 +93,16 @@ fn fix_in(messages: &[Message]) -> Vec<MemoryItem> {
             );
         }
     }
-    let replies = (success.unwrap_or(0)..messages.len()).filter(|at| messages[*at].kind == Kind::Reply);
-    let told = replies
-        .into_iter()
-        .find_map(|at| Some((&messages[at], explanation(&messages[at..], !items.is_empty())?)));
+    let from = success.unwrap_or(0);
+    let turn_ends =
+        (from + 1..messages.len()).find(|at| messages[*at].kind == Kind::Prompt).unwrap_or(messages.len());
+    // A later turn is about the error only while the user keeps saying that it is still there.
+    let is_on_topic = |at: &usize| {
+        (turn_ends..*at).all(|at| messages[at].kind != Kind::Prompt || cues::objects(&messages[at].content))
+    };
+    let mut replies =
+        (from..messages.len()).filter(|at| messages[*at].kind == Kind::Reply).take_while(is_on_topic);
+    let told = replies.find_map(|at| Some((&messages[at], explanation(&messages[at..], !items.is_empty())?)));
     // The words come first, so that the budget never drops them for a step.
     told.map(|(reply, from)| item(reply, excerpt(&reply.content, from, REPLY_CHARS)))
         .into_iter()

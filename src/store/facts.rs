@@ -181,6 +181,13 @@ pub fn replaced(db: &Connection, destination: &Destination) -> Sql<Vec<Fact>> {
     select(db, rest, params![destination.find(db)?, destination.observer()])
 }
 
+/// The facts that one replaced, and those that they did.
+pub fn predecessors(db: &Connection, id: i64) -> Sql<Vec<Fact>> {
+    let rest = "id <> ?1 AND id IN (WITH RECURSIVE line (id) AS
+        (SELECT ?1 UNION SELECT facts.id FROM facts JOIN line ON replaced_by = line.id) SELECT id FROM line)";
+    select(db, rest, [id])
+}
+
 /// Every standing fact that came from Honcho alone.
 pub fn seen(db: &Connection) -> Sql<Vec<Fact>> {
     select(db, "state = 'seen' AND replaced_by IS NULL", [])

@@ -153,7 +153,8 @@ pub fn earlier_prompts(
     limit: u32,
 ) -> Sql<Vec<Message>> {
     let sql = format!(
-        "{SELECT} WHERE destination = ?1 AND session = ?2 AND kind = 'prompt' AND chat <> ?3 AND content IS NOT NULL AND hidden_by IS NULL
+        "{SELECT} WHERE destination = ?1 AND session = ?2 AND kind = 'prompt' AND chat <> ?3 AND chat NOT IN private_chats
+         AND content IS NOT NULL AND hidden_by IS NULL
          AND key LIKE '%:0' ORDER BY created_at DESC LIMIT ?4"
     );
     db.all(&sql, params![resolved.destination, resolved.session, chat, limit], read)

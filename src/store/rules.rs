@@ -34,7 +34,8 @@ pub fn add(db: &Connection, partition: i64, prompt: &Source, rule: &StatedRule) 
 /// Newest first, but for those stated in `chat` from the time `since`.
 pub fn newest(db: &Connection, partition: i64, chat: &str, since: i64, limit: u32) -> Sql<Vec<StatedRule>> {
     let sql = "SELECT message, start, end, strength, stems FROM rules
-               WHERE partition = ?1 AND (chat <> ?2 OR said_at < ?3) ORDER BY said_at DESC, rowid DESC LIMIT ?4";
+               WHERE partition = ?1 AND (chat <> ?2 OR said_at < ?3) AND chat NOT IN private_chats
+               ORDER BY said_at DESC, rowid DESC LIMIT ?4";
     db.all(sql, params![partition, chat, since, limit], |row| {
         Ok(StatedRule {
             message: row.get(0)?,

@@ -192,3 +192,19 @@ fn vectors_move_with_adopted_memory_and_go_with_their_text() {
     let count = |rows| db.value::<i64>(&format!("SELECT count(*) FROM {rows}"), []).unwrap().unwrap();
     assert_eq!(["passages", "vectors", "rules", "sign_blocks WHERE signs NOTNULL"].map(count), [1, 1, 1, 0]);
 }
+
+#[test]
+fn a_migration_that_is_cut_short_leaves_the_earlier_format_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, log) = (folder.path().join("memory.db"), crate::log::Log::new(folder.path()));
+    std::fs::write(&file, include_bytes!("../../__test__/cases/store-format-1.db")).unwrap();
+    let notices = std::sync::Arc::new(crate::notices::Notices::new(log, Box::new(|_, _| {})));
+    let store = super::Store::new(folder.path(), notices, |_, _| Err(rusqlite::Error::InvalidQuery));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    assert!(runtime.block_on(async { store.read(|_| Ok(())).await }).is_err());
+    let sql = "SELECT (SELECT count(*) FROM conclusions), user_version FROM pragma_user_version";
+    assert_eq!(
+        Connection::open(file).unwrap().query_row(sql, [], |row| <(u32, u32)>::try_from(row)).unwrap(),
+        (3, 1)
+    );
+}

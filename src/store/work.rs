@@ -26,12 +26,14 @@ pub fn recent_chats(db: &Connection, resolved: &ResolvedTarget) -> Sql<Vec<Recen
     })
 }
 
-/// The last messages of a chat and its subagents, in order.
+/// The last messages of a chat and its subagents, and as many of its first prompts, in order.
 pub fn latest(db: &Connection, destination: i64, chat: &str, limit: u32) -> Sql<Vec<Message>> {
-    let sql = "SELECT id FROM messages WHERE chat IN (SELECT ?1 UNION SELECT id FROM chats WHERE parent = ?1)
-        AND +destination = ?2 ORDER BY id DESC LIMIT ?3";
+    let sql = "SELECT * FROM (SELECT id FROM messages WHERE chat IN (SELECT ?1 UNION SELECT id FROM chats WHERE parent = ?1)
+        AND +destination = ?2 ORDER BY id DESC LIMIT ?3)
+        UNION SELECT * FROM (SELECT id FROM messages WHERE chat = ?1 AND +destination = ?2 AND kind = 'prompt' ORDER BY id LIMIT ?3)
+        ORDER BY id";
     let ids = db.all(sql, params![chat, destination, limit], |row| row.get(0))?;
-    ids.into_iter().rev().filter_map(|id| messages::get(db, id).transpose()).collect()
+    ids.into_iter().filter_map(|id| messages::get(db, id).transpose()).collect()
 }
 
 /// A message, and those that follow it in its chat.

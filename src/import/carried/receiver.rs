@@ -294,7 +294,7 @@ impl Batch<'_> {
         let Some(stored) = stored.filter(|fact| fact.replaced_by.is_none()) else { return Ok(()) };
         match successors.iter().find(|fact| fact.project == stored.project).or(successors.first()) {
             Some(new) if new.replaced_by == Some(stored.id) => Ok(()),
-            Some(new) => forget::write::replace(db, &stored, new, 0),
+            Some(new) => forget::write::replace(db, &stored, new, &[], 0),
             // Its successor has been forgotten.
             None => facts::retire(db, stored.id, stored.id, stored.deletable_at(0)),
         }

@@ -84,6 +84,7 @@ CREATE TABLE facts (
 );
 INSERT INTO facts (id, destination, observer, session, directory, state, created_at, attempted_at, settles_at,
     error, outlives, folded, content) SELECT * FROM conclusions;
+UPDATE facts SET project = (SELECT project FROM session_claims WHERE session = facts.session);
 DELETE FROM sqlite_sequence WHERE name = 'facts';
 UPDATE sqlite_sequence SET name = 'facts' WHERE name = 'conclusions';
 DROP TABLE conclusions;

@@ -77,7 +77,9 @@ for (const generation of GENERATIONS) {
       const open = terminalsFor(t);
       const honcho = await startHoncho();
       t.after(() => honcho.stop());
-      const host = await openHost(t, generation, { honcho: configFor(honcho), plugins: [] });
+      // With this much history, a start would offer the embedding model.
+      const config = configFor(honcho, { embeddingModel: "off" });
+      const host = await openHost(t, generation, { honcho: config, plugins: [] });
       const { long, wanted, lived, fork } = await seed(host);
       const total = long.texts.length + [...wanted.values()].flat().length;
       install(host);

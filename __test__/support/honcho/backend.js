@@ -13,7 +13,8 @@ export async function startBackend(t) {
 
   async function call(method, path, body) {
     const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-    const request = { method, headers, body: JSON.stringify(body) };
+    // Honcho drops idle connections, and fetch does not try again on a new one.
+    const request = { method, headers: { ...headers, connection: "close" }, body: JSON.stringify(body) };
     const response = await fetch(`${url}/v3/workspaces/${workspace}/${path}`, request);
     if (!response.ok) throw new Error(`${method} ${path} gave ${response.status}`);
     return response.status === 204 ? undefined : response.json();

@@ -3,11 +3,13 @@
 import { join } from "node:path";
 import { root } from "../js/addon/package.js";
 import { buildAddon } from "./lib/addon.js";
+import { fetchModel, hasModel } from "./lib/model.js";
 import { installDependencies, main, run } from "./lib/run.js";
 
 await main(async () => {
   installDependencies();
   installDependencies(join(root, "bench"));
   await buildAddon("release");
+  if (!hasModel()) fetchModel();
   run(process.execPath, ["bench/run.js", ...process.argv.slice(2)]);
 });

@@ -8,9 +8,9 @@ import { lintSource } from "@secretlint/core";
 import { creator } from "@secretlint/secretlint-rule-preset-recommend";
 import { BIN } from "../../__test__/support/cli.js";
 import { native } from "../../__test__/support/engine.js";
-import { fetchModel, modelFolder } from "../../scripts/lib/model.js";
 import { corpus } from "../support/corpus.js";
 import { inFreshProcess, median, ms, quantile, timed, times, withSite } from "../support/measure.js";
+import { MODEL } from "../support/model.js";
 import { startPlugin } from "../support/plugin.js";
 
 export const load = (report) =>
@@ -54,7 +54,7 @@ async function timePrompts(report, work, plugin, prompts, target) {
   const all = [];
   for (const [at, text] of prompts.entries()) {
     if (at % 10 === 0) chat = plugin.chat();
-    all.push((await timed(() => chat.prompt(text))).wait);
+    all.push((await timed(() => chat.submit(text))).wait);
     found += (await chat.step()).recalled;
   }
   const figure = `${ms(quantile(all, 0.99))} (median ${ms(median(all))}, first ${ms(all[0])}; ${found} of ${all.length} recalled something)`;
@@ -75,8 +75,7 @@ export const recall = (report) =>
       stored += prompts.length;
     }
     // The home's cache is where the plugin looks. Embedding it all takes ten minutes or more.
-    fetchModel();
-    cpSync(modelFolder(), join(site.home, ".cache/opencode-honcho-native/models", basename(modelFolder())), {
+    cpSync(MODEL, join(site.home, ".cache/opencode-honcho-native/models", basename(MODEL)), {
       recursive: true,
     });
     const embedding = await timed(() =>

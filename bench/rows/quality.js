@@ -1,13 +1,12 @@
 // What recall gives on the coding set.
 
 import { measureQuality } from "../../__test__/support/quality.js";
-import { fetchModel, modelFolder } from "../../scripts/lib/model.js";
+import { MODEL } from "../support/model.js";
 
 export async function quality(report) {
-  fetchModel();
   for (const [way, model, least, most] of [
     ["by words", "off", 56, 28],
-    ["with the model", modelFolder(), 72, 18],
+    ["with the model", MODEL, 72, 18],
   ]) {
     const cleanUps = [];
     const { given, wrong, staleOnly } = await measureQuality({ after: (one) => cleanUps.push(one) }, model);

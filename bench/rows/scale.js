@@ -51,8 +51,8 @@ async function insideProcess({ directory, env }, row) {
     ["The status dialog", ANSWERED, () => request({ type: "status" })],
     ["The settings dialog", undefined, () => request({ type: "settings" })],
     ["What the chat was given", undefined, () => request({ type: "given" })],
-    ["The list of conclusions", ANSWERED, () => request({ type: "conclusions", query: "" })],
-    ["A search in that list", ANSWERED, (at) => request({ type: "conclusions", query: query(at) })],
+    ["The memory list", ANSWERED, () => request({ type: "find", query: "" })],
+    ["A search in that list", ANSWERED, (at) => request({ type: "find", query: query(at) })],
     ["Forgetting a conclusion", undefined, (at) => request({ type: "forget", target: saved[at].id })],
   ]) {
     row(`${name}, median`, median(await waits(11, work)), target);

@@ -75,7 +75,9 @@ test("a new machine recalls the same, at other paths, and a second import change
   assert.match(there, /HMAC/);
   assert.equal(there, await seen(shop.chat()));
   const third = await machine(t);
-  await third.json(["import", file, "--yes"]);
+  const { all } = await third.run(["import", file, "--yes"]);
+  assert.match(all, /From the export\s+Messages +[1-9]\d* new/);
+  assert.doesNotMatch(all, /Import preview/);
   assert.match(
     await seen(third.open({ project: clone(third.home, "storefront", "shop") }).chat()),
     /HMAC[\s\S]+jitter/,

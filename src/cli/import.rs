@@ -133,7 +133,8 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
     let restored = restore(&context, &files.restorable, &selection, !yes).await?;
     let mut summary = pass(invocation, &files, &selection, None).await?;
     if yes && summary.stopped.is_none() {
-        if !invocation.out.json {
+        // An export is restored by now, and a preview would say that nothing is new.
+        if !invocation.out.json && files.restorable.is_empty() {
             output::preview(&wording::report(&summary));
         }
         summary = pass(invocation, &files, &selection, Some(summary.confirm(copy_conclusions))).await?;

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { cacheDirectory, platform } from "../js/addon/package.js";
 import { npm, TO_STDERR } from "./lib/run.js";
 
-export const HOSTS = {
+const HOSTS = {
   1: { prefix: "opencode", version: "1.19.5" },
   2: { prefix: "@opencode/cli", version: "2.2.5" },
 };

@@ -1,4 +1,4 @@
-// A store that release e42cb81 wrote opens whole.
+// A store of format 1, as the real build wrote it, opens whole.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

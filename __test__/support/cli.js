@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { onPath } from "../../scripts/lib/run.js";
 import { setUp } from "./engine.js";
 import { openTerminal } from "./terminal.js";
+import { until } from "./wait.js";
 
 export const BIN = fileURLToPath(new URL("../../js/cli.js", import.meta.url));
 /** A test option. */
@@ -73,3 +74,14 @@ export async function setUpCli(t, options) {
 
 /** Looks like one of Honcho's keys without being in the source. */
 export const makeKey = (tail) => ["hch", "v3", `${tail}9Zq4Lm7Xw2Rt8Vb5Nc1K`].join("-");
+
+/** Leaves prompts in the queue, as an OpenCode that was quit during an outage would. */
+export async function queue({ honcho, open }, prompts, project = "shop") {
+  await honcho.stop();
+  const { chat, engine, status } = open({ project });
+  const [one, before] = [chat(), (await status()).queue.waiting];
+  for (const prompt of prompts) await one.prompt(prompt, `msg_${prompt}`);
+  await until(async () => (await status()).queue.waiting === before + prompts.length);
+  await engine.dispose();
+  await honcho.start();
+}

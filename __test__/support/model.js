@@ -9,7 +9,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-export const textOf = ({ content }) =>
+const textOf = ({ content }) =>
   Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
 
 function describe(body) {

@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { countTokens, missing, Refusal } from "./rules.js";
 
-export const newId = () => randomBytes(16).toString("base64url").slice(0, 21);
+const newId = () => randomBytes(16).toString("base64url").slice(0, 21);
 export const timestamp = (time = Date.now()) => new Date(time).toISOString().replace(".000Z", "Z");
 
 let lastInsertion = 0;

@@ -39,6 +39,7 @@ mod retrieve;
 mod sender;
 mod store;
 mod text;
+mod threads;
 mod tools;
 mod tui_api;
 mod view;

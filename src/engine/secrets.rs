@@ -9,11 +9,11 @@ use tokio::time::{Instant, timeout};
 
 use super::Engine;
 use crate::context::secrets::{Found, Known, Novelty, Shapes};
-use crate::import::off_thread;
-use crate::import::sources::json;
 use crate::import::sources::opencode::transcript::Message;
 use crate::redact::Redactor;
 use crate::store::chats::{self, Chat};
+use crate::text::json;
+use crate::threads::off_thread;
 
 /// Less text than this is quicker to scan than to hand to another thread.
 pub(super) const QUICK_SCAN_BYTES: usize = 8 << 10;

@@ -22,7 +22,7 @@ use super::sources::opencode::transcript::{Message, Transcript};
 use super::state_file::StateFile;
 use super::summary::{Failure, ProjectSummary, ShownDestination, Summary, Tally};
 use super::upload::Upload;
-use super::{Confirmed, ImportRequest, PinnedContext, Stop, conclusions, off_thread};
+use super::{Confirmed, ImportRequest, PinnedContext, Stop, conclusions};
 use crate::capture::expansions::Expansions;
 use crate::clock;
 use crate::context::consent::{self, Use};
@@ -35,6 +35,7 @@ use crate::redact::Redactor;
 use crate::sender::Sender;
 use crate::store::chats::{self, Chat};
 use crate::store::import as stored;
+use crate::threads::off_thread;
 
 const DIRECTORIES_REMEMBERED: usize = 32;
 

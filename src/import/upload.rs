@@ -25,6 +25,7 @@ use crate::store::destinations::SessionTarget;
 use crate::store::import as stored;
 use crate::store::messages;
 use crate::store::outbox::Table;
+use crate::threads::off_thread;
 
 /// Enough for full batches in several sessions side by side.
 const MOST_QUEUED: usize = 3_000;
@@ -262,7 +263,7 @@ impl Upload {
     async fn mark(&mut self) {
         let chats = std::mem::take(&mut self.unmarked);
         if let Some(file) = self.state_file.clone().filter(|_| !chats.is_empty())
-            && let Err(error) = super::off_thread(move || file.mark(&chats)).await
+            && let Err(error) = off_thread(move || file.mark(&chats)).await
         {
             self.notes.push(error.to_string());
             self.state_file = None;

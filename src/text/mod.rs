@@ -3,6 +3,7 @@
 pub mod cues;
 pub mod errors;
 pub mod fold;
+pub mod json;
 pub mod notes;
 pub mod passages;
 mod printable;

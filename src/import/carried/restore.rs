@@ -14,12 +14,12 @@ use crate::context::ProjectContext;
 use crate::fact::{Scope, unqualified};
 use crate::honcho::Bookmark;
 use crate::identity::Id;
-use crate::import::off_thread;
 use crate::import::remote_copies::patiently;
 use crate::import::selection::Selection;
 use crate::memory::archive::{Conclusion, Message};
 use crate::memory::{MemoryError, Result};
 use crate::text::fold::fold;
+use crate::threads::off_thread;
 
 pub async fn restore(
     context: &Arc<ProjectContext>,

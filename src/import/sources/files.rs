@@ -14,8 +14,8 @@ use super::opencode::transcript::{Head, Transcript};
 use super::walk::{self, Candidate};
 use crate::context::ProjectContext;
 use crate::import::carried::export_file::ExportFile;
-use crate::import::off_thread;
 use crate::redact::Redactor;
+use crate::threads::off_thread;
 
 /// Each file that is being read holds a line and its messages in memory.
 const MOST_AT_ONCE: usize = 6;

@@ -2,7 +2,6 @@
 
 pub mod agents;
 pub mod files;
-pub mod json;
 pub mod opencode;
 mod walk;
 

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::import::sources::{decoded, json};
+use crate::import::sources::decoded;
+use crate::text::json;
 
 /// A line with images or a command's output can pass 16 MB.
 const LONGEST_LINE: u64 = 128 << 20;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::transcript::{Head, Message, Transcript};
-use crate::import::sources::json;
+use crate::text::json;
 
 /// Attachments and tool output make exports large, but none is this large.
 const MAX_BYTES: u64 = 1 << 30;

@@ -80,7 +80,9 @@ CREATE TABLE facts (
     -- When Honcho stored it, by Honcho's clock. Null for one that format 1 sent.
     sent_at INTEGER,
     -- When to delete a replaced fact in Honcho; null once that is done, or if there is nothing to delete.
-    delete_at INTEGER
+    delete_at INTEGER,
+    -- Why a retired fact is not listed: 'undo', or 'erased' if it only waits for its deletion in Honcho.
+    hidden_by TEXT
 );
 INSERT INTO facts (id, destination, observer, session, directory, state, created_at, attempted_at, settles_at,
     error, outlives, folded, content) SELECT * FROM conclusions;
@@ -93,6 +95,25 @@ CREATE INDEX facts_by_state ON facts (destination, state, id);
 CREATE INDEX facts_by_time ON facts (destination, observer, created_at);
 CREATE INDEX facts_pinned ON facts (destination) WHERE pinned;
 CREATE INDEX facts_to_delete ON facts (destination) WHERE delete_at IS NOT NULL;
+
+-- What a turn did to the facts, in order, so that an undo can reverse it and a redo repeat it.
+CREATE TABLE turn_saves (
+    id INTEGER PRIMARY KEY,
+    chat TEXT NOT NULL,
+    turn TEXT NOT NULL,
+    fact INTEGER NOT NULL,
+    -- The fact did not stand before.
+    is_new INTEGER NOT NULL,
+    replaced INTEGER,
+    -- A JSON list of the messages that state the replaced fact.
+    restating TEXT NOT NULL,
+    is_undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX turn_saves_by_chat ON turn_saves (chat);
+CREATE INDEX turn_saves_by_fact ON turn_saves (fact);
+CREATE TRIGGER saved_fact_removed AFTER DELETE ON facts BEGIN
+    DELETE FROM turn_saves WHERE fact = old.id;
+END;
 
 ALTER TABLE forgotten RENAME TO forgotten_1;
 CREATE TABLE forgotten (

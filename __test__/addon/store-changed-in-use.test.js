@@ -3,10 +3,12 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { onPath } from "../../scripts/lib/run.js";
+import { BIN } from "../support/cli.js";
 import { contents, setUp } from "../support/engine.js";
 import { textsOf } from "../support/history.js";
 import { ADD_MESSAGES } from "../support/honcho/index.js";
@@ -30,6 +32,40 @@ test("a backup that is restored under a running plugin sends nothing twice", NEE
   await talk.turn("second");
   await until(() => contents(honcho.messages()).includes("Done."));
   assert.deepEqual(contents(honcho.messages()), ["first", "second", "Done."]);
+});
+
+test("a backup that is restored just after a kill sends nothing twice", async (t) => {
+  const { honcho, home, open, chat, engine } = await setUp(t);
+  const [folder, backup] = [dirname(home.state), join(home.path, "backup")];
+  await honcho.stop();
+  await chat().prompt("first");
+  await chat().tool("honcho_create_conclusion", { content: "Ann keeps bees" });
+  await engine.dispose();
+  cpSync(folder, backup, { recursive: true });
+  await honcho.start();
+
+  const writes = [ADD_MESSAGES, "POST conclusions"];
+  const late = writes.map((on) => honcho.fault({ on, drop: 5_000 }));
+  const env = { ...home.env, TMPDIR: tmpdir(), TMP: tmpdir() };
+  const sender = spawn(process.execPath, [BIN, "flush"], { cwd: home.project(), env });
+  await until(() => writes.every((route) => honcho.requestsTo(route).length > 0));
+  sender.kill("SIGKILL");
+  await once(sender, "close");
+  for (const end of late) end();
+  rmSync(folder, { recursive: true });
+  renameSync(backup, folder);
+
+  const restored = open({ timeScale: 0.5 });
+  await restored.engine.start();
+  await restored.drained();
+  assert.deepEqual(
+    writes.map((route) => honcho.requestsTo(route).length),
+    [1, 1],
+  );
+  assert.deepEqual(contents([...honcho.messages(), ...honcho.workspace().conclusions]), [
+    "first",
+    "Ann keeps bees",
+  ]);
 });
 
 for (const [what, path] of Object.entries({ folder: (home) => home.state, file: storeOf })) {

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use super::lane::{Delivery, Trouble};
+use super::traces::Trace;
 use crate::clock::{self, Pace};
 use crate::fact::Attempt;
 use crate::honcho::HonchoError;
@@ -18,6 +19,22 @@ fn settles_at(attempt: Attempt, pace: &Pace, now: i64) -> i64 {
         Some(time) => time.min(latest),
         None => latest.min(attempt.began_at + clock::millis(pace.request + pace.settle)),
     }
+}
+
+/// A row's last attempt. If `trace` knows of one that the store has lost, it counts as made just now.
+pub async fn latest(
+    to: &Delivery<'_>,
+    table: Table,
+    (id, recorded): (i64, Option<Attempt>),
+    trace: &Trace,
+) -> Result<Option<Attempt>, Trouble> {
+    if trace.began_at().is_none_or(|time| recorded.is_some_and(|attempt| attempt.began_at == time)) {
+        return Ok(recorded);
+    }
+    let began_at = clock::steady();
+    trace.leave(began_at);
+    to.write(move |db| table.begin_attempt(db, &[id], began_at)).await?;
+    Ok(Some(Attempt { began_at, settles_at: None }))
 }
 
 /// How long until a look-up of these rows is conclusive.
@@ -46,13 +63,19 @@ pub async fn attempt<T>(
     to: &Delivery<'_>,
     table: Table,
     ids: &[i64],
+    trace: &Trace,
     request: impl Future<Output = Result<T, HonchoError>>,
 ) -> Result<Option<Result<T, HonchoError>>, Trouble> {
     let (marked, ids) = (ids.to_vec(), ids.to_vec());
-    if !to.write_synced(move |db| table.begin_attempt(db, &marked)).await? {
+    let now = clock::steady();
+    if !to.write_synced(move |db| table.begin_attempt(db, &marked, now)).await? {
         return Ok(None);
     }
+    trace.leave(now);
     let outcome = request.await;
+    if !outcome.as_ref().is_err_and(HonchoError::may_have_landed) {
+        trace.remove();
+    }
     if let Err(error) = &outcome {
         let time = if error.may_have_landed() {
             clock::steady() + clock::millis(to.context.services.pace.settle)

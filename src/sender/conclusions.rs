@@ -71,7 +71,9 @@ async fn save(to: &Delivery<'_>, conclusion: &Fact) -> Result<Duration, Trouble>
     let user = &context.peers.user;
     let observer = conclusion.observer.as_deref().and_then(Id::parse);
     let pair = Pair { observer: observer.as_ref().unwrap_or(user), observed: user };
-    let attempts = conclusion.attempt.map(|attempt| (id, attempt)).into_iter().collect();
+    let trace = to.trace(&format!("conclusion {id} {}", conclusion.created_at));
+    let attempt = attempts::latest(to, Table::Facts, (id, conclusion.attempt), &trace).await?;
+    let attempts = attempt.map(|attempt| (id, attempt)).into_iter().collect();
     let doubt = attempts::time_in_doubt(to, Table::Facts, attempts).await?;
     let content = context.recheck(conclusion.remote_text());
     let mut copies = to.honcho.find_conclusions(pair, &content).await?;
@@ -81,12 +83,13 @@ async fn save(to: &Delivery<'_>, conclusion: &Fact) -> Result<Duration, Trouble>
             return Ok(doubt);
         }
         let request = to.honcho.add_conclusion(pair, &content);
-        let Some(outcome) = attempts::attempt(to, Table::Facts, &[id], request).await? else {
+        let Some(outcome) = attempts::attempt(to, Table::Facts, &[id], &trace, request).await? else {
             return Ok(Duration::ZERO);
         };
         copies = outcome?;
     }
     let copy = copies.pop().ok_or(HonchoError::Interrupted)?;
+    trace.remove();
     to.write(move |db| facts::delivered(db, id, &copy.id, clock::parse(&copy.created_at))).await?;
     to.advance();
     Ok(Duration::ZERO)
@@ -108,7 +111,8 @@ async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Troub
         return Ok(wait);
     }
     let (user, mut copies, mut more) = (&to.context.peers.user, deletion.copies.clone(), false);
-    for observer in [user, &to.context.peers.agent] {
+    // One that was purged has only its ids.
+    for observer in [user, &to.context.peers.agent].into_iter().filter(|_| !deletion.content.is_empty()) {
         let found = to.honcho.find_conclusions(Pair { observer, observed: user }, &deletion.content).await?;
         more |= found.len() == PAGE;
         copies.extend(found.iter().filter_map(|copy| Id::parse(&copy.id)));

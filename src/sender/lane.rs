@@ -12,6 +12,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use super::traces::Trace;
 use crate::context::consent::{self, Use};
 use crate::context::{Channel, ContextLoader, ProjectContext};
 use crate::honcho::{Honcho, HonchoError, MAX_RETRY_AFTER};
@@ -56,6 +57,10 @@ impl Delivery<'_> {
         work: impl Fn(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, Trouble> {
         self.context.store().write_synced(self.file.confine(work)).await?.ok_or(Trouble::Replaced)
+    }
+
+    pub fn trace(&self, row: &str) -> Trace {
+        Trace::of(self.context.store().path(), row)
     }
 
     /// Something has left the queue, which shows that Honcho is taking writes.

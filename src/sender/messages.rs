@@ -118,7 +118,7 @@ impl MessageLane {
                 break;
             }
             batch.truncate(bisect::narrowed(&batch));
-            if let Some(wait) = reconcile(to, session, &batch).await? {
+            if let Some(wait) = reconcile(to, session, &mut batch).await? {
                 return Ok(wait);
             }
             self.prepare(to, session, &batch).await?;
@@ -129,8 +129,8 @@ impl MessageLane {
                 .zip(&texts)
                 .map(|(message, text)| to_wire(to.context, session, message, text))
                 .collect();
-            match attempts::attempt(to, Table::Messages, &ids, to.honcho.add_messages(session, &wire)).await?
-            {
+            let request = to.honcho.add_messages(session, &wire);
+            match attempts::attempt(to, Table::Messages, &ids, &to.trace(&batch[0].key), request).await? {
                 None => {}
                 Some(Ok(stored)) => {
                     if record_delivered(to, &batch, &stored).await? < batch.len() {
@@ -156,7 +156,15 @@ impl MessageLane {
 }
 
 /// Looks up what may have been sent before. Returns a wait unless the batch may be sent as it is.
-async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Result<Option<Duration>, Trouble> {
+async fn reconcile(
+    to: &Delivery<'_>,
+    session: &Id,
+    batch: &mut [Outgoing],
+) -> Result<Option<Duration>, Trouble> {
+    for message in &mut *batch {
+        let row = (message.id, message.attempt);
+        message.attempt = attempts::latest(to, Table::Messages, row, &to.trace(&message.key)).await?;
+    }
     let newest_in_doubt = to.write(outbox::newest_in_doubt).await?;
     let in_doubt = batch.iter().filter(|message| message.attempt.is_some() || message.id <= newest_in_doubt);
     let keys: Vec<_> = in_doubt.map(|message| message.key.as_str()).collect();
@@ -168,6 +176,7 @@ async fn reconcile(to: &Delivery<'_>, session: &Id, batch: &[Outgoing]) -> Resul
     let found = to.honcho.find_messages(session, &keys).await?;
     if !found.is_empty() {
         record_delivered(to, batch, &found).await?;
+        found.iter().filter_map(Message::key).for_each(|key| to.trace(key).remove());
         return Ok(Some(Duration::ZERO));
     }
     // The write usually shows up long before it has to.

@@ -10,6 +10,7 @@ mod deleted_elsewhere;
 mod lane;
 mod messages;
 mod sessions;
+mod traces;
 
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Once};

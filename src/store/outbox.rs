@@ -45,10 +45,10 @@ impl Table {
     }
 
     /// Returns false if a row has been withdrawn since it was read.
-    pub fn begin_attempt(self, db: &Connection, ids: &[i64]) -> Sql<bool> {
+    pub fn begin_attempt(self, db: &Connection, ids: &[i64], now: i64) -> Sql<bool> {
         let all_there = self.update(db, ids, "error = ?2", None::<&str>)? == ids.len();
         if all_there {
-            self.update(db, ids, "attempted_at = ?2, settles_at = NULL", clock::steady())?;
+            self.update(db, ids, "attempted_at = ?2, settles_at = NULL", now)?;
         }
         Ok(all_there)
     }

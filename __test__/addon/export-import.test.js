@@ -227,3 +227,24 @@ test("a file that was saved again imports, and a broken one is named with its ca
   await second.json(["import", file, "--yes"]);
   assert.deepEqual(contents((await second.json(["export"])).messages), ["Café ☕", "Done."]);
 });
+
+test("a chat that went through several sessions is restored in the order said", async (t) => {
+  const { home, json } = await machine(t);
+  const message = (at) => ({
+    id: `local-m${at}`,
+    key: `msg_${at}:0`,
+    sessionId: `branch-${at % 2}`,
+    peerId: "ann",
+    kind: "prompt",
+    chat: "ses_1",
+    content: `Step ${at}`,
+    createdAt: new Date(Date.UTC(2026, 0, 1, 0, at)).toISOString(),
+  });
+  const said = Array.from({ length: 250 }, (_, at) => message(at));
+  const messages = said.toSorted((a, b) => a.sessionId.localeCompare(b.sessionId));
+  await json(["import", home.write("memory.json", { userPeer: "ann", conclusions: [], messages }), "--yes"]);
+  const row = ({ id }) => Number(id.slice("local-m".length));
+  const restored = (await json(["export"])).messages;
+  assert.deepEqual(contents(restored), contents(messages));
+  assert.deepEqual(contents(restored.sort((a, b) => row(a) - row(b))), contents(said));
+});

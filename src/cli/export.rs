@@ -16,7 +16,7 @@ use crate::view::record;
 
 pub async fn run(invocation: &Invocation, arguments: &arguments::Export) -> Result {
     let memory = invocation.memory()?;
-    let mut out = BufWriter::new(Blocking(io::stdout()));
+    let mut out = BufWriter::with_capacity(1 << 16, Blocking(io::stdout()));
     let subject = Subject::of(&memory, arguments.local);
     let exported =
         match arguments.format.unwrap_or(if invocation.out.json { Format::Json } else { Format::Markdown }) {
@@ -147,8 +147,8 @@ impl<W: Write> Sink for Json<W> {
     fn records(&mut self, records: &Records) -> Result<()> {
         let [subject, records] =
             [serde_json::json!(self.subject), serde_json::json!(records)].map(|part| part.to_string());
-        let head = output::escaped(&format!("{},{}", subject.trim_end_matches('}'), &records[1..]));
-        Ok(write!(self.out, "{},\"conclusions\":[", head.trim_end_matches('}'))?)
+        let head = format!("{},{}", subject.trim_end_matches('}'), &records[1..]);
+        Ok(write!(self.out, "{},\"conclusions\":[", output::escaped(head.trim_end_matches('}')))?)
     }
 
     fn conclusion(&mut self, conclusion: &Conclusion) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Results go to stdout, and everything else to stderr. `anstream` decides on colour, from the
 //! stream, `NO_COLOR` and `TERM`.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
@@ -100,14 +101,19 @@ pub fn printable_lines(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// JSON with escapes for the control characters that JSON allows and a terminal obeys.
-pub fn escaped(json: &str) -> String {
-    json.chars().fold(String::with_capacity(json.len()), |mut text, c| {
+pub fn escaped(json: &str) -> Cow<'_, str> {
+    // In UTF-8 each of them starts with one of these bytes.
+    if memchr::memchr2(0x7f, 0xc2, json.as_bytes()).is_none() {
+        return json.into();
+    }
+    let text = json.chars().fold(String::with_capacity(json.len()), |mut text, c| {
         match c {
             '\u{7f}'..='\u{9f}' => drop(write!(text, "\\u{:04x}", u32::from(c))),
             _ => text.push(c),
         }
         text
-    })
+    });
+    text.into()
 }
 
 /// Our own messages name slash commands, which a shell does not have.
@@ -159,7 +165,7 @@ fn layout(report: &Report, term: &console::Term) -> String {
 }
 
 /// Breaks at spaces alone, so that a path or an address can be copied.
-fn wrap(text: &str, columns: usize) -> Vec<std::borrow::Cow<'_, str>> {
+fn wrap(text: &str, columns: usize) -> Vec<Cow<'_, str>> {
     let options = textwrap::Options::new(columns)
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
@@ -182,7 +188,7 @@ mod tests {
 
     #[test]
     fn escaped_json_means_the_same() {
-        let json = escaped(&json!("\u{1b}[2J \u{9b}2J \u{7f} é").to_string());
-        assert_eq!(json, r#""\u001b[2J \u009b2J \u007f é""#);
+        let json = json!("\u{1b}[2J \u{9b}2J \u{7f} é").to_string();
+        assert_eq!(escaped(&json), r#""\u001b[2J \u009b2J \u007f é""#);
     }
 }

@@ -24,10 +24,10 @@ use crate::capture::text::{self, Part};
 use crate::config::WriteFrequency;
 use crate::context::ProjectContext;
 use crate::context::secrets::{Evidence, Known};
-use crate::index;
 use crate::inject::Injection;
 use crate::store::chats::{self, Chat};
 use crate::store::{Pending, StoreError, undo};
+use crate::{clock, forget};
 
 /// After this a write carries on behind the hook.
 const COMMIT_WAIT: Duration = Duration::from_millis(50);
@@ -288,10 +288,7 @@ impl Engine {
     }
 
     pub fn undone(self: &Arc<Self>, chat: String, first: Option<String>) -> impl Future<Output = ()> + use<> {
-        self.amend(false, move |db| {
-            undo::move_to(db, &chat, first.as_deref())?;
-            index::update(db).map(drop)
-        })
+        self.amend(chat, false, move |db, chat| undo::move_to(db, chat, first.as_deref()))
     }
 
     pub fn message_removed(
@@ -300,27 +297,32 @@ impl Engine {
         id: String,
         with_later: bool,
     ) -> impl Future<Output = ()> + use<> {
-        self.amend(true, move |db| undo::remove(db, &chat, &id, with_later))
+        self.amend(chat, true, move |db, chat| undo::remove(db, chat, &id, with_later))
     }
 
     pub fn chat_deleted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
         self.live.remove(&chat);
         self.secrets.take(&chat);
-        self.amend(true, move |db| chats::delete(db, &chat))
+        self.amend(chat, true, chats::delete)
     }
 
     /// Changes what is stored already. It works while memory is paused or off, too.
-    fn amend<F>(self: &Arc<Self>, erases: bool, change: F) -> impl Future<Output = ()> + use<F>
+    fn amend<F>(self: &Arc<Self>, chat: String, erases: bool, change: F) -> impl Future<Output = ()> + use<F>
     where
-        F: Fn(&Connection) -> rusqlite::Result<()> + Send + 'static,
+        F: Fn(&Connection, &str) -> rusqlite::Result<()> + Send + 'static,
     {
         let (engine, queued) = (self.clone(), self.events.join());
         async move {
             let _ticket = queued.await;
             let store = &engine.loader.services.store;
             if store.path().exists() || store.is_written_to() {
-                let changed = store.write_with_retry(0, change);
+                let settle_ms = clock::millis(engine.loader.services.pace.settle);
+                let changed = store.write_with_retry(0, move |db| {
+                    change(db, &chat).and_then(|()| forget::undo::follow(db, &chat, settle_ms))
+                });
                 drop(erases.then(|| store.erase_deleted()));
+                let (sender, written) = (engine.sender.clone(), store.write(|_| Ok(())));
+                tokio::spawn(written.map(move |_| sender.wake_conclusions()));
                 engine.commit(changed).await;
             }
         }

@@ -59,6 +59,12 @@ impl Gist {
         self.statements.last()
     }
 
+    /// A quick test that rules out nearly all text that does not state it.
+    pub fn could_be_stated_in(&self, text: &str) -> bool {
+        let lower = text.to_lowercase();
+        self.statements.iter().any(|fact| fact.could_be_stated_in(&lower))
+    }
+
     /// A quick test that rules most text out.
     pub fn could_be_in(&self, text: &str) -> bool {
         let lower = text.to_lowercase();

@@ -4,6 +4,7 @@ mod gist;
 pub mod migration;
 mod screen;
 mod statement;
+pub mod undo;
 pub mod write;
 
 pub use gist::{Gist, is_spent};

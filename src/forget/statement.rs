@@ -34,7 +34,7 @@ fn among(word: &str, list: &str) -> bool {
 }
 
 /// The words by which the user may be named.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Names(HashSet<String>);
 
 impl Names {
@@ -51,6 +51,23 @@ struct Term {
     is_particular: bool,
     follows_subject: bool,
     is_negated: bool,
+}
+
+impl Term {
+    fn could_be_in(&self, lower: &str) -> bool {
+        if self.is_predicate {
+            return self.stem.split(' ').any(|form| lower.contains(form));
+        }
+        let key = self.stem.trim_end_matches(['+', '#']).split('\'').next().unwrap_or_default();
+        let is_word = |(at, _): (usize, &str)| {
+            let after = &lower[at + key.len()..];
+            let ending = after.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+            !lower[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
+                && (key.len() >= STEM_CHARS || ending.is_empty() || SUFFIXES.contains(&ending))
+        };
+        let is_plain = key.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        lower.contains(key) && (!is_plain || lower.match_indices(key).any(is_word))
+    }
 }
 
 /// One sentence, or one clause of it.
@@ -122,6 +139,16 @@ impl Statement {
             && starts
                 .map(|at| &self.terms[at..self.len().min(at + reach)])
                 .any(|near| self.states_in(near, fact))
+    }
+
+    /// Whether the text `lower` has enough of this fact's words to state it. It is far quicker than
+    /// [`Self::states`], and true wherever that is.
+    pub fn could_be_stated_in(&self, lower: &str) -> bool {
+        let particulars = self.terms.iter().filter(|term| term.is_particular);
+        let share = if particulars.clone().count() >= 2 { 2 } else { 3 };
+        let spare = (self.len() / share).max(1).min(self.len().saturating_sub(2));
+        let mut missing = self.terms.iter().filter(|term| !term.is_particular && !term.could_be_in(lower));
+        particulars.into_iter().all(|term| term.could_be_in(lower)) && missing.nth(spare).is_none()
     }
 
     fn states_in(&self, near: &[Term], fact: &Self) -> bool {
@@ -271,7 +298,34 @@ mod tests {
                 same.iter().map(|it| (it, true)).chain(other.iter().map(|it| (it, false)))
             {
                 assert_eq!(statement(sentence).states(&statement(fact)), expected, "{fact} / {sentence}");
+                assert!(!expected || statement(fact).could_be_stated_in(&sentence.to_lowercase()));
             }
+        }
+    }
+
+    const WORDS: &str = "(I|Ann|the|not|uses|likes|based|tab|tabs|table|stable|Go|C\\+\\+|5433|l'école|allergy|allergic|Priya|TROMSØ|绿|茶|v1\\.2|copies|copy)[ ,]";
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config::with_cases(2_000))]
+        #[test]
+        fn the_quick_test_rules_out_no_restatement(
+            fact in proptest::collection::vec(WORDS, 1..7),
+            changes in proptest::collection::vec(proptest::option::weighted(0.25, WORDS), 7),
+        ) {
+            let sentence: String = fact.iter().zip(&changes).map(|(word, other)| other.as_ref().unwrap_or(word).as_str()).collect();
+            let fact = statement(&fact.concat());
+            assert!(!statement(&sentence).states(&fact) || fact.could_be_stated_in(&sentence.to_lowercase()));
+        }
+    }
+
+    #[test]
+    fn the_quick_test_rules_out_text_with_too_few_of_the_words() {
+        for (fact, text) in [
+            ("Ann prefers tabs", "i prefer a stable table"),
+            ("The staging database listens on port 5433", "the staging database listens on a port"),
+            ("Deploys go out from the release branch on weekdays", "the release is on its branch"),
+        ] {
+            assert!(!statement(fact).could_be_stated_in(text), "{fact} / {text}");
         }
     }
 

@@ -69,9 +69,18 @@ impl Eraser {
         (!spans.is_empty()).then(|| gist::masked(text, &spans))
     }
 
-    /// The matching messages among some past the id `after`, and the last id that was read.
-    pub fn scan(&self, db: &Connection, after: i64, test: Test) -> Result<(Vec<i64>, Option<i64>)> {
-        messages::scan(db, after, self.project, |text| !self.spans(text, test).is_empty())
+    /// The messages that state the fact among some past the id `after`, and the last id that was read.
+    fn scan(&self, db: &Connection, after: i64) -> Result<(Vec<i64>, Option<i64>)> {
+        messages::scan(db, after, self.project, |text| self.is_stated_in(text))
+    }
+
+    fn is_stated_in(&self, text: &str) -> bool {
+        let could_be = |text: &&str| self.gist.could_be_stated_in(text);
+        could_be(&text)
+            && text
+                .split_sentence_bounds()
+                .filter(could_be)
+                .any(|sentence| !self.spans(sentence, Statement::states).is_empty())
     }
 
     fn remove_from(&self, db: &Connection, message: &Message, test: Test, removal: Removal) -> Result<()> {
@@ -123,11 +132,11 @@ impl Eraser {
             let Some(rest) = self.mask(&text, test) else { continue };
             profiles::revise(db, row, Some(&rest).filter(|rest| is_prose && !is_spent(rest)))?;
         }
-        for fact in facts::seen(db)?.iter().filter(|fact| self.mask(&fact.content, test).is_some()) {
+        for fact in facts::seen(db)?.iter().filter(|fact| self.is_stated_in(&fact.content)) {
             injected::withdraw(db, &LocalId::Conclusion(fact.id).to_string())?;
             facts::delete(db, fact.id)?;
         }
-        let derived = injected::derived(db, |text| self.gist.could_be_in(text))?;
+        let derived = injected::derived(db, |text| self.gist.could_be_stated_in(text))?;
         derived.into_iter().try_for_each(|(row, text)| self.remove_from_ledger(db, row, &text, test))
     }
 }
@@ -140,7 +149,7 @@ pub async fn restatements(store: &Store, fact: &Fact) -> std::result::Result<(Ve
     let (mut restating, mut searched) = (Vec::new(), 0);
     loop {
         let eraser = eraser.clone();
-        let (found, last) = store.read(move |db| eraser.scan(db, searched, Statement::states)).await?;
+        let (found, last) = store.read(move |db| eraser.scan(db, searched)).await?;
         restating.extend(found);
         let Some(last) = last else { return Ok((restating, searched)) };
         searched = last;
@@ -171,14 +180,14 @@ pub async fn fact(
             turns.extend(copy.source);
         }
         turns.iter().try_for_each(|turn| eraser.remove_from_turn(db, turn, Removal::Erase))?;
-        let since = eraser.scan(db, searched, Statement::states)?.0;
+        let since = eraser.scan(db, searched)?.0;
         for id in restating.iter().chain(&since) {
             messages::get_any(db, *id)?
                 .map_or(Ok(()), |message| eraser.hide_restatement(db, &message, Statement::states))?;
         }
         eraser.remove_from_derived(db)?;
         for other in facts::saved(db)?.iter().filter(|other| !ids.contains(&other.id)) {
-            if eraser.mask(&other.content, Statement::states).is_some() {
+            if eraser.is_stated_in(&other.content) {
                 facts::set_outlives(db, other.id)?;
             }
         }
@@ -203,12 +212,7 @@ pub fn message(db: &Connection, message: &Message) -> Result<()> {
 /// erased, so that it can be restored.
 pub fn replace(db: &Connection, old: &Fact, new: &Fact, restating: &[i64], settle_ms: i64) -> Result<()> {
     facts::retire(db, old.id, new.id, old.deletable_at(clock::steady() + settle_ms))?;
-    let origin = LocalId::Conclusion(old.id).to_string();
-    if new.scope == Scope::User || (old.scope, old.project) == (new.scope, new.project) {
-        injected::substitute(db, &origin, &LocalId::Conclusion(new.id).to_string(), new)?;
-    } else {
-        injected::withdraw(db, &origin)?;
-    }
+    give_instead(db, old, new)?;
     let eraser = Eraser::of(db, old)?;
     let eraser = Eraser { successor: Some(Gist::new(&new.content, &eraser.names)), ..eraser };
     if let Some(turn) = old.source.as_ref().filter(|turn| Some(*turn) != new.source.as_ref()) {
@@ -223,6 +227,16 @@ pub fn replace(db: &Connection, old: &Fact, new: &Fact, restating: &[i64], settl
             .map_or(Ok(()), |message| eraser.remove_from(db, &message, Statement::states, Removal::Hide))?;
     }
     eraser.remove_from_derived(db)
+}
+
+/// The chats that were given `old` get `new` in its place, if it holds wherever `old` did.
+pub(super) fn give_instead(db: &Connection, old: &Fact, new: &Fact) -> Result<()> {
+    let origin = LocalId::Conclusion(old.id).to_string();
+    if new.scope == Scope::User || (old.scope, old.project) == (new.scope, new.project) {
+        injected::substitute(db, &origin, &LocalId::Conclusion(new.id).to_string(), new)
+    } else {
+        injected::withdraw(db, &origin)
+    }
 }
 
 /// Shows again each hidden sentence that states the `restored` fact, or that nothing forgotten or

@@ -1,8 +1,7 @@
 //! Reads out all that is remembered for one destination, a page at a time. Honcho's copy comes first,
 //! then what only the store has. Whatever was forgotten is left out.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use serde_json::json;
@@ -14,18 +13,22 @@ use crate::context::ProjectContext;
 use crate::context::consent::Use;
 use crate::fact::{Fact, Scope, Section, State};
 use crate::forget::{Screen, Source};
-use crate::honcho::{Bookmark, Honcho, PAGE};
+use crate::honcho::{Bookmark, Honcho};
 use crate::identity::{Id, ProjectMarks};
 use crate::retrieve::conclusions;
-use crate::store::carried::{self, Particulars};
+use crate::store::carried::{self, Leaving, Particulars};
 use crate::store::destinations::ResolvedTarget;
 use crate::store::forgotten::{self, Cause};
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind};
 use crate::store::profiles;
+use crate::store::spill::{SpillMap, sortable};
 use crate::store::strangers::{self, Known};
 use crate::store::{chats, facts};
 use crate::text::fold::{digest, fold};
+
+/// Messages that are read from the store at a time.
+const STORED_PAGE: u32 = 500;
 
 /// Takes the records, then every conclusion, then every message, one session after another.
 pub trait Sink {
@@ -53,8 +56,9 @@ impl Memory {
         let export = Export { context: &self.context, honcho, resolved, screen, projects };
         sink.records(&export.records().await?)?;
         export.conclusions(sink).await?;
-        for (session, stored) in export.sessions().await? {
-            export.messages(&session, &stored, sink).await?;
+        let order = SpillMap::new().map_err(MemoryError::from)?;
+        for session in export.sessions(&order).await? {
+            export.messages(&session, &order, sink).await?;
         }
         Ok(())
     }
@@ -212,44 +216,63 @@ impl Export<'_> {
         stored.map_err(MemoryError::from)?.into_iter().try_for_each(|stored| give(self.fact(stored)))
     }
 
-    /// Each session that the user is in, with the ids of its messages in the store.
-    async fn sessions(&self) -> super::Result<Vec<(Id, Vec<i64>)>> {
-        let destination = self.resolved.destination;
-        let mut sessions = self.context.store().read(move |db| messages::by_session(db, destination)).await?;
-        if let Some(honcho) = self.honcho {
-            for session in honcho.sessions_of(&self.context.peers.user).await? {
-                sessions.entry(session).or_default();
+    /// Each session that the user is in. The ids of the store's messages go into `order`, by session and time.
+    async fn sessions(&self, order: &SpillMap<i64>) -> super::Result<Vec<Id>> {
+        let (destination, mut sessions) = (self.resolved.destination, BTreeSet::new());
+        let list = |after| self.context.store().read(move |db| carried::listed(db, destination, after));
+        let mut page = list(0).await?;
+        while let Some(next) = page.last().map(|(last, ..)| list(*last)) {
+            for (id, session, created_at) in page {
+                order.insert(&[&session, " ", &sortable(created_at), &sortable(id)].concat(), &id)?;
+                sessions.insert(session);
             }
+            page = next.await?;
         }
-        Ok(sessions.into_iter().filter_map(|(session, ids)| Some((Id::parse(&session)?, ids))).collect())
+        if let Some(honcho) = self.honcho {
+            sessions.extend(honcho.sessions_of(&self.context.peers.user).await?);
+        }
+        Ok(sessions.iter().filter_map(|session| Id::parse(session)).collect())
     }
 
-    async fn messages<S: Sink>(&self, session: &Id, stored: &[i64], sink: &mut S) -> Result<(), S::Error> {
-        let mut in_honcho = HashSet::new();
+    async fn messages<S: Sink>(
+        &self,
+        session: &Id,
+        order: &SpillMap<i64>,
+        sink: &mut S,
+    ) -> Result<(), S::Error> {
+        let in_honcho = self.honcho.map(|_| SpillMap::new()).transpose().map_err(MemoryError::from)?;
         for number in 1.. {
-            let Some(honcho) = self.honcho else { break };
-            let (messages, pages) = self.remote_messages(honcho, session, number, &mut in_honcho).await?;
-            messages.iter().try_for_each(|message| sink.message(message))?;
+            let Some((honcho, names)) = self.honcho.zip(in_honcho.as_ref()) else { break };
+            let (messages, pages) = self.remote_messages(honcho, session, number).await?;
+            for message in &messages {
+                let mut own = message.key.iter().chain([&message.id]);
+                own.try_for_each(|name| names.insert(name, &())).map_err(MemoryError::from)?;
+                sink.message(message)?;
+            }
             if number >= pages {
                 break;
             }
         }
-        for ids in stored.chunks(PAGE) {
-            self.stored_messages(ids.to_vec(), &in_honcho)
-                .await?
-                .iter()
-                .try_for_each(|message| sink.message(message))?;
+        let read = |ids: Vec<i64>| self.context.store().read(move |db| carried::leaving(db, &ids));
+        let mut reads = order.pages(&format!("{session} "), STORED_PAGE).map(|ids| ids.map(read)).peekable();
+        while let Some(read) = reads.next() {
+            // The store reads the next page while this one is written.
+            reads.peek();
+            for stored in read.map_err(MemoryError::from)?.await.map_err(MemoryError::from)? {
+                if !is_among(&stored, in_honcho.as_ref())? {
+                    sink.message(&self.stored_message(session, stored))?;
+                }
+            }
         }
         Ok(())
     }
 
-    /// One page and the number of pages. The page's keys and ids are added to `keys`.
+    /// One page and the number of pages.
     async fn remote_messages(
         &self,
         honcho: &Honcho,
         session: &Id,
         number: usize,
-        keys: &mut HashSet<String>,
     ) -> super::Result<(Vec<Message>, usize)> {
         let page = honcho.list_messages(session, &json!({}), number).await?;
         let (destination, found) =
@@ -269,7 +292,6 @@ impl Export<'_> {
                 && stored.as_ref().is_none_or(|stored| !stored.is_hidden)
         });
         let messages = kept.map(|(message, (_, stored))| {
-            keys.extend(message.key.iter().chain([&message.id]).cloned());
             let said_at = clock::parse(&message.created_at).unwrap_or(0);
             let source = Source::Message { project: stored.as_ref().map(|stored| stored.project), said_at };
             let content =
@@ -279,30 +301,23 @@ impl Export<'_> {
         Ok((messages.collect(), page.pages))
     }
 
-    async fn stored_messages(
-        &self,
-        ids: Vec<i64>,
-        in_honcho: &HashSet<String>,
-    ) -> super::Result<Vec<Message>> {
-        let read = self.context.store().read(move |db| {
-            ids.iter().map(|id| Ok(messages::get(db, *id)?.zip(carried::by_row(db, *id)?))).collect()
-        });
-        let stored: Vec<Option<_>> = read.await?;
-        let only_here = stored.into_iter().flatten().filter(|(message, _)| {
-            !message.remote_id.iter().chain([&message.key]).any(|name| in_honcho.contains(name))
-        });
-        let messages = only_here.map(|(message, particulars)| {
-            let bare = Message {
-                id: LocalId::Message(message.id).to_string(),
-                session_id: message.session.to_string(),
-                peer_id: if message.kind == Kind::Prompt { &self.context.peers.user } else { &message.agent }
-                    .to_string(),
-                content: message.content.into_string(),
-                created_at: clock::rfc3339(message.created_at),
-                ..Message::default()
-            };
-            self.with_particulars(bare, Some(particulars))
-        });
-        Ok(messages.collect())
+    fn stored_message(&self, session: &Id, stored: Leaving) -> Message {
+        let is_prompt = stored.of.kind == Kind::Prompt;
+        let bare = Message {
+            id: LocalId::Message(stored.id).to_string(),
+            session_id: session.to_string(),
+            peer_id: if is_prompt { self.context.peers.user.to_string() } else { stored.agent },
+            content: stored.content.into_string(),
+            created_at: clock::rfc3339(stored.created_at),
+            ..Message::default()
+        };
+        self.with_particulars(bare, Some(stored.of))
     }
+}
+
+/// Whether `names` has its key, or Honcho's id for it.
+fn is_among(stored: &Leaving, names: Option<&SpillMap<()>>) -> super::Result<bool> {
+    let Some(names) = names else { return Ok(false) };
+    let by_id = stored.remote_id.as_ref().map(|id| names.get(id)).transpose()?.flatten();
+    Ok(by_id.is_some() || names.get(&stored.of.key)?.is_some())
 }

@@ -15,6 +15,7 @@ use crate::redact::Redacted;
 use crate::store::destinations::SessionTarget;
 use crate::store::facts::{self, Filter, Saving};
 use crate::store::local_id::LocalId;
+use crate::store::turn_saves::{self, Save};
 use crate::store::{forgotten, messages};
 use crate::text::estimate_tokens;
 use crate::{clock, index};
@@ -177,7 +178,7 @@ impl Write {
             .filter(|old| old.scope == scope)
             .and_then(|old| old.project)
             .unwrap_or(resolved.project);
-        let (id, _) = facts::find_or_insert(
+        let (id, is_inserted) = facts::find_or_insert(
             db,
             destination,
             content,
@@ -188,10 +189,10 @@ impl Write {
         let is_pinned =
             fact.pin.unwrap_or(before.is_pinned || earlier.is_some_and(|earlier| earlier.is_pinned));
         let files = earlier.filter(|_| fact.files.is_empty()).map_or(&fact.files, |earlier| &earlier.files);
-        let source = self.chat.as_ref().map(|chat| messages::last_turn(db, chat)).transpose()?.flatten();
+        let turn = self.chat.as_ref().map(|chat| messages::last_turn(db, chat)).transpose()?.flatten();
         // A repeat keeps the turn that the fact first came from.
         let source =
-            before.source.as_ref().or(source.as_ref()).or(earlier
+            before.source.as_ref().or(turn.as_ref()).or(earlier
                 .filter(|earlier| earlier.content == *content)
                 .and_then(|same| same.source.as_ref()));
         let directory = &target.project.directory().to_string_lossy();
@@ -207,6 +208,12 @@ impl Write {
         let retired = retired.filter(|earlier| old.is_some() || earlier.state != State::Seen);
         retired
             .map_or(Ok(()), |old| forget::write::replace(db, old, &new, &self.restating, self.settle_ms))?;
+        turn_saves::release(db, id, self.chat.as_deref())?;
+        let is_new = is_inserted || before.replaced_by.is_some();
+        if let Some(turn) = turn.as_ref().filter(|_| is_new || retired.is_some()) {
+            let (replaced, restating) = (retired.map(|old| old.id), self.restating.clone());
+            turn_saves::add(db, turn, &Save { fact: id, is_new, replaced, restating })?;
+        }
         if !lifted.is_empty() || before.replaced_by.is_some() {
             forget::write::unhide(db, &gist)?;
         }

@@ -1,6 +1,6 @@
 //! Rows on their way to or from another machine.
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::{Value, json};
 
 use super::messages::Kind;
@@ -23,20 +23,51 @@ pub struct Particulars {
     pub is_hidden: bool,
 }
 
-fn particulars(db: &Connection, condition: &str, params: impl rusqlite::Params) -> Sql<Option<Particulars>> {
-    let sql = format!(
-        "SELECT key, chat, (SELECT parent FROM chats WHERE id = chat), project, kind, turn, branch, state,
-         hidden_by IS NOT NULL FROM messages WHERE {condition} LIMIT 1"
-    );
-    let found = db.all(&sql, params, |row| {
-        let (key, chat, parent, project, kind, turn, branch, state, is_hidden) = row.try_into()?;
-        Ok(Particulars { key, chat, parent, project, kind, turn, branch, state, is_hidden })
-    });
-    Ok(found?.pop())
+const PARTICULARS: &str =
+    "key, chat, (SELECT parent FROM chats WHERE id = chat), project, kind, turn, branch, state,
+    hidden_by IS NOT NULL";
+
+fn read_particulars(row: &rusqlite::Row) -> Sql<Particulars> {
+    let (key, chat, parent, project, kind, turn, branch, state, is_hidden) = row.try_into()?;
+    Ok(Particulars { key, chat, parent, project, kind, turn, branch, state, is_hidden })
 }
 
-pub fn by_row(db: &Connection, id: i64) -> Sql<Option<Particulars>> {
-    particulars(db, "id = ?1", [id])
+fn particulars(db: &Connection, condition: &str, params: impl rusqlite::Params) -> Sql<Option<Particulars>> {
+    let sql = format!("SELECT {PARTICULARS} FROM messages WHERE {condition} LIMIT 1");
+    Ok(db.all(&sql, params, read_particulars)?.pop())
+}
+
+/// The id, session and time of some messages past the id `after`.
+pub fn listed(db: &Connection, destination: i64, after: i64) -> Sql<Vec<(i64, String, i64)>> {
+    let sql = "SELECT id, session, created_at FROM messages
+        WHERE id > ?2 AND +destination = ?1 AND content IS NOT NULL ORDER BY id LIMIT 5000";
+    db.all(sql, [destination, after], |row| row.try_into())
+}
+
+/// A message on its way out.
+pub struct Leaving {
+    pub id: i64,
+    pub of: Particulars,
+    pub agent: String,
+    pub created_at: i64,
+    pub remote_id: Option<String>,
+    pub content: Redacted,
+}
+
+/// Those of `ids` that are still in memory, in that order.
+pub fn leaving(db: &Connection, ids: &[i64]) -> Sql<Vec<Leaving>> {
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT {PARTICULARS}, agent_peer, created_at, remote_id, content FROM messages
+         WHERE id = ?1 AND content IS NOT NULL AND hidden_by IS NULL"
+    ))?;
+    let read = |&id: &i64| {
+        let found = statement.query_row([id], |row| {
+            let (of, agent, created_at) = (read_particulars(row)?, row.get(9)?, row.get(10)?);
+            Ok(Leaving { id, of, agent, created_at, remote_id: row.get(11)?, content: row.get(12)? })
+        });
+        found.optional().transpose()
+    };
+    ids.iter().filter_map(read).collect()
 }
 
 /// By its key, or else by Honcho's id.

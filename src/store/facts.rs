@@ -90,9 +90,37 @@ pub fn save(db: &Connection, id: i64, destination: &Destination, saving: &Saving
         sql,
         params![id, destination.first_state(), directory, project, chat, turn, is_pinned, json!(files)],
     )?;
-    let sql =
-        "UPDATE facts SET replaced_by = NULL, delete_at = NULL WHERE id = ?1 AND replaced_by IS NOT NULL";
+    let sql = "UPDATE facts SET replaced_by = NULL, delete_at = NULL, hidden_by = NULL
+        WHERE id = ?1 AND replaced_by IS NOT NULL";
     db.run(sql, [id]).map(drop)
+}
+
+/// Makes a retired fact stand again. Honcho may have deleted it meanwhile, so it is queued.
+pub fn reinstate(db: &Connection, id: i64) -> Sql<()> {
+    let sql = "UPDATE facts SET replaced_by = NULL, delete_at = NULL, hidden_by = NULL,
+        state = iif(state IN ('delivered', 'seen') AND (SELECT endpoint <> '' FROM destinations WHERE id = destination),
+          'queued', state) WHERE id = ?1";
+    db.run(sql, [id]).map(drop)
+}
+
+/// Takes a retired fact off the list of those that were replaced.
+pub fn set_undone(db: &Connection, id: i64) -> Sql<()> {
+    db.run("UPDATE facts SET hidden_by = 'undo' WHERE id = ?1", [id]).map(drop)
+}
+
+pub fn is_undone(db: &Connection, id: i64) -> Sql<bool> {
+    Ok(db.value::<i64>("SELECT 1 FROM facts WHERE id = ?1 AND hidden_by = 'undo'", [id])?.is_some())
+}
+
+pub fn erase_undone(db: &Connection, id: i64) -> Sql<()> {
+    db.run("UPDATE facts SET hidden_by = 'erased' WHERE id = ?1 AND hidden_by = 'undo'", [id])?;
+    drop_if_erased(db, id)
+}
+
+/// The row of an erased fact stays only until Honcho has deleted its copies.
+pub(super) fn drop_if_erased(db: &Connection, id: i64) -> Sql<()> {
+    let sql = "SELECT id FROM facts WHERE id = ?1 AND hidden_by = 'erased' AND delete_at IS NULL";
+    db.value(sql, [id])?.map_or(Ok(()), |id| delete(db, id))
 }
 
 pub fn set_outlives(db: &Connection, id: i64) -> Sql<()> {
@@ -177,7 +205,8 @@ pub fn pinned(db: &Connection, destination: &Destination) -> Sql<Vec<Fact>> {
 
 /// Newest first.
 pub fn replaced(db: &Connection, destination: &Destination) -> Sql<Vec<Fact>> {
-    let rest = "destination = ?1 AND observer = ?2 AND replaced_by IS NOT NULL ORDER BY replaced_by DESC";
+    let rest = "destination = ?1 AND observer = ?2 AND replaced_by IS NOT NULL AND hidden_by IS NULL
+        ORDER BY replaced_by DESC";
     select(db, rest, params![destination.find(db)?, destination.observer()])
 }
 

@@ -38,7 +38,7 @@ pub fn revision(db: &Connection) -> Sql<i64> {
 pub fn withheld(db: &Connection) -> Sql<Vec<Withheld>> {
     let sql = "SELECT id, 'forgotten', content, nullif(project, 0), forgotten_at FROM forgotten UNION ALL
         SELECT id, iif(replaced_by IS NULL, 'scoped', 'replaced'), content, iif(scope = 'project', project, NULL), 0
-        FROM facts WHERE replaced_by IS NOT NULL OR scope = 'project'";
+        FROM facts WHERE (replaced_by IS NOT NULL OR scope = 'project') AND content <> ''";
     db.all(sql, [], |row| {
         let (id, cause, content, project, until): (_, _, String, _, _) = row.try_into()?;
         Ok(Withheld { id, cause, content: unqualified(&content).1.to_owned(), project, until })
@@ -109,6 +109,7 @@ pub fn lift(db: &Connection, id: i64) -> Sql<()> {
 pub struct Deletion {
     id: i64,
     cause: Cause,
+    /// Empty once purged.
     pub content: Redacted,
     pub copies: Vec<Id>,
     pub due_at: i64,
@@ -133,7 +134,7 @@ pub fn deletions(db: &Connection, destination: i64) -> Sql<Vec<Deletion>> {
         due.push(Deletion {
             id: fact.id,
             cause: Cause::Replaced,
-            content: fact.remote_text(),
+            content: if fact.content.is_empty() { fact.content.clone() } else { fact.remote_text() },
             copies,
             due_at,
         });
@@ -151,5 +152,6 @@ pub fn deleted(db: &Connection, deletion: &Deletion) -> Sql<()> {
             .map(drop);
     }
     db.run("UPDATE facts SET delete_at = NULL WHERE id = ?1", [deletion.id])?;
-    db.run("DELETE FROM fact_copies WHERE fact = ?1", [deletion.id]).map(drop)
+    db.run("DELETE FROM fact_copies WHERE fact = ?1", [deletion.id])?;
+    facts::drop_if_erased(db, deletion.id)
 }

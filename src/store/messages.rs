@@ -1,6 +1,5 @@
 //! Messages as memory. Their delivery is in [`super::outbox`].
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rusqlite::{Connection, Row, params};
@@ -283,14 +282,4 @@ pub fn prune(db: &Connection, time: i64) -> Sql<bool> {
 
 pub(super) fn delete(db: &Connection, id: i64) -> Sql<()> {
     db.run("DELETE FROM messages WHERE id = ?1", [id]).map(drop)
-}
-
-/// The ids of each session's messages, oldest first.
-pub fn by_session(db: &Connection, destination: i64) -> Sql<BTreeMap<String, Vec<i64>>> {
-    let sql = "SELECT session, id FROM messages WHERE destination = ?1 AND content IS NOT NULL ORDER BY created_at, id";
-    let mut sessions = BTreeMap::<_, Vec<_>>::new();
-    for (session, id) in db.all(sql, [destination], |row| row.try_into())? {
-        sessions.entry(session).or_default().push(id);
-    }
-    Ok(sessions)
 }

@@ -22,9 +22,11 @@ pub mod refill;
 pub mod reroute;
 pub mod rules;
 mod salvage;
+pub mod spill;
 pub mod strangers;
 #[cfg(test)]
 pub mod tests;
+pub mod turn_saves;
 pub mod undo;
 pub mod unindexed;
 pub mod vectors;
@@ -54,6 +56,16 @@ const BATCH: u32 = 500;
 
 /// How long bulk work waits for another program's lock.
 const BULK_PATIENCE: Duration = Duration::from_secs(30);
+
+/// Settings for writing the whole file anew, from rows that were checked when they were stored. No page
+/// goes from the log to the file until its last version is there.
+const REWRITING: [(&str, i64); 5] = [
+    ("secure_delete", 0),
+    ("ignore_check_constraints", 1),
+    ("wal_autocheckpoint", 0),
+    ("cache_size", -400_000),
+    ("threads", 2),
+];
 
 /// Nothing is opened until the first query. Reads have their own connection, so that they never
 /// wait for another process's write.
@@ -206,10 +218,14 @@ impl Store {
     pub fn write_and_shrink(&self, work: impl Fn(&Connection) -> Sql<()> + Send + 'static) -> Pending<()> {
         self.once(&self.writer, move |db| {
             db.busy_timeout(BULK_PATIENCE)?;
-            db.execute_batch("PRAGMA secure_delete = OFF")?;
+            let set = |(name, value): (&'static str, i64)| {
+                let before = db.pragma_query_value(None, name, |row| row.get(0))?;
+                db.pragma_update(None, name, value).map(|()| (name, before))
+            };
+            let usual = REWRITING.into_iter().map(set).collect::<Sql<Vec<(_, i64)>>>()?;
             let result =
                 transact(db, TransactionBehavior::Immediate, &work).and_then(|()| db.execute_batch("VACUUM"));
-            db.execute_batch("PRAGMA secure_delete = ON").and(result)
+            usual.into_iter().try_for_each(|setting| set(setting).map(drop)).and(result)
         })
     }
 

@@ -20,15 +20,20 @@ pub struct Contents {
     last_conclusion: i64,
 }
 
+const UNSENT: &str = "state IN ('local', 'queued', 'set_aside')";
+
 pub fn contents(db: &Connection) -> Sql<Contents> {
-    let count = |rows: &str| -> Sql<(u32, u32, i64)> {
-        let unsent = "count(*) FILTER (WHERE state IN ('local', 'queued', 'set_aside'))";
-        db.query_row(&format!("SELECT count(*), {unsent}, coalesce(max(id), 0) FROM {rows}"), [], |row| {
-            row.try_into()
-        })
-    };
-    let (messages, unsent_messages, last_message) = count("messages WHERE content IS NOT NULL")?;
-    let (conclusions, unsent_conclusions, last_conclusion) = count("facts")?;
+    let count = |sql: &str| Ok::<u32, rusqlite::Error>(db.value(sql, [])?.unwrap_or(0));
+    let last = |table: &str| db.value(&format!("SELECT ifnull(max(id), 0) FROM {table}"), []);
+    // Each of the two kinds has an index, so no delivered message is read.
+    let [delivered, undelivered] = ["=", "<>"].map(|is| {
+        format!("SELECT count(*) FROM messages WHERE state {is} 'delivered' AND content IS NOT NULL")
+    });
+    let messages = count(&delivered)? + count(&undelivered)?;
+    let unsent_messages = count(&format!("{undelivered} AND {UNSENT}"))?;
+    let conclusions = count("SELECT count(*) FROM facts WHERE content <> ''")?;
+    let unsent_conclusions = count(&format!("SELECT count(*) FROM facts WHERE content <> '' AND {UNSENT}"))?;
+    let (last_message, last_conclusion) = (last("messages")?.unwrap_or(0), last("facts")?.unwrap_or(0));
     let unsent = unsent_messages + unsent_conclusions;
     Ok(Contents { messages, conclusions, unsent, last_message, last_conclusion })
 }
@@ -43,7 +48,8 @@ const KEY_COLUMNS: &str = "id, destination, key, chat, project, session, agent_p
 
 impl Contents {
     /// Deletes what was counted. The key of a message that reached Honcho, or may yet, stays so that
-    /// import does not send it twice. Its text is left in free pages, for the caller to shrink away.
+    /// import does not send it twice, and so do Honcho's ids for a replaced fact that is still to be deleted.
+    /// The text is left in free pages, for the caller to shrink away.
     ///
     /// Emptying a table and writing the keys back is many times quicker than changing each row.
     pub fn purge(&self, db: &Connection) -> Sql<()> {
@@ -69,7 +75,10 @@ impl Contents {
              INSERT INTO messages SELECT * FROM later;
              DROP TABLE keys; DROP TABLE later;
              DELETE FROM injected; DELETE FROM snapshots; DELETE FROM profile_facts; DELETE FROM failures;
-             DELETE FROM fact_copies WHERE fact <= {0}; DELETE FROM facts WHERE id <= {0};
+             DELETE FROM turn_saves WHERE fact <= {0}; DELETE FROM facts WHERE id <= {0} AND delete_at IS NULL;
+             DELETE FROM fact_copies WHERE fact NOT IN (SELECT id FROM facts);
+             UPDATE facts SET content = '', folded = ' ' || id, files = '[]', hidden_by = 'erased' WHERE id <= {0};
+             UPDATE screen_revision SET revision = random();
              INSERT OR IGNORE INTO unindexed_facts SELECT id FROM facts;",
             self.last_conclusion
         ))

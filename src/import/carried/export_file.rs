@@ -15,7 +15,9 @@ use serde_json::{Map, Value};
 use crate::clock;
 use crate::import::sources::decoded;
 use crate::memory::archive::{Conclusion, FORMAT, Message, Records, Saved};
+use crate::store::spill::{SpillMap, sortable};
 
+const SCATTERED_PAGE: u32 = 100;
 const AGAIN: &str = "make another with `opencode-honcho export --json > FILE`";
 
 pub struct ExportFile {
@@ -101,21 +103,28 @@ impl ExportFile {
     /// Reads the messages again, each chat in order, for as long as `each` says so.
     pub fn messages(&self, mut each: impl FnMut(Message) -> bool) -> Result<(), String> {
         // The file goes by session, so a chat that changed its branch is in pieces.
-        let mut scattered = Vec::new();
-        read(&self.path, |message| {
+        let (scattered, mut count) = (SpillMap::new().map_err(|error| error.to_string())?, 0..);
+        let mut spilled = Ok(());
+        let read = read(&self.path, |message| {
             let sessions = message.chat.as_ref().map(|chat| self.sessions.get(chat).map_or(0, HashSet::len));
             match sessions {
                 Some(0) => false,
                 None if !self.writers.contains_key(&message.session_id) => false,
                 Some(2..) => {
-                    scattered.push(message);
-                    true
+                    let place = [clock::parse(&message.created_at), count.next()];
+                    spilled =
+                        scattered.insert(&place.map(|part| sortable(part.unwrap_or(0))).concat(), &message);
+                    spilled.is_ok()
                 }
                 _ => each(message),
             }
-        })?;
-        scattered.sort_by_cached_key(|message| clock::parse(&message.created_at));
-        scattered.into_iter().all(each);
+        });
+        spilled.map_err(|error| error.to_string()).and(read)?;
+        for page in scattered.pages("", SCATTERED_PAGE) {
+            if !page.map_err(|error| error.to_string())?.into_iter().all(&mut each) {
+                break;
+            }
+        }
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Restores an export.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::json;
@@ -18,6 +18,7 @@ use crate::import::remote_copies::patiently;
 use crate::import::selection::Selection;
 use crate::memory::archive::{Conclusion, Message};
 use crate::memory::{MemoryError, Result};
+use crate::store::spill::SpillMap;
 use crate::text::fold::fold;
 use crate::threads::off_thread;
 
@@ -48,12 +49,12 @@ pub async fn restore(
 }
 
 async fn messages(receiver: &Arc<Receiver>, file: &Arc<ExportFile>, carried: &mut Carried) -> Result<()> {
-    let ((sender, mut inbox), source) = (mpsc::channel(PER_TRANSACTION), file.clone());
+    let ((sender, mut inbox), source) = (mpsc::channel(PER_TRANSACTION * 2), file.clone());
     let reading = off_thread(move || {
         source.messages(|message| !source.is_own(&message) || sender.blocking_send(message).is_ok())
     });
     let storing = async move {
-        let (mut page, mut copies) = (Vec::new(), SessionCopies::default());
+        let (mut page, mut copies) = (Vec::new(), SessionCopies::new()?);
         while inbox.recv_many(&mut page, PER_TRANSACTION).await > 0 {
             let mut batch = Vec::new();
             for message in page.drain(..) {
@@ -74,12 +75,11 @@ async fn messages(receiver: &Arc<Receiver>, file: &Arc<ExportFile>, carried: &mu
     read.map_err(|cause| MemoryError::Invalid(format!("{}: {cause}", file.path.display())))
 }
 
-/// What this destination's Honcho has of the session that is being restored, without the texts.
-#[derive(Default)]
+/// What this destination's Honcho has of the sessions that have been met, without the texts.
 struct SessionCopies {
-    session: String,
-    /// Under each of their [`names`].
-    copies: HashMap<String, Message>,
+    sessions: HashSet<Id>,
+    /// Under their session and each of their [`names`].
+    copies: SpillMap<Message>,
 }
 
 /// A message that an export of format 1 lists as unsent has only its time and its text.
@@ -90,12 +90,16 @@ fn names(message: &Message) -> impl Iterator<Item = String> {
 }
 
 impl SessionCopies {
+    fn new() -> Result<Self> {
+        Ok(Self { sessions: HashSet::new(), copies: SpillMap::new()? })
+    }
+
     async fn find(&mut self, context: &ProjectContext, message: Message) -> Result<WithCopy<Message>> {
         let Some((honcho, session)) = context.honcho.as_ref().zip(Id::parse(&message.session_id)) else {
             return Ok((message, None));
         };
-        if self.session != message.session_id {
-            *self = Self { session: message.session_id.clone(), copies: HashMap::new() };
+        let key = |name: String| format!("{session} {name}");
+        if self.sessions.insert(session.clone()) {
             let everything = json!({});
             for number in 1.. {
                 let page =
@@ -103,15 +107,17 @@ impl SessionCopies {
                         .await?;
                 for copy in page.items.into_iter().map(Message::from) {
                     let bare = Message { content: String::new(), ..copy.clone() };
-                    self.copies.extend(names(&copy).map(|name| (name, bare.clone())));
+                    names(&copy).try_for_each(|name| self.copies.insert(&key(name), &bare))?;
                 }
                 if number >= page.pages {
                     break;
                 }
             }
         }
-        let fits = |copy: &&Message| message.key.is_none() || copy.key.is_none() || copy.key == message.key;
-        let Some(copy) = names(&message).find_map(|name| self.copies.get(&name).filter(fits)).cloned() else {
+        let fits = |copy: &Message| message.key.is_none() || copy.key.is_none() || copy.key == message.key;
+        let found = names(&message)
+            .find_map(|name| self.copies.get(&key(name)).map(|copy| copy.filter(fits)).transpose());
+        let Some(copy) = found.transpose()? else {
             return Ok((message, None));
         };
         let (key, chat, project) =

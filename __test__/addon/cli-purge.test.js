@@ -95,6 +95,30 @@ describe("purge", () => {
     assert.deepEqual((await json(["search", "Leeds"])).conclusions, []);
   });
 
+  test("a replaced conclusion is still deleted in Honcho, by its id", async (t) => {
+    const { run, json, honcho, home } = await setUpCli(t);
+    const { id } = await json(["remember", "Ann keeps axolotls"]);
+    await honcho.stop();
+    await run(["edit", id, "Ann keeps newts", "--timeout", "0"]);
+    assert.equal((await json(["purge", "--yes"])).deleted.conclusions, 2);
+    assert.doesNotMatch(home.storedBytes(), /axolotls|newts/i);
+    assert.deepEqual((await json(["search", "--replaced"])).conclusions, []);
+    await honcho.start();
+    assert.equal((await run(["flush"])).code, 0);
+    assert.deepEqual(honcho.workspace().conclusions, []);
+  });
+
+  test("what Honcho derived from a project's conclusion stays out of other projects", async (t) => {
+    const { run, json, honcho } = await setUpCli(t);
+    await run(["remember", "Push straight to main", "--scope", "project"]);
+    honcho.workspace().conclude({ content: "ann pushes straight to main", ...ann });
+    await run(["purge", "--yes"]);
+    const found = async (project, query) =>
+      contents((await json(["search", query], { project })).conclusions);
+    assert.ok(!(await found("blog", "straight to main")).includes("ann pushes straight to main"));
+    assert.ok((await found("shop", "straight to main")).includes("ann pushes straight to main"));
+  });
+
   test("it works while memory is paused, and with no store", async (t) => {
     const { run, home } = await setUpCli(t, { honcho: false });
     assert.deepEqual([(await run(["purge", "-y"])).code, home.storedBytes()], [0, ""]);

@@ -268,7 +268,14 @@ impl Memory {
             let (destination, meaning, limit) = (resolved.destination, meaning.as_ref(), search.limit);
             let ranked =
                 ranked::Search { db, destination, query: &query, meaning, purpose: Purpose::Search, limit };
-            Ok(ranked.messages(None, wanted)?.into_iter().map(|found| found.row).collect())
+            // No other project writes to a session that this one has claimed.
+            let is_own = search.reach != Reach::Workspace
+                && destinations::sessions_of(db, resolved.project)?.contains(&resolved.session);
+            Ok(ranked
+                .messages(is_own.then_some(resolved.project), wanted)?
+                .into_iter()
+                .map(|found| found.row)
+                .collect())
         });
         Ok(read
             .await?

@@ -10,8 +10,9 @@ use crate::forget::{Screen, Source};
 use crate::honcho::wire::Conclusion;
 use crate::redact::Redacted;
 use crate::store::destinations::SessionTarget;
+use crate::store::forgotten::{Cause, Withheld};
 use crate::store::local_id::LocalId;
-use crate::store::{Pending, StoreError, facts, forgotten};
+use crate::store::{Pending, StoreError, facts, forgotten, strangers};
 use crate::{clock, index};
 
 #[derive(Clone)]
@@ -59,8 +60,9 @@ pub async fn admit(
     let (target, noted_for) = (context.target(None), context.target(None));
     let read = context.store().read(move |db| {
         let (screen, project) = (Screen::load(db)?, target.find(db)?.project);
+        let others = other_projects_facts(found.iter().map(|(_, text, _)| text), &target, &screen);
         let judged = found.iter().map(|(id, text, time)| {
-            judge(db, &target, project, &screen, (id, text, time.unwrap_or_else(clock::now)))
+            judge(db, &target, project, [&screen, &others], (id, text, time.unwrap_or_else(clock::now)))
                 .map(|(arrived, verdict)| (arrived, verdict, text.clone()))
         });
         judged.collect::<Result<Vec<_>>>()
@@ -83,11 +85,29 @@ pub async fn admit(
     Ok((shown, noted))
 }
 
+/// The store may lack these, after a purge or on a second machine, and Honcho derives from them too.
+fn other_projects_facts<'a>(
+    texts: impl Iterator<Item = &'a Redacted>,
+    target: &SessionTarget,
+    screen: &Screen,
+) -> Screen {
+    let named = texts.map(|text| unqualified(text));
+    let others = named.filter(|(name, _)| name.is_some_and(|name| name != &*target.project_name));
+    let row = |content: &str| Withheld {
+        id: 0,
+        cause: Cause::Scoped,
+        content: content.into(),
+        project: Some(i64::MIN),
+        until: 0,
+    };
+    Screen::of(others.map(|(_, content)| row(content)).collect(), screen.names.clone())
+}
+
 fn judge(
     db: &Connection,
     target: &SessionTarget,
     project: i64,
-    screen: &Screen,
+    [screen, others]: [&Screen; 2],
     (id, text, created_at): (&str, &Redacted, i64),
 ) -> Result<(Arrived, Verdict)> {
     let (named, body) = unqualified(text);
@@ -105,6 +125,7 @@ fn judge(
         _ if screen.withholds(body, Source::Anywhere) => Verdict::Withheld,
         None if named.is_some_and(|name| name != &*target.project_name) => Verdict::Elsewhere,
         _ if screen.withholds(body, Source::Honcho { project }) => Verdict::Withheld,
+        _ if named.is_none() && others.withholds(body, Source::Honcho { project }) => Verdict::Withheld,
         _ => Verdict::Stands,
     };
     let name =
@@ -144,6 +165,14 @@ fn note(
                 only_in.map(|here| here.project),
                 arrived.created_at,
             )?;
+            facts::add_copy(db, id, &arrived.id)
+        }
+        (None, Verdict::Elsewhere) if !Screen::load(db)?.withholds(text, Source::Anywhere) => {
+            let Some(project) = strangers::by_name(db, unqualified(text).0.unwrap_or_default())? else {
+                return Ok(());
+            };
+            let (id, _) =
+                facts::find_or_insert(db, destination, &arrived.content, Some(project), arrived.created_at)?;
             facts::add_copy(db, id, &arrived.id)
         }
         (None, _) => forgotten::delete_copy(db, destination.find_or_create(db)?, text, &arrived.id),

@@ -18,6 +18,10 @@ use crate::store::passages::{self, Holds, Partition, Passage};
 const BY_MEANING_ALONE: f32 = 0.6;
 /// An earlier question shares the most words with this one, and does not answer it.
 const QUESTION: f32 = 0.7;
+/// Among more passages than `LARGE`, a search first reads only the rarer terms' postings. It reads on if
+/// too few of those are wanted.
+const FIRST_POSTINGS: u32 = 80_000;
+const LARGE: u32 = 20_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -83,6 +87,22 @@ impl Search<'_> {
         }
         let effort = if self.purpose == Purpose::Recall { Effort::FACTS } else { Effort::SEARCH };
         let effort = Effort { picks: effort.picks.max(self.limit * 2), ..effort };
+        let size: u32 = partitions.iter().map(|partition| partition.size).sum();
+        if effort.postings > FIRST_POSTINGS && size > LARGE {
+            let found = self.best_with(Effort { postings: FIRST_POSTINGS, ..effort }, partitions, &load)?;
+            if found.len() >= self.limit {
+                return Ok(found);
+            }
+        }
+        self.best_with(effort, partitions, &load)
+    }
+
+    fn best_with<T>(
+        &self,
+        effort: Effort,
+        partitions: &[Partition],
+        load: &impl Fn(i64) -> Result<Option<T>>,
+    ) -> Result<Vec<Match<T>>> {
         let wanted = |passage: &Passage| Ok(load(passage.source)?.is_some());
         let (subject, candidates) =
             Reader::new(self.db, partitions, &wanted, effort).gather(self.query, self.meaning)?;

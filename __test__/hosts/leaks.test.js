@@ -123,7 +123,12 @@ onBothHosts("a private chat and an undone turn", async (t, generation) => {
     await chat.say("Hello there");
     await sent(chat);
     host.home.configure(configFor(honcho, { writeFrequency: "session" }));
-    await chat.say("The zeppelin codename is Marigold", "Marigold, noted.");
+    const save = {
+      tool: "honcho_create_conclusion",
+      args: { content: "The zeppelin codename is Marigold." },
+    };
+    await chat.say("The zeppelin codename is Marigold", save, "Marigold, noted.");
+    await until(() => honcho.workspace().conclusions.length === 1);
     await chat.undo();
     const other = await server.chat();
     await other.say("Plan the harvest");
@@ -132,6 +137,7 @@ onBothHosts("a private chat and an undone turn", async (t, generation) => {
     host.home.configure(configFor(honcho));
     await sent(await server.chat());
     assert.doesNotMatch(JSON.stringify(honcho.messages()), /Marigold/);
+    await until(() => honcho.workspace().conclusions.length === 0);
 
     await server.restart();
     // On 2.x this comes before the plugin is set up.
@@ -140,6 +146,7 @@ onBothHosts("a private chat and an undone turn", async (t, generation) => {
     await chat.redo();
     await until(() => contents(honcho.messages()).includes("Marigold, noted."));
     assert.equal(await isRecalled("Marigold"), true);
+    await until(() => honcho.workspace().conclusions.length === 1);
     assert.equal(count(JSON.stringify(honcho.messages()), "codename is Marigold"), 1);
 
     await chat.undo();
@@ -148,6 +155,25 @@ onBothHosts("a private chat and an undone turn", async (t, generation) => {
     await server.stop();
     assert.doesNotMatch(host.home.storedBytes(), /Marigold/);
   });
+});
+
+onBothHosts("a subagent in the background reports as the agent", async (t, generation) => {
+  const env = { OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "true" };
+  const { honcho, host } = await setUp(t, generation, { env });
+  const chat = await (await host.serve()).chat();
+  const { tool, args } = host.delegate("Look", "Find the retry logic");
+  let isIdle = false;
+  host.model.script("Find the retry logic", () => until(() => isIdle && "It is in queue.rs."));
+  await chat.say("Search behind the scenes", { tool, args: { ...args, background: true } }, "Started.");
+  isIdle = true;
+  await until(() => contents(honcho.messages()).includes("Done."));
+  assert.deepEqual(lines(honcho.messages()), [
+    "ann: Search behind the scenes",
+    "opencode: [Tool] Task: Look",
+    "opencode: Started.",
+    "opencode: It is in queue.rs.",
+    "opencode: Done.",
+  ]);
 });
 
 /** Joins a banner to one prompt, and sends a prompt of its own after it. */

@@ -6,15 +6,15 @@ import entry from "../../js/server.js";
 /**
  * `sessions` gives what the host says of a chat, or throws. The plugin reads the environment as it starts.
  * Gives `prompt(chat, text)`, and `request(chat, reply)`, which gives all the text of a model request
- * whose history has that reply.
+ * whose history has that reply. On 2.x, `subscribe` gives the host's events and `tools` are its own.
  */
-export async function startAdapter(t, generation, { home, sessions = () => ({}) }) {
+export async function startAdapter(t, generation, { home, sessions = () => ({}), ...more }) {
   const saved = { ...process.env };
   for (const name of Object.keys(saved)) if (/^(HONCHO|XDG|OPENCODE)_/.test(name)) delete process.env[name];
   Object.assign(process.env, home.env);
   t.mock.method(console, "error", () => {});
   try {
-    return await (generation === 1 ? startV1 : startV2)(home.project(), sessions);
+    return await (generation === 1 ? startV1 : startV2)(home.project(), sessions, more);
   } finally {
     for (const name of Object.keys(home.env)) delete process.env[name];
     Object.assign(process.env, saved);
@@ -60,15 +60,17 @@ async function startV1(directory, sessions) {
   };
 }
 
-async function startV2(directory, sessions) {
+const silence = () => ({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) });
+
+async function startV2(directory, sessions, { subscribe = silence, tools = [] }) {
   const hooks = {};
   const hook = async (name, run) => void Object.assign(hooks, { [name]: run });
   const dispose = await entry.setup({
     app: { version: "2" },
     location: { directory, project: { directory } },
-    event: { subscribe: () => ({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) }) },
+    event: { subscribe },
     session: { hook, get: async ({ sessionID }) => sessions(sessionID), context: async () => [] },
-    tool: { hook, transform: async () => {}, list: async () => [] },
+    tool: { hook, transform: async () => {}, list: async () => tools },
     shell: { hook },
     permission: { hook },
     rpc: { register: async () => ({ events: { emit: async () => {} } }) },

@@ -2,11 +2,13 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { BIN } from "../../__test__/support/cli.js";
-import { openEngine } from "../../__test__/support/engine.js";
+import { configFor, openEngine } from "../../__test__/support/engine.js";
 import { START } from "../../__test__/support/history.js";
+import { makeHome } from "../../__test__/support/home.js";
 import { importer } from "../../__test__/support/import.js";
 import { requester } from "../../js/tui/request.js";
 import { corpus } from "../support/corpus.js";
@@ -15,6 +17,17 @@ import { median, ms, timed, waits } from "../support/measure.js";
 import { startServer } from "../support/server.js";
 
 const [POLLED, ANSWERED, PURGED] = [5, 100, 10_000];
+/** Flat memory adds less than this. Linear time costs each message at most this many times what a tenth did. */
+const [FLAT_MB, LINEAR] = [50, 1.5];
+const COMMANDS = [
+  ["status"],
+  ["search return errors as values"],
+  ["recall how are errors returned"],
+  ["remember Ann prefers pnpm to npm"],
+  ["show local-c1"],
+  ["flush"],
+  ["doctor"],
+];
 const texts = corpus(1200, 110);
 const PRINT_PEAK = `let peak = 0; const look = () => (peak = Math.max(peak, process.memoryUsage.rss()));
   setInterval(look, 20).unref(); process.on("exit", () => console.error(look()));`;
@@ -53,9 +66,28 @@ async function insideProcess({ directory, env }, row) {
     ["What the chat was given", undefined, () => request({ type: "given" })],
     ["The memory list", ANSWERED, () => request({ type: "find", query: "" })],
     ["A search in that list", ANSWERED, (at) => request({ type: "find", query: query(at) })],
-    ["Forgetting a conclusion", undefined, (at) => request({ type: "forget", target: saved[at].id })],
+    ["The replaced conclusions", undefined, () => request({ type: "replaced" })],
+    ["A conclusion's details", undefined, (at) => request({ type: "details", target: saved[at].id })],
+    [
+      "Pinning or unpinning one",
+      ANSWERED,
+      (at) => request({ type: "edit", target: saved[0].id, pin: at % 2 > 0 }),
+    ],
+    ["The greeting", undefined, () => request({ type: "greet" })],
+    ["The start of setup", undefined, () => request({ type: "setupStart" })],
+    ["The memory switch", undefined, () => request({ type: "switch", reach: "chat", on: true })],
   ]) {
     row(`${name}, median`, median(await waits(11, work)), target);
+  }
+  // These two look through every message for restatements.
+  for (const [name, work] of [
+    [
+      "Replacing",
+      (at) => tool("honcho_create_conclusion", { content: `Note ${at} is void`, replaces: saved[at].id }),
+    ],
+    ["Forgetting", (at) => tool("honcho_forget", { id: saved[3 + at].id })],
+  ]) {
+    row(`${name} a conclusion, median`, median(await waits(3, work)));
   }
   const chats = Array.from({ length: 100 }, (_, n) => ({
     id: `ses_imported${n}`,
@@ -67,43 +99,69 @@ async function insideProcess({ directory, env }, row) {
   await engine.dispose();
 }
 
-async function commands({ directory, env }, row) {
-  for (const [line, target] of [
-    ["status"],
-    ["search return errors as values"],
-    ["remember Ann prefers pnpm to npm"],
-    ["flush"],
-    ["doctor"],
-    ["export --local --json"],
-    ["purge --yes", PURGED],
-  ]) {
-    const argv = [`--import=data:text/javascript,${encodeURIComponent(PRINT_PEAK)}`, BIN, ...line.split(" ")];
-    let [stderr, code] = [];
-    const { wait } = await timed(async () => {
-      const child = spawn(process.execPath, argv, {
-        cwd: directory,
-        env,
-        stdio: ["ignore", "ignore", "pipe"],
-      });
-      [stderr, [code]] = await Promise.all([text(child.stderr), once(child, "close")]);
-    });
-    // doctor finds that the plugin is not registered.
-    if (code !== 0 && line !== "doctor") throw new Error(`${line} failed: ${stderr}`);
-    const peak = Number(stderr.trim().split("\n").at(-1)) / 1e6;
-    row(`\`${line.split(" ")[0]}\`, as a process`, wait, target, `, ${peak.toFixed(0)} MB at the peak`);
+/** Gives the wait, and the process's resident megabytes at their peak. */
+async function command({ directory, env }, args, stdout = "ignore") {
+  const argv = [`--import=data:text/javascript,${encodeURIComponent(PRINT_PEAK)}`, BIN, ...args];
+  let [stderr, code] = [];
+  const { wait } = await timed(async () => {
+    const child = spawn(process.execPath, argv, { cwd: directory, env, stdio: ["ignore", stdout, "pipe"] });
+    [stderr, [code]] = await Promise.all([text(child.stderr), once(child, "close")]);
+  });
+  // doctor finds that the plugin is not registered.
+  if (code !== 0 && args[0] !== "doctor") throw new Error(`${args[0]} failed: ${stderr}`);
+  return { wait, peak: Number(stderr.trim().split("\n").at(-1)) / 1e6 };
+}
+
+async function commands(site, lines, row) {
+  for (const [line, target] of lines) {
+    const args = line.split(" ");
+    const { wait, peak } = await command(site, args);
+    row(`\`${args[0]}\`, as a process`, wait, target, `, ${peak.toFixed(0)} MB at the peak`);
   }
 }
 
-const at = (count) => async (report) => {
-  const server = await startServer(0);
-  const row = (name, wait, target, more = "") =>
-    report(`${count.toLocaleString("en")} messages: ${name}`, ms(wait) + more, target && wait < target);
+/** What each message cost in the last store that was measured, by command. */
+const costs = {};
+
+/** Exports the store, and imports that in a new home. Each is judged against a process that does little. */
+async function move(site, count, report) {
+  const other = makeHome(configFor());
+  const file = join(other.path, "memory.json");
+  const [out, idle] = [openSync(file, "w"), await command(site, ["status"])];
   try {
-    const site = await filledSite(count, server);
+    for (const [name, run] of Object.entries({
+      export: () => command(site, ["export", "--local", "--json"], out),
+      import: () => command({ directory: other.project(), env: other.env }, ["import", file, "--yes"]),
+    })) {
+      const { wait, peak } = await run();
+      const [cost, added] = [((wait - idle.wait) * 1000) / count, peak - idle.peak];
+      const figure = `${ms(wait)}, ${cost.toFixed(1)} µs a message, ${added.toFixed(0)} MB added at the peak`;
+      report(
+        `\`${name}\` of it all, as a process`,
+        figure,
+        added < FLAT_MB && !(cost > costs[name] * LINEAR),
+      );
+      costs[name] = cost;
+    }
+  } finally {
+    closeSync(out);
+    other.remove();
+  }
+}
+
+const at = (count) => async (reportAny) => {
+  const server = await startServer(0);
+  const report = (name, ...rest) => reportAny(`${count.toLocaleString("en")} messages: ${name}`, ...rest);
+  const row = (name, wait, target, more = "") => report(name, ms(wait) + more, target && wait < target);
+  const site = await filledSite(count, server);
+  try {
     await insideProcess(site, row);
-    await commands(site, row);
+    await commands(site, COMMANDS, row);
+    await move(site, count, report);
+    await commands(site, [["purge --yes", PURGED]], row);
   } finally {
     server.stop();
+    site.remove();
   }
 };
 

@@ -9,16 +9,19 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { BIN } from "../../__test__/support/cli.js";
 import { configFor, openEngine } from "../../__test__/support/engine.js";
 import { root } from "../../js/addon/package.js";
 import { corpus } from "./corpus.js";
 
 const [PROJECTS, PER_CHAT, TEXTS] = [20, 50, 20_000];
+const HOMES = join(root, "target", "bench");
 const MIGRATIONS = join(root, "src/store/migrations");
 
 const sqlite = (folder, sql) =>
@@ -62,19 +65,18 @@ async function fill({ env, state, directories }, count) {
   );
   sqlite(state, fillSql(count));
   rmSync(join(state, "texts.json"));
-  const { engine, chat } = openEngine({ directory: directories[0], env, timeScale: 1 });
-  // Each write indexes some of what awaits it.
-  while (sqlite(state, "SELECT 1 FROM unindexed_messages LIMIT 1")) {
-    await chat().tool("honcho_create_conclusion", { content: "Ann has a long history" });
-  }
-  await engine.dispose();
+  execFileSync(process.execPath, [BIN, "index"], {
+    cwd: directories[0],
+    env: { ...env, HONCHO_EMBEDDING_MODEL: "off" },
+  });
 }
 
 /** Gives the site, with a fresh copy of the store whose account is at `server`. */
 export async function filledSite(count, server) {
   const format = createHash("sha256");
   for (const name of readdirSync(MIGRATIONS)) format.update(readFileSync(join(MIGRATIONS, name)));
-  const home = join(root, "target", "bench", String(count));
+  mkdirSync(HOMES, { recursive: true });
+  const home = join(realpathSync(HOMES), String(count));
   const [state, kept] = [join(home, ".honcho", "opencode"), join(home, format.digest("hex").slice(0, 12))];
   const directories = Array.from({ length: PROJECTS }, (_, n) => join(home, `project${n}`));
   const [env, isKept] = [{ HOME: home, USERPROFILE: home }, existsSync(kept)];
@@ -87,5 +89,5 @@ export async function filledSite(count, server) {
   }
   cpSync(kept, state, { recursive: true });
   sqlite(state, `UPDATE destinations SET endpoint = '${server.url}'`);
-  return { home, env, directory: directories[0] };
+  return { home, env, directory: directories[0], remove: () => rmSync(state, { recursive: true }) };
 }

@@ -136,7 +136,7 @@ impl Expansions {
     }
 
     /// Adds the commands in one of OpenCode's config folders.
-    pub fn add_folder(&mut self, folder: &Path) {
+    fn add_folder(&mut self, folder: &Path) {
         self.add_settings(folder);
         for commands in ["command", "commands"].map(|name| folder.join(name)) {
             self.0.extend(markdown_templates(&commands).iter().map(|(name, text)| Template::new(name, text)));

@@ -1,4 +1,4 @@
-//! `import`: history from files.
+//! `import`: history from files, or from Honcho.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,10 +8,12 @@ use futures_util::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use serde::Serialize;
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::{Exit, Failure, Invocation, Result, output};
 use crate::import::carried::Carried;
+use crate::import::carried::pull::Pull;
 use crate::import::carried::restore::restore;
 use crate::import::selection::Selection;
 use crate::import::sources::agents::Agent;
@@ -23,7 +25,7 @@ use crate::view::import as wording;
 use crate::view::report::Row;
 use crate::view::{carried, import_files};
 
-pub(super) const DRY_RUN: &str = "This was a dry run. Add --yes to import";
+const DRY_RUN: &str = "This was a dry run. Add --yes to import";
 
 /// The import that Ctrl-C cancels. Ending the process instead would leave messages in the queue.
 static UPLOADING: Mutex<Option<CancellationToken>> = Mutex::new(None);
@@ -112,7 +114,7 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
                 "--from honcho takes no other source; import those by themselves",
             ));
         }
-        return super::pull::run(invocation, &selection, !yes).await;
+        return pull(invocation, &selection, !yes).await;
     }
     for agent in agents {
         paths.extend(agent.history(env).map_err(|missing| Failure::new(Exit::Usage, missing))?);
@@ -170,7 +172,23 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
     Ok(if is_waiting && summary.stopped.is_none() { Exit::Waiting } else { exit(summary.stopped, ok) })
 }
 
-pub(super) fn exit(stopped: Option<Stop>, ok: bool) -> Exit {
+/// `--from honcho`.
+async fn pull(invocation: &Invocation, selection: &Selection, is_dry: bool) -> Result {
+    let (pull, bar) = (Pull::new(invocation.memory()?.context, selection, is_dry)?, progress_bar());
+    let outcome = pull
+        .everything(|done, total| show(&bar, (done, total), &format!("{done} of {total} sessions read")))
+        .await;
+    bar.finish_and_clear();
+    let (summary, carried) = pull.into_summary(outcome);
+    let (mut report, ok) = (carried::pulled(&summary, &carried), summary.stopped.is_none());
+    report.sections.extend((is_dry && ok).then(|| vec![Row::note(format!("{DRY_RUN}."))].into()));
+    let mut result = json!(summary);
+    (result["ok"], result["carried"]) = (ok.into(), json!(carried));
+    invocation.out.result(&result, &report)?;
+    Ok(exit(summary.stopped, ok))
+}
+
+fn exit(stopped: Option<Stop>, ok: bool) -> Exit {
     match stopped {
         None if ok => Exit::Done,
         None | Some(Stop::Cancelled) => Exit::Failed,
@@ -214,12 +232,12 @@ async fn pass(
 }
 
 /// It draws only on a terminal.
-pub(super) fn progress_bar() -> ProgressBar {
+fn progress_bar() -> ProgressBar {
     ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{bar:20} {wide_msg}").expect("the template is valid"))
 }
 
-pub(super) fn show(bar: &ProgressBar, (done, total): (usize, usize), text: &str) {
+fn show(bar: &ProgressBar, (done, total): (usize, usize), text: &str) {
     bar.set_length(total as u64);
     bar.set_position(done as u64);
     bar.set_message(printable(text));

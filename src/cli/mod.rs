@@ -14,7 +14,6 @@ mod input;
 mod mcp;
 mod memory;
 mod output;
-mod pull;
 mod purge;
 mod recall;
 mod refill;

@@ -26,7 +26,7 @@ const LONGEST_TEXT: usize = 16_000;
 /// Cosine distance past which a conclusion has nothing to do with the prompt.
 const RELEVANT: f64 = 0.7;
 /// Finds what lasts among conclusions of any age. The representation has only the newest.
-pub const LASTING_QUERY: &str = "The user always prefers, never uses, likes, dislikes, works as";
+const LASTING_QUERY: &str = "The user always prefers, never uses, likes, dislikes, works as";
 /// What marks one of the nearest to that as lasting.
 const LASTING_WORDS: [&str; 10] =
     ["always", "never", "prefers", "likes", "dislikes", "avoids", "uses", "works", "insists", "wants"];

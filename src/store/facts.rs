@@ -4,8 +4,7 @@ use rusqlite::{Connection, Row, params};
 use serde_json::json;
 
 use super::destinations::Destination;
-use super::outbox::read_attempt;
-use super::{Cached, Sql, State};
+use super::{Cached, Sql, State, read_attempt};
 use crate::fact::{Fact, Scope, Turn};
 use crate::redact::Redacted;
 use crate::text::fold::fold;

@@ -24,6 +24,7 @@ pub mod rules;
 mod salvage;
 pub mod spill;
 pub mod strangers;
+mod targets;
 #[cfg(test)]
 pub mod tests;
 pub mod turn_saves;
@@ -45,6 +46,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use self::database::{Database, FileIdentity, FinishMigration, Shared, transact};
 use self::worker::{Job, Kept};
+use crate::fact::Attempt;
 pub use crate::fact::State;
 use crate::fact::stored_enum;
 use crate::notices::Notices;
@@ -306,4 +308,10 @@ impl Cached for Connection {
     fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Sql<Option<T>> {
         self.prepare_cached(sql)?.query(params)?.next()?.map_or(Ok(None), |row| row.get(0))
     }
+}
+
+/// From `attempted_at` in `column`, and `settles_at` after it.
+fn read_attempt(row: &rusqlite::Row, column: usize) -> Sql<Option<Attempt>> {
+    let settles_at = row.get(column + 1)?;
+    Ok(row.get::<_, Option<i64>>(column)?.map(|began_at| Attempt { began_at, settles_at }))
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::destinations::Destination;
 use super::facts::MAY_LEAVE;
 use super::messages::Kind;
-use super::{Cached, Sql, State, strangers};
+use super::{Cached, Sql, State, read_attempt, strangers};
 use crate::clock;
 use crate::fact::Attempt;
 use crate::identity::{Id, ProjectMarks};
@@ -60,11 +60,6 @@ impl Table {
     pub fn set_aside(self, db: &Connection, id: i64, error: &Redacted) -> Sql<()> {
         self.update(db, &[id], "state = 'set_aside', error = ?2", error).map(drop)
     }
-}
-
-pub(super) fn read_attempt(row: &rusqlite::Row, column: usize) -> Sql<Option<Attempt>> {
-    let settles_at = row.get(column + 1)?;
-    Ok(row.get::<_, Option<i64>>(column)?.map(|began_at| Attempt { began_at, settles_at }))
 }
 
 pub struct Outgoing {

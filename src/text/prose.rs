@@ -33,7 +33,7 @@ pub fn typed(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Mostly plain words, and not laid out like code or a log.
-pub fn reads_as_prose(line: &str) -> bool {
+fn reads_as_prose(line: &str) -> bool {
     let body = line.trim();
     let is_word = |token: &&str| {
         let word = token.trim_matches(|c| ".,;:!?¿¡()\"'`*".contains(c));

@@ -196,6 +196,7 @@ pub struct FactDetails {
     /// Give it to every chat where it holds
     #[arg(long)]
     pub pin: bool,
+    /// Give it only where it fits, like any other fact
     #[arg(long, conflicts_with = "pin")]
     pub unpin: bool,
     /// A file that it is about; the agent is told when it first opens that

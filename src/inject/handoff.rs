@@ -129,6 +129,8 @@ fn describe(
     };
     let plain = |text: &str| context.redactor.text(text).excerpt(LINE_CHARS);
     let day = clock::day(chat.0.last().map_or(0, |message| message.created_at));
+    // No branch starts with a dot: a reftable repository keeps the placeholder `.invalid` in `HEAD`.
+    let branch = branch.filter(|name| !name.starts_with('.'));
     let heading = format!("Task ({day}{})", branch.map(|name| format!(", on {name}")).unwrap_or_default());
     let mut items = Vec::from_iter(task.map(|task| line(task, &heading, task.content.excerpt(TASK_CHARS))));
     let latest = chat.tasks().next_back().filter(|latest| task.is_some_and(|task| task.id != latest.id));

@@ -53,6 +53,21 @@ test("every row keeps its state, though two processes migrate at once", async (t
   assert.equal((await json(["remember", "Uses a standing desk."])).id, "local-c5");
 });
 
+test("the first search finds what was stored, with Honcho down and no plugin running", async (t) => {
+  const { honcho, json } = await upgraded(t);
+  await honcho.stop();
+  assert.deepEqual(contents((await json(["search", "glazes"])).conclusions), [
+    "Prefers glazes without lead.",
+  ]);
+});
+
+test("so does the first call of the search tool", async (t) => {
+  const { honcho, chat } = await upgraded(t);
+  await honcho.stop();
+  const { conclusions } = await chat().tool("honcho_search", { query: "glazes" });
+  assert.deepEqual(contents(conclusions), ["Prefers glazes without lead."]);
+});
+
 test("only what was waiting is sent, without what was forgotten", async (t) => {
   const { honcho, run } = await upgraded(t);
   await run(["flush"]);

@@ -3,12 +3,13 @@
 use serde_json::json;
 
 use super::{Exit, Failure, Invocation, Result, arguments, output};
-use crate::clock;
+use crate::context::consent::{self, Use};
 use crate::memory::Author;
 use crate::memory::search::{Reach, Search};
 use crate::view::report::{Report, Row, Section, Tone};
 use crate::view::status::Status;
 use crate::view::{record, status_report};
+use crate::{clock, index};
 
 pub async fn status(invocation: &Invocation) -> Result {
     let memory = invocation.memory()?;
@@ -42,12 +43,17 @@ pub async fn search(invocation: &Invocation, arguments: &arguments::Search) -> R
         period,
         ..Search::new(&arguments.query.join(" "), Author::User)
     };
+    let context = &memory.context;
+    if consent::in_project(&context.settings, &context.project, Use::Recall).is_ok() {
+        // A command has no background in which to finish the index. The search reports a store that fails.
+        let _ = index::catch_up(context.store()).await;
+    }
     let found = if arguments.replaced {
         memory.replaced(search.limit).await?
     } else {
         memory.search(&search).await?
     };
-    let failed = memory.context.honcho.is_some() && found.note.is_some();
+    let failed = context.honcho.is_some() && found.note.is_some();
 
     let conclusions = found.conclusions.iter().flat_map(|found| {
         [Row::new(&found.id, &*found.content), Row::new("", record::standing(found)).tone(Tone::Muted)]

@@ -248,3 +248,10 @@ test("a chat that went through several sessions is restored in the order said", 
   assert.deepEqual(contents(restored), contents(messages));
   assert.deepEqual(contents(restored.sort((a, b) => row(a) - row(b))), contents(said));
 });
+
+test("a message without a letter is carried like any other", async (t) => {
+  const [first, second] = [await machine(t), await machine(t)];
+  await first.chat().turn("👍", "?");
+  await second.json(["import", await carry(first, second), "--yes"]);
+  assert.deepEqual(contents((await second.json(["export"])).messages), ["👍", "?"]);
+});

@@ -222,12 +222,11 @@ pub fn first_piece(db: &Connection, destination: i64, message_id: &str) -> Sql<O
 
 /// Runs `work`, and with `is_rehearsal` takes its writes back.
 pub fn rehearsing<T>(db: &Connection, is_rehearsal: bool, work: impl FnOnce() -> Sql<T>) -> Sql<T> {
+    if !is_rehearsal {
+        return work();
+    }
     db.execute_batch("SAVEPOINT rehearsal")?;
     let outcome = work()?;
-    db.execute_batch(if is_rehearsal {
-        "ROLLBACK TO rehearsal; RELEASE rehearsal"
-    } else {
-        "RELEASE rehearsal"
-    })?;
+    db.execute_batch("ROLLBACK TO rehearsal; RELEASE rehearsal")?;
     Ok(outcome)
 }

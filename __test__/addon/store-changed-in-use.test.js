@@ -101,6 +101,17 @@ test("tools say that the store is locked, and what was said meanwhile is kept", 
   assert.deepEqual(honcho.workspace().conclusions, []);
 });
 
+test("a change of settings says who holds the config file's lock, and does not wait it out", async (t) => {
+  const { home, engine } = await setUp(t);
+  const [lock, before] = [home.write(".honcho/config.json.lock", "1:theirs"), readFileSync(home.configPath)];
+  const set = () => engine.request({ type: "set", key: "contextTokens", text: "900" });
+  assert.match(JSON.stringify(await set()), /another program holds .*config\.json\.lock/);
+  assert.deepEqual(readFileSync(home.configPath), before);
+  rmSync(lock);
+  await set();
+  assert.match(readFileSync(home.configPath, "utf8"), /900/);
+});
+
 test("an exit in mid-delivery logs no fault", async (t) => {
   const { honcho, home, open } = await setUp(t);
   honcho.latency = 5;

@@ -22,13 +22,13 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// For rewriting the config file. Blocks.
-    pub(super) fn edit(config_path: &Path) -> io::Result<Self> {
+    /// For rewriting the config file. Blocks, without a `limit` until another's marker is stale.
+    pub(super) fn edit(config_path: &Path, limit: Option<Duration>) -> io::Result<Self> {
         Self::take(
             config_path,
             "config.lock",
             config_path.with_added_extension("lock"),
-            EDIT_STALE,
+            (EDIT_STALE, limit),
             |marker| {
                 if fs::read_to_string(marker).is_ok_and(|holder| holder.ends_with(OURS)) {
                     fs::remove_file(marker)?;
@@ -42,17 +42,19 @@ impl Lock {
     /// For spending a refresh token. The marker is pi's. Blocks.
     pub fn refresh(config_path: &Path) -> io::Result<Self> {
         let marker = config_path.with_file_name(".pi-honcho.lock");
-        Self::take(config_path, "sign-in.lock", marker, REFRESH_STALE, |marker| fs::create_dir(marker))
+        Self::take(config_path, "sign-in.lock", marker, (REFRESH_STALE, None), |marker| {
+            fs::create_dir(marker)
+        })
     }
 
     fn take(
         config_path: &Path,
         name: &str,
         marker: PathBuf,
-        stale: Duration,
+        (stale, limit): (Duration, Option<Duration>),
         mark: fn(&Path) -> io::Result<()>,
     ) -> io::Result<Self> {
-        let deadline = Instant::now() + stale + Duration::from_secs(5);
+        let deadline = Instant::now() + limit.unwrap_or(stale + Duration::from_secs(5));
         let wait = || {
             std::thread::sleep(Duration::from_millis(10));
             let held = || format!("another program holds {}; try again", marker.display());

@@ -58,6 +58,8 @@ const GONE: &str = "it has gone, and with it what you keep out of memory; restor
 
 /// Other tools empty the file and then write it. This outlasts the gap.
 const REWRITE_GAP: Duration = Duration::from_millis(25);
+/// How long a change of settings waits for the lock. A tool has to answer within three seconds.
+const SETTING_PATIENCE: Duration = Duration::from_millis(2_500);
 
 type Loaded = Result<Arc<Settings>, ConfigError>;
 
@@ -156,7 +158,7 @@ impl Config {
 
     /// Saves all of `changes` or none.
     pub fn apply(&self, changes: &[Change]) -> Loaded {
-        self.edit(|document| {
+        self.edit_within(Some(SETTING_PATIENCE), |document| {
             placement::apply(document, changes, &self.env)?;
             self.resolve(&document.text()).map(drop)
         })?;
@@ -286,8 +288,16 @@ impl Config {
     }
 
     fn edit(&self, change: impl FnOnce(&Document) -> Result<(), ConfigError>) -> Result<(), ConfigError> {
+        self.edit_within(None, change)
+    }
+
+    fn edit_within(
+        &self,
+        limit: Option<Duration>,
+        change: impl FnOnce(&Document) -> Result<(), ConfigError>,
+    ) -> Result<(), ConfigError> {
         let unwritable = |error| ConfigError::unwritable(&self.path, &error);
-        let _lock = blocking(|| Lock::edit(&self.path)).map_err(unwritable)?;
+        let _lock = blocking(|| Lock::edit(&self.path, limit)).map_err(unwritable)?;
         let mut before = file::read(&self.path)?;
         if before.as_deref() == Some("") {
             blocking(|| std::thread::sleep(REWRITE_GAP));

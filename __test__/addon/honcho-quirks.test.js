@@ -185,3 +185,16 @@ test("a saved conclusion outlasts the deriver and its session", async (t) => {
   workspace.purge(SESSION);
   assert.deepEqual(contents(workspace.conclusions), [content]);
 });
+
+test("the profile has what lasts, however many conclusions are newer", async (t) => {
+  const { honcho, chat } = await setUp(t);
+  const conclude = (content, day) =>
+    honcho
+      .workspace()
+      .conclude({ content, observer_id: "ann", observed_id: "ann", created_at: `${day}T00:00:00Z` });
+  conclude("The user always prefers tabs", "2024-01-01");
+  for (let at = 0; at < 60; at++) conclude(`ann asked about ticket ${at}`, "2025-01-01");
+  const one = chat();
+  await one.prompt("Good morning");
+  assert.match((await one.step()).system, /always prefers tabs/);
+});

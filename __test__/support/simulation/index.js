@@ -77,12 +77,26 @@ function faults({ honcho, home, writers, random, settle, date }) {
       return route === ADD_MESSAGES;
     };
     honcho.fault({ times: 1, ...rule(), on: strikes });
-    write();
+    await write();
     await until(() => struck, "a write to meet its fault", 300_000);
   };
   const restart = async (writer) => {
     await writer.kill();
     await writer.start();
+  };
+  const all = (step) => Promise.all(writers.map((writer) => writer[step]()));
+  /** The backup is taken with messages queued, and put back once `meanwhile` has sent some. */
+  const restore = (meanwhile) => async (write) => {
+    const backup = `${home.state}.old`;
+    await honcho.stop();
+    write();
+    await all("quit");
+    cpSync(home.state, backup, { recursive: true });
+    await honcho.start();
+    await meanwhile();
+    rmSync(home.state, { recursive: true });
+    renameSync(backup, home.state);
+    await all("start");
   };
   return {
     hang: onWrite(() => ({ hang: true })),
@@ -120,21 +134,13 @@ function faults({ honcho, home, writers, random, settle, date }) {
       await sleep(300);
       honcho.idleLimit = usual;
     },
-    async "the store restored from a backup"(write) {
-      const [all, backup] = [
-        (step) => Promise.all(writers.map((writer) => writer[step]())),
-        `${home.state}.old`,
-      ];
-      await honcho.stop();
-      write();
-      await all("quit");
-      cpSync(home.state, backup, { recursive: true });
-      await honcho.start();
+    "the store restored from a backup": restore(async () => {
       for (const step of ["start", "drain", "quit"]) await all(step);
-      rmSync(home.state, { recursive: true });
-      renameSync(backup, home.state);
-      await all("start");
-    },
+    }),
+    "the store restored just after a kill": restore(async () => {
+      await onWrite(() => ({ drop: settle * 0.9 }))(() => all("start"));
+      await all("kill");
+    }),
     ...(date && {
       async "the date stepped, during a late commit"(write) {
         const days = date.ahead + 1 + random(3);

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setUpCli } from "../support/cli.js";
 import { contents } from "../support/engine.js";
+import { startBackend } from "../support/honcho/backend.js";
 import { until } from "../support/wait.js";
 
 const save = (chat, content, more) => chat.tool("honcho_create_conclusion", { content, ...more });
@@ -12,13 +13,14 @@ for (const hasHoncho of [true, false]) {
   const where = hasHoncho ? "with Honcho" : "local only";
 
   async function setUp(t) {
-    const world = await setUpCli(t, { honcho: hasHoncho && {} });
-    const { honcho, json, drained } = world;
+    const honcho = hasHoncho ? await startBackend(t) : undefined;
+    const world = await setUpCli(t, { honcho: false, config: honcho?.config() });
+    const { json, drained } = world;
     /** What stands, in the list, in an export and in Honcho. */
     async function assertStanding(expected) {
       await drained();
       const lists = [(await json(["search"])).conclusions, (await json(["export"])).conclusions];
-      if (honcho) lists.push(honcho.workspace().conclusions);
+      if (honcho) lists.push(await honcho.conclusions());
       for (const list of lists) assert.deepEqual(contents(list).sort(), expected);
     }
     return { ...world, assertStanding };

@@ -4,12 +4,13 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { configFor } from "../support/engine.js";
+import { pathToFileURL } from "node:url";
+import { configFor, contents } from "../support/engine.js";
 import { makeHome } from "../support/home.js";
 import { startHoncho } from "../support/honcho/index.js";
 import { CHECKOUT, openHost } from "../support/opencode.js";
 import { until } from "../support/wait.js";
-import { lines, onBothHosts } from "./both.js";
+import { connect, lines, onBothHosts } from "./both.js";
 
 /** Runs a turn of two steps, and gives what was printed. The model passes on what it is asked to. */
 async function printedBy(host) {
@@ -93,3 +94,33 @@ onBothHosts(
     ]);
   },
 );
+
+/** This plugin, with an event stream that loses all from a reply that says "Cut" to its turn's end, and then ends. */
+const WITH_CUT_STREAM = `
+import plugin from ${JSON.stringify(pathToFileURL(join(CHECKOUT, "js/server.js")))};
+async function* cut(events) {
+  let isCut = false;
+  for await (const event of events) {
+    isCut ||= event.data.text === "Cut before.";
+    if (!isCut) yield event;
+    else if (event.type === "session.execution.succeeded") return;
+    isCut ||= event.data.text === "Cut after.";
+  }
+}
+const setup = (ctx) => plugin.setup({ ...ctx, event: { subscribe: (options) => cut(ctx.event.subscribe(options)) } });
+export default { ...plugin, setup };`;
+
+test("2.x: an event stream that ends loses no reply, then or later", async (t) => {
+  const { host, sent } = await connect(t, 2);
+  host.home.write("cut/package.json", { name: "cut", type: "module" });
+  host.home.write("cut/server.js", WITH_CUT_STREAM);
+  const file = ".config/opencode/opencode.json";
+  const config = JSON.parse(readFileSync(join(host.home.path, file), "utf8"));
+  host.home.write(file, { ...config, plugins: [join(host.home.path, "cut")] });
+  const [chat, said] = [await (await host.serve()).chat(), []];
+  for (const reply of ["Cut before.", "Cut after.", "Whole."]) {
+    said.push(`Prompt ${said.length}`, reply);
+    await chat.say(said.at(-2), reply);
+    assert.deepEqual(contents(await sent(chat, reply)), said);
+  }
+});

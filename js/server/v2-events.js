@@ -31,7 +31,7 @@ const LONGEST_RETRY_MS = 10_000;
  * @param {AbortSignal} signal
  */
 export async function listen(adapter, signal) {
-  const { ctx, memory } = adapter;
+  const { ctx, memory, missed } = adapter;
   for (let wait = FIRST_RETRY_MS; !signal.aborted; wait = Math.min(wait * 2, LONGEST_RETRY_MS)) {
     try {
       for await (const event of ctx.event.subscribe({ signal, types: EVENTS })) {
@@ -39,11 +39,14 @@ export async function listen(adapter, signal) {
         const elsewhere = event.location && event.location.directory !== ctx.location.directory;
         if (!EVENTS.includes(event.type) || elsewhere) continue;
         void memory.chats.inOrder(event.data.sessionID, (engine) => forward(engine, adapter, event));
+        if (TURN_ENDS.includes(event.type)) missed.turnEnded(event.data.sessionID);
       }
     } catch (error) {
       if (!signal.aborted) await memory.use(() => Promise.reject(error));
     }
     await sleep(wait, 0, { signal, ref: false }).catch(() => {});
+    // By then the loop has subscribed again.
+    if (!signal.aborted) setImmediate(missed.resubscribed);
   }
 }
 

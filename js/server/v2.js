@@ -9,6 +9,7 @@ import { IN_DOUBT, terminals } from "./terminals.js";
 import { PERMISSION, runTool } from "./tools.js";
 import { chatsOfV2, slimRequested } from "./v2-chats.js";
 import { listen } from "./v2-events.js";
+import { missedReplies } from "./v2-missed.js";
 import { toolMayQuoteMemory, withhold } from "./withhold.js";
 
 /** @import { Notice } from "../native.js" */
@@ -25,6 +26,7 @@ const NOW_PRIVATE =
  * @property {(notice: Notice) => void} notify
  * @property {ReturnType<typeof relay>} errors
  * @property {ReturnType<typeof compactions>} compaction
+ * @property {ReturnType<typeof missedReplies>} missed
  * @property {ReturnType<typeof terminals>} terminal
  * @property {ReturnType<typeof chatsOfV2>["originsOf"]} originsOf
  */
@@ -49,7 +51,8 @@ export async function setUpV2(ctx) {
     notify,
     describe,
   );
-  const adapter = { ctx, memory, errors, compaction: compactions(), terminal, originsOf, notify };
+  const missed = missedReplies(ctx, memory);
+  const adapter = { ctx, memory, errors, missed, compaction: compactions(), terminal, originsOf, notify };
   const listening = new AbortController();
   void listen(adapter, listening.signal);
   /** @param {{ type?: string, chat?: string, text?: string }} envelope */
@@ -96,10 +99,11 @@ function admit({ memory, errors, terminal, notify }, id, message) {
 
 /** @param {Adapter} adapter */
 async function hookPrompts(adapter) {
-  const { ctx, memory } = adapter;
+  const { ctx, memory, missed } = adapter;
   // The host stores any edit made here as the person's message, so recall waits for the context hook.
   await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
     const [text, createdAt] = [prompt.text, Date.now()];
+    missed.turnBegan(sessionID, messageID);
     const replacement = await memory.strayCommand(text);
     if (replacement) prompt.text = replacement;
     await admit(adapter, sessionID, { id: messageID, text });

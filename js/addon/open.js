@@ -1,6 +1,5 @@
 // Opens an addon that is already on disk.
 
-import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { bundledAddon, manifest, platform, root } from "./package.js";
@@ -8,6 +7,7 @@ import { bundledAddon, manifest, platform, root } from "./package.js";
 /** @import { Native } from "../addon.js" */
 /** @import { Build } from "./sources.js" */
 
+const { existsSync } = process.getBuiltinModule("node:fs");
 const require = createRequire(import.meta.url);
 
 /** A failure whose message names the cause and the fix. */

@@ -1,9 +1,11 @@
 // Facts about this copy of the package and the machine that it runs on.
 
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
+
+// Importing this module would load its streams and promises too, while the host waits.
+const { readFileSync } = process.getBuiltinModule("node:fs");
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -21,7 +23,7 @@ export function platform() {
 
 /** Asks about this process, since a machine can have both C libraries. */
 function runsOnMusl() {
-  return readFileSync("/proc/self/maps", "latin1").includes("/ld-musl-");
+  return readFileSync("/proc/self/maps", "utf8").includes("/ld-musl-");
 }
 
 /** Where a checkout or a tarball keeps its addon. */

@@ -103,3 +103,16 @@ for (const generation of GENERATIONS) {
     await assertNowhere(world, [world.engine], /kiwi7lantern|Quennell/);
   });
 }
+
+test("a value that is shown to be a secret later leaves what its chat has stored and queued", async (t) => {
+  const world = await setUp(t, { settings: { writeFrequency: "session" } });
+  const { honcho, chat } = world;
+  const [one, other] = [chat(), chat()];
+  await one.turn("Get into the billing box", "The billing box took plum4harbour.");
+  await other.prompt("What did the billing box take?");
+  assert.match(await other.seen(), /took plum4harbour/);
+  await one.turn("So DB_PASSWORD=plum4harbour");
+  assert.match(await other.seen(), /took \[redacted\]/);
+  await assertNowhere(world, [world.engine], /plum4harbour/);
+  assert.ok(contents(honcho.messages()).includes("The billing box took [redacted]."));
+});

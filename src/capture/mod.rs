@@ -1,6 +1,7 @@
 //! Turns what happens in a chat into stored messages.
 
 pub mod activity;
+pub mod earlier;
 pub mod expansions;
 mod injections;
 pub mod live;

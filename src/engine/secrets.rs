@@ -2,12 +2,15 @@
 //! a model request never waits for a scan, and all that is stored does.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
 use super::Engine;
+use crate::capture::earlier;
 use crate::context::secrets::{Found, Known, Novelty, Shapes};
 use crate::import::sources::opencode::transcript::Message;
 use crate::redact::Redactor;
@@ -49,6 +52,7 @@ impl Engine {
             let looks = earlier.is_none() || occasion == Occasion::TurnStart;
             let mut known = earlier.unwrap_or_default();
             let stored = if looks { engine.stored_shapes(&chat).await } else { known.shapes().clone() };
+            let values = known.value_count();
             let context =
                 looks.then(|| engine.loader.load().ok()).flatten().or_else(|| engine.loader.latest());
             let before = stored.clone();
@@ -62,6 +66,9 @@ impl Engine {
             };
             let known = if bytes < QUICK_SCAN_BYTES { scan() } else { off_thread(scan).await };
             engine.secrets.put(chat.clone(), known.clone());
+            if known.value_count() > values {
+                engine.redact_earlier(chat.clone(), known.clone());
+            }
             if *known.shapes() != before && context.is_some() {
                 let shapes: Vec<_> =
                     known.shapes().iter().map(|(shape, count)| ((*shape).into(), *count)).collect();
@@ -70,6 +77,27 @@ impl Engine {
             }
             known
         }
+    }
+
+    /// Takes the chat's secret values out of what it stored before they were known to be secret.
+    fn redact_earlier(self: &Arc<Self>, chat: String, known: Arc<Known>) {
+        let (engine, queued) = (self.clone(), self.events.join());
+        tokio::spawn(async move {
+            let (ticket, store) = (queued.await, &engine.loader.services.store);
+            let has_changed = Arc::new(AtomicBool::new(false));
+            let changed = has_changed.clone();
+            let written = (store.path().exists() || store.is_written_to()).then(|| {
+                store.write_with_retry(0, move |db| {
+                    earlier::redact(db, &chat, &known).map(|any| changed.store(any, Ordering::Relaxed))
+                })
+            });
+            drop(ticket);
+            OptionFuture::from(written).await;
+            if has_changed.load(Ordering::Relaxed) {
+                drop(store.erase_deleted());
+                engine.indexer.wake();
+            }
+        });
     }
 
     /// The chat's secrets, once all that came before has been scanned.

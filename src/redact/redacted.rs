@@ -41,6 +41,14 @@ impl Redacted {
         Self(self.0[range].to_owned())
     }
 
+    /// With a marker in place of each of the spans that `find` gives.
+    #[must_use]
+    pub fn without(&self, find: impl Fn(&str) -> Vec<Range<usize>>) -> Self {
+        let mut text = self.0.clone();
+        marker::replace(&mut text, find);
+        Self(text)
+    }
+
     /// Pieces of at most `max_chars` code points that add up to the text. Empty text has none.
     pub fn split(&self, max_chars: usize) -> Vec<Self> {
         let mut pieces = Vec::new();

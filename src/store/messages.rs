@@ -235,6 +235,20 @@ pub fn scan(
     ))
 }
 
+/// The messages of a chat and its subagents whose text, with any hidden sentences, `accepts` takes.
+pub fn holding(db: &Connection, chat: &str, accepts: impl Fn(&str) -> bool) -> Sql<Vec<i64>> {
+    let sql = "SELECT id, ifnull(unhidden, content) FROM messages WHERE content IS NOT NULL
+               AND chat IN (SELECT ?1 UNION SELECT id FROM chats WHERE parent = ?1)";
+    let rows =
+        db.all(sql, [chat], |row| accepts(row.get_ref(1)?.as_str()?).then(|| row.get(0)).transpose())?;
+    Ok(rows.into_iter().flatten().collect())
+}
+
+pub fn set_text(db: &Connection, id: i64, shown: &Redacted, unhidden: Option<&Redacted>) -> Sql<()> {
+    db.run("UPDATE messages SET content = ?2, unhidden = ?3 WHERE id = ?1", params![id, shown, unhidden])
+        .map(drop)
+}
+
 /// A message whether or not it is hidden.
 pub fn get_any(db: &Connection, id: i64) -> Sql<Option<Message>> {
     Ok(db.all(&format!("{SELECT} WHERE id = ?1 AND content IS NOT NULL"), [id], read)?.pop())

@@ -36,6 +36,15 @@ impl Known {
         if self.is_empty() { redactor.clone() } else { redactor.with_known(self.clone()) }
     }
 
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Without the private passages, whose words may have been said openly before, and without shapes.
+    pub fn values_in(&self, text: &str) -> Vec<Range<usize>> {
+        self.values.find(text)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.values.len() == 0 && self.held.is_empty()
     }

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
+
 use super::Engine;
 use crate::capture::activity::ToolCall;
 use crate::capture::live::Turn;
@@ -12,6 +14,7 @@ use crate::context::consent::{self, Use};
 use crate::context::secrets::Known;
 use crate::inject::hints::Occasion;
 use crate::redact::Redactor;
+use crate::store::chats::Chat;
 use crate::store::{messages, work};
 use crate::text::errors::{self, ErrorLine};
 
@@ -29,14 +32,16 @@ impl Engine {
         let (engine, chat, call) = (self.clone(), turn.chat.clone(), call.clone());
         move || {
             if chat.parent.is_none() && (call.failed || !call.files().is_empty()) {
-                engine.look_for_hints(&chat.id, call);
+                engine.look_for_hints(&chat, call);
             }
         }
     }
 
-    fn look_for_hints(self: &Arc<Self>, chat: &str, call: Arc<ToolCall>) {
-        let engine = self.clone();
-        self.injector.hints.look_up(chat, async move {
+    fn look_for_hints(self: &Arc<Self>, chat: &Chat, call: Arc<ToolCall>) {
+        // An error's signature is taken with the chat's secrets out of it.
+        let (engine, known) = (self.clone(), OptionFuture::from(call.failed.then(|| self.known(chat))));
+        self.injector.hints.look_up(&chat.id, async move {
+            let known = known.await.unwrap_or_default();
             let context = engine
                 .loader
                 .load()
@@ -47,7 +52,8 @@ impl Engine {
                 let text = context.redactor.text(&error.text);
                 (error, text)
             };
-            let errors = errors_in(&call, &context.redactor).into_iter().map(with_text).collect();
+            let errors =
+                errors_in(&call, &known.added_to(&context.redactor)).into_iter().map(with_text).collect();
             let files =
                 call.files().into_iter().map(|file| context.project.relative(Path::new(file))).collect();
             Some((context.clone(), Occasion { errors, files }))

@@ -4,8 +4,11 @@
 //! environments (OpenCode 1.x runs the server plugin in a Worker), and any may end first.
 
 use std::any::Any;
+use std::panic::AssertUnwindSafe;
 use std::sync::{LazyLock, Once};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use napi::bindgen_prelude::{Object, ToNapiValue};
 use napi::{Env, Error, Result};
 use tokio::runtime::{Builder, Runtime};
@@ -30,13 +33,22 @@ pub fn promise<T>(env: &Env, future: impl Future<Output = T> + Send + 'static) -
 where
     T: ToNapiValue + Send + 'static,
 {
+    settle(env, future.boxed())
+}
+
+/// Boxed, so that the runtime's code is not repeated for each hook.
+fn settle<'e, T: ToNapiValue + Send + 'static>(
+    env: &'e Env,
+    future: BoxFuture<'static, T>,
+) -> Result<Object<'e>> {
     let runtime = RUNTIME.as_ref().map_err(|error| Error::from_reason(error.to_string()))?;
     let (deferred, promise) = env.create_deferred()?;
-    runtime.spawn(async move {
-        match futures_util::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(future)).await {
+    let task = async move {
+        match AssertUnwindSafe(future).catch_unwind().await {
             Ok(value) => deferred.resolve(move |_| Ok(value)),
             Err(panic) => deferred.reject(describe(&*panic)),
         }
-    });
+    };
+    runtime.spawn(task.boxed());
     Ok(promise)
 }

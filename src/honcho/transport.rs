@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use reqwest::header::{HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Method, Response};
@@ -69,18 +71,31 @@ impl Transport {
         path: &str,
         body: Option<Value>,
     ) -> Result<T, HonchoError> {
-        tokio::time::timeout(self.timeout, self.exchange(repeat, method, path, body))
-            .await
-            .unwrap_or(Err(HonchoError::Timeout))
+        let (status, body) = self.exchange_in_time(repeat, method, path, body).await?;
+        serde_json::from_slice(if status == 204 { b"null" } else { &body })
+            .map_err(|_| HonchoError::NotHoncho { endpoint: self.settings.base_url.clone(), status })
     }
 
-    async fn exchange<T: DeserializeOwned>(
+    /// Boxed, since it is large and every route holds one.
+    fn exchange_in_time<'a>(
+        &'a self,
+        repeat: Repeat,
+        method: Method,
+        path: &'a str,
+        body: Option<Value>,
+    ) -> BoxFuture<'a, Result<(u16, Vec<u8>), HonchoError>> {
+        let exchange = tokio::time::timeout(self.timeout, self.exchange(repeat, method, path, body));
+        exchange.map(|answer| answer.unwrap_or(Err(HonchoError::Timeout))).boxed()
+    }
+
+    /// The status and the body of a success.
+    async fn exchange(
         &self,
         repeat: Repeat,
         method: Method,
         path: &str,
         body: Option<Value>,
-    ) -> Result<T, HonchoError> {
+    ) -> Result<(u16, Vec<u8>), HonchoError> {
         let (config, settings, endpoint) = (&self.config, &self.settings, &self.settings.base_url);
         let mut pool = if repeat == Repeat::Harmless { Pool::Lasting } else { Pool::Brief };
         let not_signed_in = |error: signin::SignInError| HonchoError::SignIn(error.to_string());
@@ -107,8 +122,7 @@ impl Transport {
         if !(200..300).contains(&status) {
             return Err(failure(endpoint, status, retry_after, &body));
         }
-        serde_json::from_slice(if status == 204 { b"null" } else { &body })
-            .map_err(|_| HonchoError::NotHoncho { endpoint: endpoint.clone(), status })
+        Ok((status, body))
     }
 
     async fn send(

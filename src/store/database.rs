@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::notices::{Level, Notices};
@@ -117,11 +118,11 @@ impl Database {
     }
 
     /// Runs `work`, a second time on a fresh store if the file turns out to be corrupt.
-    pub fn run<T>(&mut self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
-        let mut result = self.attempt(&work);
+    pub fn run(&mut self, work: &dyn Fn(&Connection) -> rusqlite::Result<()>) -> Result<(), StoreError> {
+        let mut result = self.attempt(work);
         if result.as_ref().is_err_and(Failure::is_corruption) {
             self.open = None;
-            result = self.set_aside().and_then(|()| self.attempt(&work));
+            result = self.set_aside().and_then(|()| self.attempt(work));
         }
         let is_locked = result.as_ref().is_err_and(Failure::is_lock);
         // A read that works says nothing of the lock that stopped a write.
@@ -146,7 +147,7 @@ impl Database {
         })
     }
 
-    fn attempt<T>(&mut self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
+    fn attempt(&mut self, work: &dyn Fn(&Connection) -> rusqlite::Result<()>) -> Result<(), Failure> {
         let open = match self.open.take() {
             Some(open) if open.1 == identity(&self.path) => open,
             stale => {
@@ -213,7 +214,9 @@ impl Database {
             private_files::options().create_new(true).open(&self.path)?;
         }
         let connection = self.open_file()?;
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(128);
+        // Otherwise SQLite plans many statements anew whenever their values change.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         let format = format_of(&connection)?;
         connection.execute_batch(
             "PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;
@@ -274,13 +277,17 @@ pub(super) fn transact<T>(
     behavior: TransactionBehavior,
     work: &impl Fn(&Connection) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<T> {
-    let transaction = Transaction::new_unchecked(db, behavior)?;
-    match format_of(&transaction) {
-        Ok(_) => {}
-        Err(Failure::Sqlite(error)) => return Err(error),
-        Err(_) => return Err(rusqlite::Error::InvalidQuery),
-    }
+    let transaction = begin(db, behavior)?;
     let result = work(&transaction)?;
     transaction.commit()?;
     Ok(result)
+}
+
+fn begin(db: &Connection, behavior: TransactionBehavior) -> rusqlite::Result<Transaction<'_>> {
+    let transaction = Transaction::new_unchecked(db, behavior)?;
+    match format_of(&transaction) {
+        Ok(_) => Ok(transaction),
+        Err(Failure::Sqlite(error)) => Err(error),
+        Err(_) => Err(rusqlite::Error::InvalidQuery),
+    }
 }

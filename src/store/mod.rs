@@ -34,6 +34,7 @@ pub mod vectors;
 pub mod work;
 mod worker;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
@@ -141,7 +142,13 @@ impl Store {
         F: Fn(&Connection) -> Sql<T> + Send + 'static,
     {
         let (answer, answered) = oneshot::channel();
-        self.submit(worker, Job::Once(Box::new(move |database| drop(answer.send(database.run(work))))));
+        // `run` is not generic, or each of the hundreds of queries would have a copy of it.
+        let job = move |database: &mut Database| {
+            let result = Cell::new(None);
+            let ran = database.run(&|db| work(db).map(|value| result.set(Some(value))));
+            drop(answer.send(ran.and_then(|()| result.take().ok_or(StoreError::Closed))));
+        };
+        self.submit(worker, Job::Once(Box::new(job)));
         Pending(answered)
     }
 
@@ -198,7 +205,7 @@ impl Store {
         let (answer, answered) = oneshot::channel();
         let mut answer = Some(answer);
         let attempt = Box::new(move |database: &mut Database| {
-            database.run(|db| transact(db, TransactionBehavior::Immediate, &work))?;
+            database.run(&|db| transact(db, TransactionBehavior::Immediate, &work))?;
             answer.take().map(|answer| answer.send(Ok(())));
             Ok(())
         });

@@ -164,7 +164,8 @@ fn save(context: &ProjectContext, turn: &Turn, message: NewMessage) -> Pending<(
                 &message,
                 target.destination.first_state(),
             )?;
-            index::update(db).map(drop)
+            // The turn waits for a note's write, and only a search needs it indexed.
+            if message.kind == Kind::Tool { Ok(()) } else { index::update(db).map(drop) }
         } else if message.kind == Kind::Tool {
             Ok(())
         } else {

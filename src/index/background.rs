@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::{catch_up, vectors};
 use crate::context::ContextLoader;
 use crate::context::consent::{self, Use};
-use crate::store::StoreError;
+use crate::store::{StoreError, passages};
 
 /// The prompt that woke it goes first, and a burst of messages is taken as one.
 const DELAY: Duration = Duration::from_millis(250);
@@ -51,6 +51,7 @@ impl Indexer {
             return Ok(());
         }
         catch_up(store).await?;
+        store.write(passages::merge_some).await?;
         let Some(model) = context.model().await else { return Ok(()) };
         // A change of settings may have turned the model, or memory, off.
         let changed = CancellationToken::new();

@@ -162,6 +162,11 @@ pub fn postings(db: &Connection, terms: &[Term], ids: RangeInclusive<i64>, limit
     rows.take(limit as usize).collect()
 }
 
+/// Each commit leaves a segment, and a look-up visits them all. This merges a few pages' worth.
+pub fn merge_some(db: &Connection) -> Sql<()> {
+    db.run("INSERT INTO passage_terms (passage_terms, rank) VALUES ('merge', 200)", []).map(drop)
+}
+
 macro_rules! select {
     ($rest:literal) => {
         concat!(

@@ -39,3 +39,9 @@ pub fn count(db: &Connection) -> Sql<u32> {
     let sql = "SELECT (SELECT count(*) FROM unindexed_messages) + (SELECT count(*) FROM unindexed_facts)";
     Ok(db.value(sql, [])?.unwrap_or(0))
 }
+
+pub fn exist(db: &Connection) -> Sql<bool> {
+    Ok(db
+        .value::<i64>("SELECT 1 FROM unindexed_messages UNION ALL SELECT 1 FROM unindexed_facts", [])?
+        .is_some())
+}

@@ -170,7 +170,7 @@ END;
 
 ALTER TABLE profile_facts ADD COLUMN dated INTEGER;
 
-CREATE INDEX messages_prompts_by_project ON messages (project, destination, created_at) WHERE kind = 'prompt';
+CREATE INDEX messages_prompts_by_project ON messages (project, destination, created_at, chat, branch) WHERE kind = 'prompt';
 
 -- A hash of each error that a tool call met, and the key of that call's note. The output is never stored.
 CREATE TABLE failures (signature INTEGER NOT NULL, key TEXT NOT NULL, PRIMARY KEY (signature, key)) WITHOUT ROWID;
@@ -230,6 +230,8 @@ CREATE INDEX passages_by_message ON passages (message) WHERE message IS NOT NULL
 CREATE INDEX passages_by_fact ON passages (fact) WHERE fact IS NOT NULL;
 CREATE INDEX passages_in_order ON passages (id >> 32, chat, said_at, message) WHERE chat IS NOT NULL;
 CREATE VIRTUAL TABLE passage_terms USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii);
+-- A look-up reads a page of each segment from its start, so small pages make it quick.
+INSERT INTO passage_terms (passage_terms, rank) VALUES ('pgsz', 500), ('usermerge', 2);
 
 -- Standing rules that the user stated in passing. The span has the rule's context, and the stems do not.
 CREATE TABLE rules (

@@ -5,10 +5,11 @@ import * as agents from "./rows/agents.js";
 import * as imports from "./rows/import.js";
 import * as local from "./rows/local.js";
 import * as quality from "./rows/quality.js";
+import * as recall from "./rows/recall.js";
 import * as scale from "./rows/scale.js";
 import * as turns from "./rows/turns.js";
 
-const groups = { ...turns, ...local, ...quality, ...imports, ...agents, ...scale };
+const groups = { ...turns, ...local, ...recall, ...quality, ...imports, ...agents, ...scale };
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(groups, name));
 if (unknown) throw new Error(`${unknown} is not one of: ${Object.keys(groups).join(", ")}`);

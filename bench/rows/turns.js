@@ -11,6 +11,7 @@ import {
   ms,
   onEachServer,
   quantile,
+  roundTrip,
   timed,
   times,
   waits,
@@ -20,7 +21,6 @@ import { startPlugin } from "../support/plugin.js";
 
 const prompts = corpus(1000, 200);
 const replies = corpus(1000, 2000);
-const roundTrip = async (url) => median(await waits(30, async () => (await fetch(`${url}/health`)).text()));
 const delivered = (server, count) => until(async () => (await server.counts()).messages >= count);
 
 export const prompt = onEachServer((report, server) =>

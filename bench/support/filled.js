@@ -1,28 +1,14 @@
-// A home whose store holds many delivered messages. Filling and indexing it is slow, so it is kept under
-// target/ until the store's format changes. It needs the sqlite3 command.
+// A home whose store holds many delivered messages. It needs the sqlite3 command.
 
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BIN } from "../../__test__/support/cli.js";
 import { configFor, openEngine } from "../../__test__/support/engine.js";
-import { root } from "../../js/addon/package.js";
 import { corpus } from "./corpus.js";
+import { keptHome } from "./kept.js";
 
 const [PROJECTS, PER_CHAT, TEXTS] = [20, 50, 20_000];
-const HOMES = join(root, "target", "bench");
-const MIGRATIONS = join(root, "src/store/migrations");
 
 const sqlite = (folder, sql) =>
   execFileSync("sqlite3", ["-bail", "-cmd", ".timeout 60000", "memory.db"], {
@@ -50,7 +36,8 @@ const fillSql = (count) => `
     FROM numbered;
   COMMIT;`;
 
-async function fill({ env, state, directories }, count) {
+async function fill({ home, env, state }, count) {
+  const directories = Array.from({ length: PROJECTS }, (_, n) => join(home, `project${n}`));
   for (const directory of directories) {
     execFileSync("git", ["init", "-q", "-b", "main", directory]);
     const { engine, chat, drained } = openEngine({ directory, env, timeScale: 1 });
@@ -73,21 +60,7 @@ async function fill({ env, state, directories }, count) {
 
 /** Gives the site, with a fresh copy of the store whose account is at `server`. */
 export async function filledSite(count, server) {
-  const format = createHash("sha256");
-  for (const name of readdirSync(MIGRATIONS)) format.update(readFileSync(join(MIGRATIONS, name)));
-  mkdirSync(HOMES, { recursive: true });
-  const home = join(realpathSync(HOMES), String(count));
-  const [state, kept] = [join(home, ".honcho", "opencode"), join(home, format.digest("hex").slice(0, 12))];
-  const directories = Array.from({ length: PROJECTS }, (_, n) => join(home, `project${n}`));
-  const [env, isKept] = [{ HOME: home, USERPROFILE: home }, existsSync(kept)];
-  rmSync(isKept ? state : home, { recursive: true, force: true });
-  mkdirSync(join(home, ".honcho"), { recursive: true });
-  writeFileSync(join(home, ".honcho", "config.json"), JSON.stringify(configFor(server)));
-  if (!isKept) {
-    await fill({ env, state, directories }, count);
-    renameSync(state, kept);
-  }
-  cpSync(kept, state, { recursive: true });
-  sqlite(state, `UPDATE destinations SET endpoint = '${server.url}'`);
-  return { home, env, directory: directories[0], remove: () => rmSync(state, { recursive: true }) };
+  const site = await keptHome(String(count), configFor(server), (empty) => fill(empty, count));
+  sqlite(site.state, `UPDATE destinations SET endpoint = '${server.url}'`);
+  return { ...site, directory: join(site.home, "project0") };
 }

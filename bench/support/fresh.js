@@ -32,6 +32,15 @@ const PROBES = {
     return (await time(() => redact(texts[0])))[0];
   },
 
+  async resident({ texts, ...site }) {
+    const plugin = await startPlugin(site);
+    const chat = plugin.chat();
+    for (const text of texts) await chat.submit(text).then(() => sleep(20));
+    const size = resident();
+    await plugin.dispose();
+    return size;
+  },
+
   async memory({ texts, ...site }) {
     const before = resident();
     const plugin = await startPlugin(site);

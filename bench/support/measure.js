@@ -23,6 +23,9 @@ export async function waits(count, work) {
   return all;
 }
 
+export const roundTrip = async (url) =>
+  median(await waits(30, async () => (await fetch(`${url}/health`)).text()));
+
 /**
  * Runs `work` with a temporary home, and with a server unless `latency` is null: the double, or with
  * `real` the one at HONCHO_TEST_URL.

@@ -29,8 +29,8 @@ const COMMANDS = [
   ["doctor"],
 ];
 const texts = corpus(1200, 110);
-const PRINT_PEAK = `let peak = 0; const look = () => (peak = Math.max(peak, process.memoryUsage.rss()));
-  setInterval(look, 20).unref(); process.on("exit", () => console.error(look()));`;
+const PRINT_USAGE = `let peak = 0; const look = () => (peak = Math.max(peak, process.memoryUsage.rss()));
+  setInterval(look, 20).unref(); process.on("exit", () => console.error(JSON.stringify({ peak: look(), ...process.cpuUsage() })));`;
 
 async function insideProcess({ directory, env }, row) {
   const { engine, chat, drained } = openEngine({ directory, env, timeScale: 1 });
@@ -99,9 +99,9 @@ async function insideProcess({ directory, env }, row) {
   await engine.dispose();
 }
 
-/** Gives the wait, and the process's resident megabytes at their peak. */
+/** Gives the wait, the process's resident megabytes at their peak, and its microseconds of processor time. */
 async function command({ directory, env }, args, stdout = "ignore") {
-  const argv = [`--import=data:text/javascript,${encodeURIComponent(PRINT_PEAK)}`, BIN, ...args];
+  const argv = [`--import=data:text/javascript,${encodeURIComponent(PRINT_USAGE)}`, BIN, ...args];
   let [stderr, code] = [];
   const { wait } = await timed(async () => {
     const child = spawn(process.execPath, argv, { cwd: directory, env, stdio: ["ignore", stdout, "pipe"] });
@@ -109,7 +109,8 @@ async function command({ directory, env }, args, stdout = "ignore") {
   });
   // doctor finds that the plugin is not registered.
   if (code !== 0 && args[0] !== "doctor") throw new Error(`${args[0]} failed: ${stderr}`);
-  return { wait, peak: Number(stderr.trim().split("\n").at(-1)) / 1e6 };
+  const { peak, user, system } = JSON.parse(stderr.trim().split("\n").at(-1));
+  return { wait, peak: peak / 1e6, cpu: user + system };
 }
 
 async function commands(site, lines, row) {
@@ -133,9 +134,9 @@ async function move(site, count, report) {
       export: () => command(site, ["export", "--local", "--json"], out),
       import: () => command({ directory: other.project(), env: other.env }, ["import", file, "--yes"]),
     })) {
-      const { wait, peak } = await run();
-      const [cost, added] = [((wait - idle.wait) * 1000) / count, peak - idle.peak];
-      const figure = `${ms(wait)}, ${cost.toFixed(1)} µs a message, ${added.toFixed(0)} MB added at the peak`;
+      const { wait, peak, cpu } = await run();
+      const [cost, added] = [(cpu - idle.cpu) / count, peak - idle.peak];
+      const figure = `${ms(wait)}, ${cost.toFixed(1)} µs of processor time a message, ${added.toFixed(0)} MB added at the peak`;
       report(
         `\`${name}\` of it all, as a process`,
         figure,

@@ -66,7 +66,7 @@ const REWRITING: [(&str, i64); 5] = [
     ("secure_delete", 0),
     ("ignore_check_constraints", 1),
     ("wal_autocheckpoint", 0),
-    ("cache_size", -400_000),
+    ("cache_size", -16_000),
     ("threads", 2),
 ];
 

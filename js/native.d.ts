@@ -14,6 +14,8 @@ export declare class Engine {
    * `replies` are the ids of its assistant messages that called tools.
    */
   step(chat: Chat, prompts: Array<string>, model?: string | undefined | null, tools?: Array<string> | undefined | null, replies?: Array<string> | undefined | null): Promise<Injection>
+  /** Another plugin cut the recalls of `turns` from a request. `left` is all the memory that it kept. */
+  pruned(chat: Chat, turns: Array<string>, left: string): Promise<void>
   /** Learns a chat's secrets from its messages: a JSON list, in the form of the host's exports. */
   readHistory(chat: Chat, messages: string): Promise<void>
   /** Call it before a fork's first prompt. `origins` are the chats that it may have been copied from. */

@@ -1,6 +1,9 @@
 // What the model is given, and when.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { CHECKOUT } from "../support/opencode.js";
 import { until } from "../support/wait.js";
 import { callTool, connect, count, lines, onBothHosts } from "./both.js";
 
@@ -173,4 +176,46 @@ onBothHosts("recall", async (t, generation) => {
       assert.ok(request.tools.includes("honcho_create_conclusion"));
     });
   }
+});
+
+/** A plugin that cuts each prompt but the latest down to its first part. */
+const PRUNER = `
+const prune = (prompts, field) => prompts.slice(0, -1).forEach((prompt) => prompt[field].splice(1));
+export default {
+  id: "pruner",
+  server: async () => ({
+    "experimental.chat.messages.transform": async (_, { messages }) =>
+      prune(messages.filter(({ info }) => info.role === "user"), "parts"),
+  }),
+  async setup(ctx) {
+    await ctx.session.hook("context", ({ messages }) =>
+      prune(messages.filter(({ role }) => role === "user"), "content"));
+  },
+};`;
+
+onBothHosts("a fact that a later plugin pruned is given again", async (t, generation) => {
+  const { honcho, host } = await connect(t, generation);
+  const { home } = host;
+  home.write("pruner/package.json", {
+    name: "pruner",
+    type: "module",
+    exports: { "./server": "./server.js" },
+  });
+  home.write("pruner/server.js", PRUNER);
+  const file = ".config/opencode/opencode.json";
+  home.write(file, {
+    ...JSON.parse(readFileSync(join(home.path, file), "utf8")),
+    [generation === 1 ? "plugin" : "plugins"]: [CHECKOUT, join(home.path, "pruner")],
+  });
+  const server = await host.serve();
+  const chat = await server.chat();
+  await chat.say("Start on the garden");
+  const fact = "ann grows dahlias in pots";
+  await honcho.conclude(fact);
+  assert.ok((await chat.say("Where do the dahlias grow?"))[0].prompt.includes(fact));
+  assert.equal(count((await chat.say("Rename the shed"))[0].text, fact), 0);
+  await server.restart();
+  const [again] = await chat.say("Do the dahlias need water?");
+  assert.ok(again.prompt.includes(fact));
+  assert.equal(count(again.text, fact), 1);
 });

@@ -10,7 +10,7 @@ import { FORK_TITLE } from "./v1-chats.js";
  * @param {Adapter} adapter
  * @returns {(input: { event: Event }) => Promise<unknown> | undefined}
  */
-export function eventHook({ memory, agents, originsOf }) {
+export function eventHook({ memory, agents, originsOf, requests }) {
   const { inOrder } = memory.chats;
   /** @type {Map<string, string>} The chat of each assistant message being written; part events name no role. */
   const replying = new Map();
@@ -30,7 +30,10 @@ export function eventHook({ memory, agents, originsOf }) {
     if (role !== "assistant" || summary === true) return;
     if (!time.completed) return void replying.set(id, sessionID);
     if (!replying.delete(id)) return;
-    return inOrder(sessionID, (engine) => engine.replyEnded(sessionID, id, "event.message.updated"));
+    return inOrder(sessionID, (engine) => {
+      requests.stepEnded(engine, sessionID);
+      return engine.replyEnded(sessionID, id, "event.message.updated");
+    });
   }
 
   /** @param {Session} session */

@@ -3,6 +3,7 @@
 import { slimV1 } from "../chat-history.js";
 import { withHint } from "./hints.js";
 import { link } from "./link.js";
+import { pruning } from "./pruning.js";
 import { PERMISSION, runTool } from "./tools.js";
 import { agentsOfV1 } from "./v1-agents.js";
 import { chatsOfV1 } from "./v1-chats.js";
@@ -17,6 +18,7 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
  * @typedef {object} Adapter
  * @property {Link} memory
  * @property {ReturnType<typeof agentsOfV1>} agents
+ * @property {ReturnType<typeof pruning>} requests
  * @property {ReturnType<typeof chatsOfV1>["originsOf"]} originsOf
  */
 
@@ -43,7 +45,7 @@ export async function hooksForV1({ client, directory, worktree }) {
     agents.noteRules(session);
     return description;
   });
-  const [adapter, { chats }] = [{ memory, agents, originsOf }, memory];
+  const [adapter, { chats }] = [{ memory, agents, originsOf, requests: pruning() }, memory];
   let toolsListed = false;
   memory.onLateStart(() => toolsListed && notify({ level: "info", message: TOOLS_COME_LATER }));
   await memory.start();
@@ -170,7 +172,7 @@ function toolsOf(memory) {
  * @param {Adapter} adapter
  * @param {Message[]} messages
  */
-async function reviseHistory({ memory, agents }, messages) {
+async function reviseHistory({ memory, agents, requests }, messages) {
   const chatId = messages[0]?.info.sessionID;
   if (!chatId) return;
   const prompts = messages.filter(({ info }) => info.role === "user").map(({ info }) => info);
@@ -197,6 +199,7 @@ async function reviseHistory({ memory, agents }, messages) {
       ? message.parts.map((part) => (part === last ? hinted(part, text) : part))
       : [...message.parts, /** @type {Part} */ ({ type: "text", text, synthetic: true })];
   }
+  if (chat && step) requests.watch(chat, { messages }, step.recalls);
   if (step?.withholding === false) return;
   const replies = messages.filter(({ info }) => info.role === "assistant");
   /** @param {Part} part */

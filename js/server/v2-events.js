@@ -55,12 +55,13 @@ export async function listen(adapter, signal) {
  * @param {Adapter} adapter
  * @param {Event} event
  */
-function forward(engine, { compaction, originsOf }, { type, data }) {
+function forward(engine, { compaction, originsOf, requests }, { type, data }) {
   switch (type) {
     case "session.text.ended":
       return engine.replyText(data.sessionID, data.assistantMessageID, String(data.ordinal), data.text);
     case "session.step.ended":
     case "session.step.failed":
+      requests.stepEnded(engine, data.sessionID);
       return engine.replyEnded(data.sessionID, data.assistantMessageID, `event.${type}`);
     case "session.compaction.ended":
       return compaction.ended(data.sessionID) ? engine.compacted(data.sessionID) : undefined;

@@ -3,6 +3,7 @@
 import { compactions, isSummary } from "./compactions.js";
 import { withHint } from "./hints.js";
 import { link } from "./link.js";
+import { pruning } from "./pruning.js";
 import { relay } from "./relay.js";
 import { rpcFor } from "./rpc.js";
 import { IN_DOUBT, terminals } from "./terminals.js";
@@ -27,6 +28,7 @@ const NOW_PRIVATE =
  * @property {ReturnType<typeof relay>} errors
  * @property {ReturnType<typeof compactions>} compaction
  * @property {ReturnType<typeof missedReplies>} missed
+ * @property {ReturnType<typeof pruning>} requests
  * @property {ReturnType<typeof terminals>} terminal
  * @property {ReturnType<typeof chatsOfV2>["originsOf"]} originsOf
  */
@@ -52,7 +54,17 @@ export async function setUpV2(ctx) {
     describe,
   );
   const missed = missedReplies(ctx, memory);
-  const adapter = { ctx, memory, errors, missed, compaction: compactions(), terminal, originsOf, notify };
+  const adapter = {
+    ctx,
+    memory,
+    errors,
+    missed,
+    compaction: compactions(),
+    requests: pruning(),
+    terminal,
+    originsOf,
+    notify,
+  };
   const listening = new AbortController();
   void listen(adapter, listening.signal);
   /** @param {{ type?: string, chat?: string, text?: string }} envelope */
@@ -115,8 +127,9 @@ async function hookPrompts(adapter) {
 
 /** @param {Adapter} adapter */
 async function hookRequests(adapter) {
-  const { ctx, memory, errors, compaction } = adapter;
-  await ctx.session.hook("context", async ({ sessionID, model, system, messages, tools }) => {
+  const { ctx, memory, errors, compaction, requests } = adapter;
+  await ctx.session.hook("context", async (request) => {
+    const { sessionID, model, system, messages, tools } = request;
     const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
     // A command such as /goal starts a turn with no prompt.
     await admit(adapter, sessionID, { id: prompts.at(-1) ?? sessionID });
@@ -132,6 +145,7 @@ async function hookRequests(adapter) {
     await memory.use(() => memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested));
     if (step?.withholding !== false) await withholdFrom(memory, messages);
     addHints(messages, step?.recalls ?? {});
+    if (chat && step) requests.watch(chat, request, step.recalls);
     const last = messages.at(-1);
     if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(sessionID, last.id);
     messages.forEach((message, at) => {

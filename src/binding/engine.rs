@@ -76,6 +76,18 @@ impl Engine {
         )
     }
 
+    /// Another plugin cut the recalls of `turns` from a request. `left` is all the memory that it kept.
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn pruned<'e>(
+        &self,
+        env: &'e Env,
+        chat: Chat,
+        turns: Vec<String>,
+        left: String,
+    ) -> Result<Object<'e>> {
+        promise(env, self.core.pruned(chat.into(), turns, left))
+    }
+
     /// Learns a chat's secrets from its messages: a JSON list, in the form of the host's exports.
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn read_history<'e>(&self, env: &'e Env, chat: Chat, messages: String) -> Result<Object<'e>> {

@@ -149,6 +149,22 @@ impl Engine {
         }
     }
 
+    pub fn pruned(
+        self: &Arc<Self>,
+        chat: Chat,
+        turns: Vec<String>,
+        left: String,
+    ) -> impl Future<Output = ()> + use<> {
+        let (engine, queued) = (self.clone(), self.events.join());
+        async move {
+            // Held throughout, so that the next step reads the record as this leaves it.
+            let _ticket = queued.await;
+            if let Some(context) = engine.context() {
+                let _ = timeout(READ_WAIT, engine.injector.pruned(&context, &chat, &turns, &left)).await;
+            }
+        }
+    }
+
     pub fn compacting(self: &Arc<Self>, chat: Chat) -> impl Future<Output = Option<Option<String>>> + use<> {
         self.read(|engine, context| async move { engine.injector.for_compaction(&context, &chat).await })
     }

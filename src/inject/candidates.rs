@@ -1,7 +1,7 @@
 //! All that bears on each chat's latest prompt, given before or not.
 //!
-//! An undo or a compaction takes earlier blocks out of the history, and that shows only once the
-//! prompt's recall is over. Its block is then chosen again from these.
+//! An undo, a compaction or another plugin takes earlier blocks out of the history, and that shows only
+//! once the prompt's recall is over. Its block is then chosen again from these.
 
 use hashlink::LruCache;
 use parking_lot::Mutex;
@@ -54,7 +54,7 @@ impl TurnCandidates {
     }
 }
 
-/// With each, whether its chat has been compacted since.
+/// With each, whether its chat has lost memory since.
 pub struct CandidateCache(Mutex<LruCache<String, (TurnCandidates, bool)>>);
 
 impl Default for CandidateCache {
@@ -72,16 +72,18 @@ impl CandidateCache {
         self.0.lock().remove(chat);
     }
 
-    pub fn note_compaction(&self, chat: &str) {
-        if let Some((_, compacted)) = self.0.lock().get_mut(chat) {
-            *compacted = true;
+    /// The chat has lost its snapshot or what came with `turn`.
+    pub fn note_loss(&self, chat: &str, turn: &str) {
+        if let Some((candidates, has_lost)) = self.0.lock().get_mut(chat) {
+            // What was taken from the latest prompt would only be taken again.
+            *has_lost |= candidates.turn != turn;
         }
     }
 
-    /// What to choose from again, if the chat was compacted or `was_undone`.
+    /// What to choose from again, if the chat has lost memory or `was_undone`.
     pub fn to_redo(&self, chat: &str, was_undone: bool) -> Option<TurnCandidates> {
         let mut chats = self.0.lock();
-        let (candidates, compacted) = chats.get_mut(chat)?;
-        (std::mem::take(compacted) || was_undone).then(|| candidates.clone())
+        let (candidates, has_lost) = chats.get_mut(chat)?;
+        (std::mem::take(has_lost) || was_undone).then(|| candidates.clone())
     }
 }

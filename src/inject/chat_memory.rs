@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{budget, render};
+use super::{budget, render, snapshot};
 use crate::context::ProjectContext;
 use crate::fact::{MemoryItem, Section};
 use crate::forget::{Screen, Source};
@@ -47,6 +47,34 @@ impl ChatMemory {
         }
     }
 
+    /// Gives the chat its snapshot, from what was found at the screen's `revision`.
+    pub fn take_snapshot(&mut self, stored: snapshot::Stored, revision: i64) {
+        let mut items = snapshot::candidates(stored.profile, stored.own);
+        self.drop_forgotten(&mut items, revision);
+        self.give("", self.choose(&items, self.context.settings.context_tokens));
+    }
+
+    /// Takes back the items of `turn` that are not in `left`, which is what a request kept of its
+    /// memory, and says whether there were any.
+    pub fn drop_pruned(&mut self, turn: &str, left: &str) -> bool {
+        let Some((_, items)) = self.injected.turns.iter_mut().find(|(id, _)| id == turn) else {
+            return false;
+        };
+        let is_pruned = |item: &mut MemoryItem| !left.contains(&render::one_line(&item.content));
+        let pruned: Vec<_> = items.extract_if(.., is_pruned).collect();
+        if !pruned.is_empty() {
+            self.injected.blocks.remove(turn);
+            self.injected.blocks.extend(render::block(&*items).map(|block| (turn.to_owned(), block)));
+        }
+        self.note_lost(&pruned)
+    }
+
+    fn note_lost(&mut self, items: &[MemoryItem]) -> bool {
+        self.injected.profile_owed |=
+            items.iter().any(|item| matches!(item.section, Section::Card | Section::Profile));
+        !items.is_empty()
+    }
+
     /// Takes back what came with the prompts before `latest` that are no longer among `prompts`, and
     /// says whether there were any. The hosts' ids sort by time.
     pub fn drop_undone(&mut self, prompts: &HashSet<&str>, latest: &str) -> bool {
@@ -54,9 +82,7 @@ impl ChatMemory {
             |(turn, _): &mut (String, _)| turn.as_str() < latest && !prompts.contains(turn.as_str());
         let undone: Vec<_> =
             self.injected.turns.extract_if(.., is_undone).flat_map(|(_, facts)| facts).collect();
-        self.injected.profile_owed |=
-            undone.iter().any(|fact| matches!(fact.section, Section::Card | Section::Profile));
-        !undone.is_empty()
+        self.note_lost(&undone)
     }
 
     /// Drops what was forgotten or replaced since `items` were found, at the screen's `revision`.

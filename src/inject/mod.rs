@@ -153,9 +153,7 @@ impl Injector {
         let mut late = Vec::new();
         if memory.injected.snapshot.is_none() {
             let profile = fetched.profile.unwrap_or(stored.profile);
-            let mut items = snapshot::candidates(profile, stored.own);
-            memory.drop_forgotten(&mut items, revision);
-            memory.give("", memory.choose(&items, settings.context_tokens));
+            memory.take_snapshot(snapshot::Stored { profile, ..stored }, revision);
         } else if let Some(profile) = fetched.profile {
             late = profile;
         } else if !memory
@@ -203,8 +201,7 @@ impl Injector {
         if context.settings.recall_mode != RecallMode::Tools {
             if memory.injected.snapshot.is_none() {
                 let stored = snapshot::stored(context, &memory.resolved, chat.root()).await?;
-                let items = snapshot::candidates(stored.profile, stored.own);
-                memory.give("", memory.choose(&items, context.settings.context_tokens));
+                memory.take_snapshot(stored, memory.screen.revision);
                 memory.injected.profile_owed = context.honcho.is_some();
                 self.ledger.record(context.store(), chat.root(), memory.injected.clone());
             }
@@ -260,6 +257,27 @@ impl Injector {
         }
     }
 
+    /// A request went out without the whole blocks of `turns`, and `left` is all the memory that it kept.
+    /// What is missing no longer counts as given.
+    pub async fn pruned(
+        &self,
+        context: &Arc<ProjectContext>,
+        chat: &Chat,
+        turns: &[String],
+        left: &str,
+    ) -> Result<(), StoreError> {
+        let Some(mut memory) = self.memory(context, chat).await? else { return Ok(()) };
+        let left = render::one_line(left);
+        let lost: Vec<_> = turns.iter().filter(|turn| memory.drop_pruned(turn, &left)).collect();
+        for turn in &lost {
+            self.latest.note_loss(&chat.id, turn);
+        }
+        if !lost.is_empty() {
+            self.ledger.rewrite(context.store(), &chat.id, memory.injected);
+        }
+        Ok(())
+    }
+
     /// The facts worth carrying into a compaction's summary.
     pub async fn for_compaction(
         &self,
@@ -286,7 +304,7 @@ impl Injector {
 
     /// After compaction the model no longer has what it was given.
     pub fn reset(&self, store: &Store, chat: &str) {
-        self.latest.note_compaction(chat);
+        self.latest.note_loss(chat, "");
         let (id, now) = (chat.to_owned(), clock::now());
         drop(store.write_with_retry(0, move |db| chats::note_compaction(db, &id, now)));
         self.ledger.rewrite(store, chat, Injected::default());

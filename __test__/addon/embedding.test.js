@@ -44,6 +44,22 @@ test("new text is embedded in the background, and then found by its meaning", as
   assert.equal(await chat().prompt("Write a haiku about autumn"), null);
 });
 
+test("a conclusion of Honcho's is judged by its meaning, when it is new and once it is indexed", async (t) => {
+  const { chat, honcho, json } = await setUpCli(t, { env });
+  honcho.distances = [0.05, 0.25];
+  const others = ["Ann has a greyhound", "Invoices are numbered by year", "Ann drinks green tea"];
+  for (const content of [FACT, ...others, ...Array.from({ length: 30 }, (_, at) => `filler${at}`)]) {
+    honcho.workspace().conclude({ content, observer_id: "ann", observed_id: "ann" });
+  }
+  // A search waits for the model to load, as a prompt does not.
+  await chat().tool("honcho_search", { query: "logo" });
+  const given = async (prompt) => (await chat().prompt(prompt))?.match(/(?<=^- \(.*\) )(?!User).*/gm) ?? [];
+  assert.deepEqual(await given("When is an idle cart discarded?"), [FACT]);
+  assert.equal((await json(["index"], { env })).code, 0);
+  assert.deepEqual(await given("Which hot beverage do I enjoy?"), [others[2]]);
+  assert.deepEqual(await given("Explain tail recursion"), []);
+});
+
 test("index downloads once, embeds what is missing, and a failed download spoils nothing", async (t) => {
   const { chat, json, home } = await setUpCli(t, { honcho: false });
   const hub = await startHub(t);

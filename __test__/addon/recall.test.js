@@ -54,6 +54,50 @@ for (const [observationMode, observer, other] of [
   });
 }
 
+for (const distances of [
+  [0.05, 0.25],
+  [0.75, 1],
+]) {
+  test(`only conclusions that bear on the prompt come from a server whose distances are ${distances.join(" to ")}`, async (t) => {
+    const { chat, honcho } = await setUp(t);
+    honcho.distances = distances;
+    const facts = ["ann deploys only on Tuesdays", "ann owns a greyhound", "Las migraciones van aparte"];
+    for (const fact of facts) honcho.workspace().conclude(about(fact));
+    bury(honcho.workspace());
+    for (const [prompt, expected] of [
+      ["When are deploys allowed?", [facts[0]]],
+      ["¿Cómo hago la migración?", [facts[2]]],
+      ["Explain tail recursion", []],
+    ]) {
+      const one = chat();
+      await one.prompt("Good morning");
+      const before = honcho.requestsTo(QUERY).length;
+      const recall = (await one.prompt(prompt)) ?? "";
+      assert.deepEqual(recall.match(/(?<=^- \(.*\) ).*/gm) ?? [], expected);
+      assert.equal(honcho.requestsTo(QUERY).length, before + 1);
+    }
+  });
+}
+
+test("what another plugin cut from a request is given again, and what it left is not", async (t) => {
+  const { chat, engine, honcho } = await setUp(t);
+  const [cut, kept] = ["ann grows dahlias in pots", "ann waters dahlias at dawn"];
+  for (const fact of [cut, kept]) honcho.workspace().conclude(about(fact));
+  bury(honcho.workspace());
+  const one = chat();
+  const recall = await one.prompt("Tell me of the dahlias", "msg_1");
+  assert.equal(await one.prompt("More on the dahlias", "msg_2"), null);
+  await engine.pruned({ id: one.id }, ["msg_1"], recall.replace(cut, ""));
+  const { recalls } = await one.step();
+  assert.deepEqual(
+    [recalls.msg_1, recalls.msg_2].map((text) => [count(text, cut), count(text, kept)]),
+    [
+      [0, 1],
+      [1, 0],
+    ],
+  );
+});
+
 test("the agent's own context is given only when it is observed", async (t) => {
   const { honcho, chat, configure } = await setUp(t);
   honcho

@@ -72,6 +72,58 @@ test("a correction is found through the old value, with no word of the prompt", 
   assert.match(await chat().prompt("How are receipts mailed?"), /through Sendwell.*Postbird/s);
 });
 
+test("a later value comes with the earlier one, however it is worded", async (t) => {
+  const cases = [
+    [
+      "What do we draw charts with?",
+      "Charts are drawn with Plotwell",
+      "Graphite won over Plotwell in the vote",
+    ],
+    ["What is the export quota?", "The export quota is 40 files a day", "Tenants get 90 files a day"],
+    [
+      "Where is the depot?",
+      "The depot is in the north hall of the Leeds site",
+      "Move the depot in Leeds to the annex",
+    ],
+    [
+      "Who signs the contracts?",
+      "Contracts are signed by Odile",
+      "Bram took over from Odile",
+      "Bram quit, ask Yusuf",
+    ],
+  ];
+  const { chat } = await remember(
+    t,
+    cases.flatMap(([, ...said]) => said.map((text) => [text, "Noted."])),
+  );
+  for (const [prompt, ...said] of cases) {
+    const one = chat();
+    await one.prompt(prompt);
+    const seen = await one.seen();
+    for (const text of said) assert.ok(seen.includes(text), `${text} is not in\n${seen}`);
+  }
+});
+
+test("what the user took back at once comes with the retraction", async (t) => {
+  const { chat } = await remember(t, [
+    ["The kiosk reboots on Mondays", "Noted.", "Sorry, Thursdays", "Noted."],
+  ]);
+  assert.match(await chat().prompt("When does the kiosk reboot?"), /on Mondays.*Sorry, Thursdays/s);
+});
+
+test("a follow-up takes its subject from the prompt before, and needs a word of its own", async (t) => {
+  const others = ["mail relay", "admin console", "metrics agent", "image proxy", "build cache"];
+  const { chat } = await remember(t, [
+    ["The ledger service is written in Go and was set up by the finance team", "Noted."],
+    ...others.map((name, at) => [`The ${name} has port ${8000 + at}`, "Noted."]),
+    ["Traffic for ledger comes in on port 7420", "Noted."],
+  ]);
+  const one = chat();
+  await one.submit("Who set up the ledger service?");
+  assert.match(await one.prompt("and its port?"), /7420/);
+  assert.equal(await one.prompt("Make it faster"), null);
+});
+
 test("a rule stated in passing is there for a task that shares no word with it", async (t) => {
   const bot = ["You are a commit message bot. Always answer in one line.", "fix: typo"];
   const { chat, open } = await remember(t, [["Fix the menu. And never use default exports.", "Done."], bot]);

@@ -27,7 +27,8 @@ pub fn add(db: &Connection, source: &Source, content: &str) -> Result<()> {
     let partition = passages::add(db, source, &passages)?;
     stated.into_iter().try_for_each(|rule| {
         let stems = Terms::of(&content[rule.sentence]).stems;
-        let rule = StatedRule { message: source.id, span: rule.context, strength: rule.strength, stems };
+        let text::rules::Rule { context: span, strength, is_change, .. } = rule;
+        let rule = StatedRule { message: source.id, span, strength, is_change, stems };
         rules::add(db, partition, source, &rule)
     })
 }

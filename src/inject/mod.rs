@@ -35,7 +35,7 @@ use crate::forget::Screen;
 use crate::redact::Redacted;
 use crate::retrieve::fetch::Fetcher;
 use crate::retrieve::hits::Hit;
-use crate::retrieve::{local, question};
+use crate::retrieve::{follow_up, local, question, relevance};
 use crate::store::chats::{self, Chat};
 use crate::store::injected::{self, Injected};
 use crate::store::{Store, StoreError};
@@ -132,20 +132,25 @@ impl Injector {
         let revision = memory.screen.revision;
         let wants_profile = memory.injected.snapshot.is_none() || memory.injected.profile_owed;
         let asks = settings.per_turn != PerTurn::Off && !question::is_trivial(prompt);
+        let query = asks.then(|| follow_up::query(context, &memory.resolved, &chat.id, prompt));
+        let query = OptionFuture::from(query).await.transpose()?;
+        let asked = query.as_ref().map(|query| (prompt, query));
         let (fetched, matches, stored) = join3(
-            self.honcho.fetch(
-                context,
-                &memory.resolved.session,
-                wants_profile,
-                asks.then_some(prompt),
-                deadline,
+            self.honcho.fetch(context, &memory.resolved.session, wants_profile, asked, deadline),
+            OptionFuture::from(
+                query.as_ref().map(|query| local::matches(context, &memory.resolved, &chat.id, query)),
             ),
-            OptionFuture::from(asks.then(|| local::matches(context, &memory.resolved, &chat.id, prompt))),
             OptionFuture::from(wants_profile.then(|| snapshot::stored(context, &memory.resolved, &chat.id))),
         )
         .await;
         let (matches, stored) =
             (matches.transpose()?.unwrap_or_default(), stored.transpose()?.unwrap_or_default());
+        let derived = match (fetched.relevant, &query) {
+            (Some(nearest), Some(query)) => {
+                relevance::keep_relevant(context, query, matches.meaning, nearest).await?
+            }
+            _ => matches.seen,
+        };
 
         // Another prompt may have been answered during the wait, or something forgotten.
         let Some(mut memory) = self.memory(context, chat).await? else { return Ok(None) };
@@ -168,7 +173,7 @@ impl Injector {
             destination: memory.injected.destination.clone(),
             revision,
             turn: turn.to_owned(),
-            conclusions: [matches.saved, fetched.relevant.unwrap_or(matches.seen)].concat(),
+            conclusions: [matches.saved, derived].concat(),
             hits: matches.hits.relevant,
             about_self: matches.about_self,
             late,

@@ -73,13 +73,7 @@ impl<'a> Reader<'a> {
             self.centre = Some((*model, centre));
             picked.extend(self.closest(*model, asked)?);
         }
-        let subject = Subject {
-            words: matches.words,
-            vector,
-            closing: query.closing,
-            months: query.months.clone(),
-            among: self.size(),
-        };
+        let subject = Subject::of(query, matches.words, vector, self.size());
         Ok((subject, self.with_neighbours(picked)?))
     }
 

@@ -7,28 +7,45 @@ use rusqlite::Result;
 
 use super::candidates::Reader;
 use super::postings;
-use super::query::Word;
+use super::query::{Query, Word};
 use super::quote::Quotes;
-use super::score::{Candidate, Subject};
+use super::score::{self, Candidate, Subject, WeightedWord};
 use crate::store::passages::{self, Passage};
-use crate::text::{cues, terms};
+use crate::text::passages::sentences;
+use crate::text::terms::{self, Occurrence};
+use crate::text::{cues, words};
 
 const MOST_WORDS: usize = 8;
 const PICKS: usize = 12;
-/// What a later statement must score against the hit, if it is worded as a change and if it is not.
-const AS_CHANGE: f32 = 0.6;
+/// What a later statement must score against the hit: if it is worded as a change or takes up a
+/// rare name, if it may be a change, and if it is any other remark.
+const AS_CHANGE: f32 = 0.5;
+const AS_HINT: f32 = 0.9;
 const AS_REMARK: f32 = 2.0;
+/// A name is rare if at most this many passages have it.
+const FEW: usize = 8;
+/// What taking up such a name adds to the score.
+const NAMED: f32 = 0.3;
+/// Among this many passages, a word that only two have is as good as a name.
+const MANY: usize = 500;
+/// In terms. A longer passage is about many things, and a word or a number in it tells little.
+const BRIEF: usize = 14;
 
 /// `candidates` are the query's, which are looked at too.
 pub fn find(
     reader: &Reader,
     quotes: &Quotes,
+    query: &Query,
     hit: &Candidate,
     candidates: &[Candidate],
-) -> Result<Option<Passage>> {
-    let (found, mut seen) = (terms::occurrences(quotes.of(&hit.passage)?.text()), HashSet::new());
-    let words = found.iter().filter(|word| seen.insert(word.term)).take(MOST_WORDS);
-    let words: Vec<_> = words.map(|word| Word { stem: word.term, variants: Vec::new() }).collect();
+) -> Result<Option<Candidate>> {
+    let quote = quotes.of(&hit.passage)?;
+    let is_hit_terse = is_terse(&hit.passage, quote.text());
+    let told = if is_hit_terse { quote.text() } else { &quote.text()[query.passage_in(quote.text())..] };
+    let (mut found, mut seen) = (terms::occurrences(told), HashSet::new());
+    found.retain(|word| seen.insert(word.term));
+    found.truncate(MOST_WORDS);
+    let words: Vec<_> = found.iter().map(|word| Word { stem: word.term, variants: Vec::new() }).collect();
     let matches = postings::look_up(reader.db, reader.partitions, &words, 0)?;
     let stated = matches.passages.into_iter().filter(|&id| passages::is_statement(id));
     let mut further = Vec::new();
@@ -36,33 +53,90 @@ pub fn find(
         further.push(Candidate { vector: reader.vector(passage.id)?, passage, follows: false });
     }
 
-    let subject = Subject {
-        words: matches.words,
-        vector: hit.vector.clone(),
-        closing: 0,
-        months: Vec::new(),
-        among: reader.size(),
+    let among = reader.size();
+    let is_telling = |(word, weighed): &(&Occurrence, &WeightedWord)| {
+        let is_in_at_most = |count| weighed.weight >= score::rarity(count, among);
+        is_name(told, word.at) && is_in_at_most(FEW) || among >= MANY && is_in_at_most(2)
     };
-    let said = |passage: &Passage| (passage.said_at, passage.source);
+    let names: Vec<_> =
+        found.iter().zip(&matches.words).filter(is_telling).map(|(word, _)| word.term).collect();
+    let subject = Subject { words: matches.words, vector: hit.vector.clone(), among, ..Subject::default() };
     let mut later = Vec::new();
-    for Candidate { passage, vector, .. } in candidates.iter().chain(&further) {
-        if passages::is_statement(passage.id)
+    for candidate @ Candidate { passage, vector, .. } in candidates.iter().chain(&further) {
+        if (passages::is_statement(passage.id) || passage.is_prompt && is_brief(passage))
             && said(passage) > said(&hit.passage)
             && passage.terms.stems != hit.passage.terms.stems
         {
-            later.push((subject.score_alone(passage, vector.as_ref()).total, passage));
+            let is_named = names.iter().any(|&name| passage.terms.count(name) > 0);
+            let score =
+                subject.score_alone(passage, vector.as_ref()).total + if is_named { NAMED } else { 0.0 };
+            later.extend((score >= AS_CHANGE).then_some(Later { candidate, score, is_named }));
         }
     }
-    later.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.id.cmp(&a.1.id)));
-    later.dedup_by_key(|(_, passage)| passage.id);
+    later.sort_by(|a, b| {
+        b.score.total_cmp(&a.score).then(b.candidate.passage.id.cmp(&a.candidate.passage.id))
+    });
+    later.dedup_by_key(|later| later.candidate.passage.id);
 
     // Of several changes the last one holds, unless it is much less to the point.
-    let mut best: Option<(f32, &Passage)> = None;
-    for (score, passage) in later.into_iter().take(PICKS).filter(|(score, _)| *score >= AS_CHANGE) {
-        let is_better = best.is_none_or(|(top, other)| score * 1.5 > top && said(passage) > said(other));
-        if is_better && (score >= AS_REMARK || cues::reports_change(quotes.of(passage)?.text())) {
-            best = Some((best.map_or(score, |(top, _)| top), passage));
+    let mut best: Option<(f32, &Candidate)> = None;
+    for later in later.into_iter().take(PICKS * 2) {
+        let passage = &later.candidate.passage;
+        let is_better =
+            best.is_none_or(|(top, other)| later.score * 1.5 > top && said(passage) > said(&other.passage));
+        if is_better && later.corrects(quotes.of(passage)?.text(), told) {
+            best = Some((best.map_or(later.score, |(top, _)| top), later.candidate));
         }
     }
-    Ok(best.map(|(_, passage)| passage.clone()))
+    Ok(best.map(|(_, candidate)| candidate.clone()))
+}
+
+/// Something that the user said after a hit.
+struct Later<'a> {
+    candidate: &'a Candidate,
+    /// Against the hit.
+    score: f32,
+    /// It takes up a rare name of the hit's.
+    is_named: bool,
+}
+
+impl Later<'_> {
+    /// Whether its `text` may overturn what was `told`.
+    fn corrects(&self, text: &str, told: &str) -> bool {
+        let passage = &self.candidate.passage;
+        if !passages::is_statement(passage.id) {
+            return self.score >= AS_HINT && cues::orders_change(text);
+        }
+        let may_be_change = || cues::hints_at_change(text) || has_other_number(text, told);
+        self.score >= AS_REMARK
+            || cues::reports_change(text)
+            || is_terse(passage, text) && (self.is_named || self.score >= AS_HINT && may_be_change())
+            || self.is_named && self.score >= AS_HINT && may_be_change()
+    }
+}
+
+fn said(passage: &Passage) -> (i64, i64) {
+    (passage.said_at, passage.source)
+}
+
+fn is_brief(passage: &Passage) -> bool {
+    passage.terms.stems.len() <= BRIEF
+}
+
+/// It says one thing.
+pub fn is_terse(passage: &Passage, text: &str) -> bool {
+    is_brief(passage) && sentences(text).nth(2).is_none()
+}
+
+/// Whether the word at the byte `at` has a capital, or a digit and is no small number. A sentence's first word may be a name too.
+fn is_name(text: &str, at: usize) -> bool {
+    let word = words::spans(&text[at..]).next().map_or("", |span| &text[at..][span]);
+    word.contains(char::is_uppercase) || word.len() > 2 && word.contains(|c: char| c.is_ascii_digit())
+}
+
+/// Both give a number, and `later` one that is not in `earlier`.
+fn has_other_number(later: &str, earlier: &str) -> bool {
+    let numbers = |text| str::split(text, |c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
+    numbers(earlier).next().is_some()
+        && numbers(later).any(|number| numbers(earlier).all(|old| old != number))
 }

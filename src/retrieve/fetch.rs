@@ -6,6 +6,7 @@ use futures_util::future::{OptionFuture, join};
 use tokio::time::{Instant, timeout_at};
 
 use super::probe::Probe;
+use super::query::Query;
 use super::remote;
 use crate::context::{Channel, ContextLoader, ProjectContext};
 use crate::fact::MemoryItem;
@@ -37,10 +38,10 @@ impl Fetcher {
         context: &Arc<ProjectContext>,
         session: &Id,
         profile: bool,
-        prompt: Option<&Redacted>,
+        asked: Option<(&Redacted, &Query)>,
         deadline: Instant,
     ) -> Fetched {
-        let Some(honcho) = context.honcho.as_ref().filter(|_| profile || prompt.is_some()) else {
+        let Some(honcho) = context.honcho.as_ref().filter(|_| profile || asked.is_some()) else {
             return Fetched::default();
         };
         if context.is_down(Channel::Recall) {
@@ -54,8 +55,9 @@ impl Fetcher {
             let read = tokio::spawn(self.stop.clone().run_until_cancelled_owned(read));
             within(deadline, async { read.await.ok().flatten().unwrap_or(Err(HonchoError::Interrupted)) })
         });
-        let relevant =
-            prompt.map(|prompt| within(deadline, remote::relevant(context, honcho, session, prompt)));
+        let relevant = asked.map(|(prompt, query)| {
+            within(deadline, remote::relevant(context, honcho, session, prompt, query))
+        });
         let (profile, relevant) = join(OptionFuture::from(profile), OptionFuture::from(relevant)).await;
         let errors = [&profile, &relevant].into_iter().flatten().filter_map(|outcome| outcome.as_ref().err());
         match errors.min_by_key(|error| error.is_about_request()) {

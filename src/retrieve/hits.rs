@@ -24,8 +24,10 @@ const MOST_HITS: usize = 14;
 /// How far an exchange is followed from the passage that was found.
 const LONGEST_EXCHANGE: usize = 32;
 
-/// How many hits, from the best, are checked for a later correction.
+/// This many hits, from the best, are checked for a later correction. Of the rest only the user's
+/// terse statements are, and the corrections themselves, until there have been [`MOST_CHECKS`].
 const CHECKED: usize = 2;
+const MOST_CHECKS: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Hit {
@@ -52,6 +54,7 @@ pub fn find(mut reader: Reader, query: &Query, meaning: Option<&Meaning>) -> Res
         candidates.iter().zip(&scores).map(|(candidate, score)| (candidate.passage.id, *score)).collect();
     let finder = Finder { quotes: Quotes::new(reader.db), reader, subject, scores: by_id };
     let (mut hits, mut taken, mut floor) = (Hits::default(), Vec::<&Passage>::new(), 1.0_f32);
+    let mut checks = 0;
     for at in score::ranking(&candidates, &scores).into_iter().filter(|&at| !scores[at].is_echo) {
         let passage = &candidates[at].passage;
         let repeats = |other: &&Passage| {
@@ -70,16 +73,32 @@ pub fn find(mut reader: Reader, query: &Query, meaning: Option<&Meaning>) -> Res
         if hits.relevant.is_empty() {
             floor = hit.score.total * TAIL;
         }
-        if hits.relevant.iter().filter(|hit| !hit.is_correction).count() < CHECKED
-            && let Some(later) =
-                corrections::find(&finder.reader, &finder.quotes, &candidates[at], &candidates)?
-            && let Some(later) = finder.hit(&later, query)?
-        {
-            hits.relevant.push(Hit { is_correction: true, ..later });
-        }
+        let is_leading = hits.relevant.iter().filter(|hit| !hit.is_correction).count() < CHECKED;
+        let (place, mut told) = (hits.relevant.len(), candidates[at].clone());
         hits.relevant.push(hit);
+        while is_leading && hits.relevant.len() == place + 1
+            || checks < MOST_CHECKS && finder.states_one_thing(&told.passage)?
+        {
+            checks += 1;
+            let later = corrections::find(&finder.reader, &finder.quotes, query, &told, &candidates)?;
+            let Some(later) = later else { break };
+            let Some(correction) = finder.hit(&later.passage, query)? else { break };
+            hits.relevant.insert(place, Hit { is_correction: true, ..correction });
+            told = later;
+        }
+    }
+    let mut found = hits.relevant.iter().filter(|hit| !hit.is_correction);
+    if found.clone().all(|hit| hit.score.confidence() < 1.0)
+        && let Some(best) = found.next()
+    {
+        let score = Score { total: best.score.confidence(), ..best.score };
+        return Ok(Hits { relevant: Vec::new(), fell_short: Some(Hit { score, ..best.clone() }) });
     }
     Ok(hits)
+}
+
+fn is_acknowledgement(reply: &[Passage]) -> bool {
+    matches!(reply, [only] if only.terms.stems.len() <= 1 && only.span.len() < 24)
 }
 
 struct Finder<'a> {
@@ -92,6 +111,11 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn score(&self, passage: &Passage) -> Score {
         self.scores.get(&passage.id).copied().unwrap_or_else(|| self.subject.score_alone(passage, None))
+    }
+
+    fn states_one_thing(&self, passage: &Passage) -> Result<bool> {
+        Ok(passages::is_statement(passage.id)
+            && corrections::is_terse(passage, self.quotes.of(passage)?.text()))
     }
 
     fn exchange(&self, passage: &Passage) -> Result<Exchange> {
@@ -146,7 +170,21 @@ impl Finder<'_> {
         }
         let stands_alone =
             is_statement && (cues::reports_change(quote.text()) || !rules::find(quote.text()).is_empty());
-        let trimmed = exchange.trim(passage, stands_alone, |passage| self.score(passage).own);
+        let mut trimmed = exchange.trim(passage, stands_alone, |passage| self.score(passage).own);
+        if let Some(reaction) = exchange.reaction.as_ref().filter(|_| is_statement)
+            && cues::retracts(self.quotes.of(reaction)?.text())
+        {
+            trimmed.needed.push(reaction);
+        }
+        // "Noted." adds nothing to what the user told.
+        if is_statement
+            && !is_question()
+            && exchange.second_reply.is_none()
+            && is_acknowledgement(&exchange.reply)
+        {
+            trimmed.needed.retain(|one| one.is_prompt);
+            trimmed.context.retain(|one| one.is_prompt);
+        }
         let quotes = |passages: Vec<&Passage>| {
             passages
                 .into_iter()

@@ -64,15 +64,17 @@ pub struct Matches {
     pub hits: Hits,
     /// "What do you know about me?" shares no word with its answer.
     pub about_self: Vec<MemoryItem>,
+    /// The query's, which Honcho's conclusions are judged by too.
+    pub meaning: Option<Meaning>,
 }
 
 pub async fn matches(
     context: &ProjectContext,
     resolved: &ResolvedTarget,
     chat: &str,
-    prompt: &Redacted,
+    query: &Query,
 ) -> Result<Matches, StoreError> {
-    let (query, limit) = (Query::new(prompt), context.settings.max_conclusions);
+    let (query, limit) = (query.clone(), context.settings.max_conclusions);
     let meaning = Meaning::in_time(context, &query).await;
     let (account, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
     let read = context.store().read(move |db| {
@@ -101,7 +103,13 @@ pub async fn matches(
             let telling = prompts.iter().filter(|prompt| question::speaks_of_self(&prompt.content));
             about_self.extend(telling.take(limit).map(|prompt| from_message(prompt, 0)));
         }
-        Ok(Matches { saved: conclusions(false), seen: conclusions(true), hits, about_self })
+        Ok(Matches {
+            saved: conclusions(false),
+            seen: conclusions(true),
+            hits,
+            about_self,
+            meaning: meaning.cloned(),
+        })
     });
     read.await
 }

@@ -21,7 +21,11 @@ pub struct Meaning {
 impl Meaning {
     /// `None` without a model, or for a query that is out of its reach.
     pub async fn of(context: &ProjectContext, query: &Query) -> Option<Self> {
-        let (model, text) = (context.model().await?, query.ending().to_owned());
+        Self::of_text(context, query.ending()).await
+    }
+
+    pub async fn of_text(context: &ProjectContext, text: &str) -> Option<Self> {
+        let (model, text) = (context.model().await?, text.to_owned());
         let embed = move || Some(Self { model: model.id(), vector: model.embed_query(&text).ok()?? });
         tokio::task::spawn_blocking(embed).await.ok()?
     }

@@ -8,6 +8,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
+use super::query::Query;
 use super::remote;
 use crate::config::PerTurn;
 use crate::context::consent::{self, Use};
@@ -67,7 +68,8 @@ impl Probe {
             let (honcho, began) = (honcho.within(deadline * 2), Instant::now());
             let prompt = Redacted::literal("preferences");
             let reads = join(remote::profile(&context, &honcho, session), async {
-                remote::relevant(&context, &honcho.within(deadline), session, &prompt).await
+                remote::relevant(&context, &honcho.within(deadline), session, &prompt, &Query::new(&prompt))
+                    .await
             });
             let (profile, relevant) = reads.await;
             retry_after = match profile.and(relevant) {

@@ -16,6 +16,7 @@ const ERROR_LINES: usize = 2;
 /// Errors are looked for this far from either end.
 const SCANNED: usize = 32_000;
 const MOST_WORDS: usize = 24;
+const MOST_BORROWED: usize = 6;
 
 const MONTHS: [&str; 12] = [
     "January",
@@ -46,6 +47,8 @@ pub struct Query {
     pub words: Vec<Word>,
     /// How many of the words, from the first, are those of a request that follows other sentences.
     pub closing: usize,
+    /// How many of the words, from the last, are those of an earlier prompt that it follows up.
+    pub borrowed: usize,
     /// The months that it names, from 1.
     pub months: Vec<i8>,
 }
@@ -66,9 +69,19 @@ impl Query {
         Self {
             words: found.iter().map(|word| Word { stem: word.term, variants: word.variants() }).collect(),
             closing: found.iter().filter(|word| word.at >= closing).count(),
+            borrowed: 0,
             months: months_in(&text),
             text,
         }
+    }
+
+    /// With the subject of the `earlier` prompt that it refers to.
+    pub fn following(mut self, earlier: Self) -> Self {
+        let is_new = |word: &Word| self.words.iter().all(|own| own.stem != word.stem);
+        let subject: Vec<_> = earlier.words.into_iter().filter(is_new).take(MOST_BORROWED).collect();
+        self.borrowed = subject.len();
+        self.words.extend(subject);
+        self
     }
 
     /// As much of its end as the model reads.

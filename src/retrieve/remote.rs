@@ -23,8 +23,8 @@ const AGENT_FACTS: usize = 8;
 const MOST_LINES: usize = 100;
 /// Nothing longer could fit a budget, so it is not worth keeping.
 const LONGEST_TEXT: usize = 16_000;
-/// Cosine distance past which a conclusion has nothing to do with the prompt.
-const RELEVANT: f64 = 0.7;
+/// The most that Honcho accepts. What a distance means depends on the server's embedding model.
+const ANY_DISTANCE: f64 = 1.0;
 /// Finds what lasts among conclusions of any age. The representation has only the newest.
 const LASTING_QUERY: &str = "The user always prefers, never uses, likes, dislikes, works as";
 /// What marks one of the nearest to that as lasting.
@@ -69,7 +69,7 @@ pub async fn profile(
         sharing::is_shared(context, honcho, session),
         // It needs Honcho's embedding provider, which the rest does without.
         async {
-            let lasting = honcho.query_conclusions(context.about_user(), &query, PROFILE_FACTS, 1.0);
+            let lasting = honcho.query_conclusions(context.about_user(), &query, PROFILE_FACTS, ANY_DISTANCE);
             Ok(if context.settings.per_turn == PerTurn::Context {
                 lasting.await.unwrap_or_default()
             } else {
@@ -139,12 +139,13 @@ async fn screened(context: &ProjectContext, items: Vec<MemoryItem>) -> Vec<Memor
     read.await.unwrap_or_default()
 }
 
-/// What Honcho has that bears on `prompt`, as `perTurn` asks for it.
+/// Honcho's answer to `prompt`, or the conclusions nearest to its `query`, as `perTurn` asks.
 pub async fn relevant(
     context: &ProjectContext,
     honcho: &Honcho,
     session: &Id,
     prompt: &Redacted,
+    query: &Query,
 ) -> Result<Vec<MemoryItem>, HonchoError> {
     match context.settings.per_turn {
         PerTurn::Off => Ok(Vec::new()),
@@ -160,9 +161,9 @@ pub async fn relevant(
         PerTurn::Context => {
             // Some of them will be copies, or given already.
             let limit = context.settings.max_conclusions * 2;
-            let query = Query::new(prompt).text;
-            let found =
-                or_empty(honcho.query_conclusions(context.about_user(), &query, limit, RELEVANT).await)?;
+            let found = or_empty(
+                honcho.query_conclusions(context.about_user(), &query.text, limit, ANY_DISTANCE).await,
+            )?;
             let arrived = conclusions::admit(context, found.into_iter().take(MOST_LINES).collect(), false)
                 .await
                 .map(|(arrived, _)| arrived);

@@ -1,5 +1,7 @@
 //! Orders the standing rules that the user stated in passing, for a snapshot.
 
+use fnv::FnvHashMap;
+
 use crate::store::rules::StatedRule;
 use crate::text::real;
 use crate::text::terms::Term;
@@ -10,6 +12,13 @@ const SAME_SUBJECT: f32 = 0.5;
 const SUPERSEDED: f32 = 0.25;
 /// Between two rules of like worth, the shorter leaves room for another.
 const LENGTH_POWER: f32 = 0.5;
+/// What a change adds to a rule's strength: whatever else is recalled may still have the old state.
+const CHANGE: f32 = 1.0;
+/// How fast a rule's worth falls with the number of later rules, which is counted in these steps.
+const AGEING: f32 = 0.3;
+const AGE_STEP: usize = 50;
+/// A term that at most this many rules have is what a change that names it is about.
+const FEW: usize = 3;
 
 /// A bit for each term, so that hundreds of rules can be compared pair by pair.
 struct Signature([u64; 4]);
@@ -28,6 +37,26 @@ impl Signature {
     }
 }
 
+/// Pairs of a rule and a later change that takes up one of its terms, as "yarn is gone" does "we use yarn".
+fn changes(rules: &[StatedRule]) -> Vec<(usize, usize)> {
+    let changed = rules.iter().filter(|rule| rule.is_change).flat_map(|rule| &rule.stems);
+    let mut having: FnvHashMap<_, _> = changed.map(|term| (term, Vec::new())).collect();
+    for (at, rule) in rules.iter().enumerate() {
+        for same in rule.stems.chunk_by(Term::eq) {
+            having.entry(&same[0]).and_modify(|rules| rules.push(at));
+        }
+    }
+    let mut pairs = Vec::new();
+    for few in having.values().filter(|rules| rules.len() <= FEW) {
+        for (count, &at) in few.iter().enumerate() {
+            pairs.extend(
+                few[..count].iter().filter(|&&later| rules[later].is_change).map(|&later| (at, later)),
+            );
+        }
+    }
+    pairs
+}
+
 /// `rules` are newest first. They come back the most wanted first, and each only once.
 pub fn order(rules: Vec<StatedRule>) -> Vec<StatedRule> {
     let signatures: Vec<_> = rules.iter().map(|rule| Signature::of(&rule.stems)).collect();
@@ -35,10 +64,18 @@ pub fn order(rules: Vec<StatedRule>) -> Vec<StatedRule> {
     let on_subject = |at: usize, later: usize| {
         signatures[at].shared(&signatures[later]) > SAME_SUBJECT * sizes[at] * sizes[later]
     };
+    let changes = changes(&rules);
     let mut worth = vec![0.0_f32; rules.len()];
     for (at, rule) in rules.iter().enumerate().rev() {
-        let later: Vec<_> = (0..at).filter(|&later| on_subject(at, later)).collect();
-        let own = f32::from(rule.strength) / real(rule.span.len()).powf(LENGTH_POWER);
+        let mut later: Vec<_> = (0..at).filter(|&later| on_subject(at, later)).collect();
+        for &(_, change) in changes.iter().filter(|(changed, _)| *changed == at) {
+            if !later.contains(&change) {
+                later.push(change);
+            }
+        }
+        let age = 1.0 + AGEING * real(at / AGE_STEP).ln_1p();
+        let strength = f32::from(rule.strength) + if rule.is_change { CHANGE } else { 0.0 };
+        let own = strength / real(rule.span.len()).powf(LENGTH_POWER) / age;
         worth[at] = worth[at].max(own / (1.0 + SUPERSEDED * real(later.len())));
         // What came later on its subject is at least as wanted, so the older never stands alone.
         for &later in &later {

@@ -4,6 +4,7 @@
 //! seldom reaches in a store of this size. So a score of 1 is the threshold, with or without a
 //! model, and passages that have no vector compete fairly with those that have.
 
+use super::query::Query;
 use crate::clock;
 use crate::embed::Vector;
 use crate::redact::{Redacted, Redactor};
@@ -22,6 +23,13 @@ const QUERY_LENGTH_POWER: f32 = 0.4;
 const USUAL_QUERY: f32 = 3.0;
 /// One word in common is often chance.
 const LONE_WORD: f32 = 0.8;
+/// So are up to this many in a long passage, and the longer it is the likelier.
+const FEW_WORDS: usize = 2;
+const CHANCE_POWER: f32 = 0.2;
+/// What the words of the prompt before count for in a follow-up.
+const BORROWED: f32 = 0.7;
+/// How much the exchanges around a passage may add to the case for speaking up at all.
+const MOST_FROM_AROUND: f32 = 1.05;
 
 /// What a word counts for when it is only in the message next to the passage, or the one after that.
 const NEXT_MESSAGE: f32 = 0.65;
@@ -61,16 +69,20 @@ pub struct WeightedWord {
 }
 
 /// A query, or a passage taken as one, weighed against the store.
+#[derive(Default)]
 pub struct Subject {
     pub words: Vec<WeightedWord>,
     pub vector: Option<Vector>,
     /// The first words are a closing request, which counts alone however much comes before it.
     pub closing: usize,
+    /// The last words are an earlier prompt's, and count only beside one of the query's own.
+    pub borrowed: usize,
     pub months: Vec<i8>,
     /// How many passages are being searched.
     pub among: usize,
 }
 
+#[derive(Clone)]
 pub struct Candidate {
     pub passage: Passage,
     pub vector: Option<Vector>,
@@ -85,11 +97,18 @@ pub struct Score {
     /// What it would score without the exchanges around its own.
     pub own: f32,
     pub words: f32,
+    /// From 0 to 1: how far from chance the words in common are.
+    pub trust: f32,
     /// The agent only repeats what the user had said in another chat.
     pub is_echo: bool,
 }
 
 impl Score {
+    /// Stricter than the total. Nothing is recalled unless this reaches 1 for some hit.
+    pub fn confidence(&self) -> f32 {
+        self.total.min(self.own * MOST_FROM_AROUND) * self.trust
+    }
+
     /// Why an item with this score is given, for the user.
     pub fn reason(&self) -> Redacted {
         let by = if self.words > 0.0 { "matches the prompt" } else { "is close to the prompt in meaning" };
@@ -108,6 +127,11 @@ pub fn standing(passage: i64) -> f32 {
 }
 
 impl Subject {
+    pub fn of(query: &Query, words: Vec<WeightedWord>, vector: Option<Vector>, among: usize) -> Self {
+        let Query { closing, borrowed, .. } = *query;
+        Self { words, vector, closing, borrowed, months: query.months.clone(), among }
+    }
+
     fn matches(&self, passage: &Passage) -> Vec<f32> {
         let damping = K1 * (1.0 - B + B * real(passage.terms.stems.len()) / USUAL_TERMS);
         let bm25 = |&(term, weight): &(Term, f32)| {
@@ -126,8 +150,12 @@ impl Subject {
     }
 
     fn score(&self, passage: &Passage, vector: Option<&Vector>, matches: &[f32]) -> Score {
+        let (matches, borrowed) = matches.split_at(matches.len() - self.borrowed);
         let by_closing = if self.closing > 1 { self.by_words(&matches[..self.closing]) } else { 0.0 };
-        let words = self.by_words(matches).max(by_closing);
+        let mut words = self.by_words(matches).max(by_closing);
+        if words > 0.0 {
+            words += BORROWED * borrowed.iter().sum::<f32>() / USUAL_QUERY;
+        }
         let meaning = self.vector.as_ref().zip(vector).map(|(asked, said)| asked.cosine(said));
         let growth = (real(self.among).max(UNSEEN_PASSAGES) / 1_000.0).ln();
         let evidence = match meaning {
@@ -138,7 +166,7 @@ impl Subject {
         let is_timely = !self.months.is_empty() && self.months.contains(&clock::month(passage.said_at));
         let total =
             evidence * standing(passage.id) * substance * if is_timely { IN_NAMED_MONTH } else { 1.0 };
-        Score { total, own: total, words, is_echo: false }
+        Score { total, own: total, words, trust: 1.0, is_echo: false }
     }
 
     /// Without its context.
@@ -163,13 +191,20 @@ impl Subject {
                 }
             }
             let score = |matches| self.score(&candidate.passage, candidate.vector.as_ref(), matches);
-            Score { own: score(&own).total, ..score(&best) }
+            Score { own: score(&own).total, trust: trust(&candidate.passage, &matches[at]), ..score(&best) }
         };
         let mut scores: Vec<_> = candidates.iter().enumerate().map(in_context).collect();
         draw_up(candidates, &mut scores);
         discount_repeats(candidates, &mut scores);
         scores
     }
+}
+
+fn trust(passage: &Passage, matches: &[f32]) -> f32 {
+    if matches.iter().filter(|&&weight| weight > 0.0).count() > FEW_WORDS {
+        return 1.0;
+    }
+    (ENOUGH_TERMS / real(passage.terms.stems.len()).max(ENOUGH_TERMS)).powf(CHANCE_POWER)
 }
 
 /// The candidates around one in its chat, each with what its words count for.

@@ -38,7 +38,7 @@ fn subject(query: &str, candidates: &[Candidate], among: usize) -> Subject {
         WeightedWord { weight, terms: vec![(term, weight)] }
     };
     let words = Terms::of(query).stems.into_iter().map(weigh).collect();
-    Subject { words, vector: None, closing: 0, months: Vec::new(), among }
+    Subject { words, among, ..Subject::default() }
 }
 
 fn scores(query: &str, lines: &[&str]) -> (Vec<Score>, Vec<usize>) {
@@ -163,6 +163,38 @@ fn an_exchange_keeps_what_its_hit_would_mislead_without() {
 }
 
 #[test]
+fn two_words_in_a_long_passage_are_too_little_to_speak_up() {
+    let long = "a<The nightly crew met the export team over lunch, talked about football, weather, holidays, \
+        gardens, bicycles, recipes, novels, concerts, museums, trains, beaches and mountains, then walked home \
+        past the harbour, the cathedral, the market, the library and the stadium";
+    let confidence = |query, line| scores(query, &[line]).0[0].confidence();
+    let query =
+        "why does the nightly export hang after midnight on the primary replica during backup rotation";
+    assert!(confidence(query, long) < 1.0, "{}", confidence(query, long));
+    assert!(confidence(query, "a<The nightly export locks the orders table for about ten minutes") >= 1.0);
+    assert!(confidence("nightly export crew lunch", long) >= 1.0);
+}
+
+#[test]
+fn a_follow_up_prefers_the_subject_before_it_and_needs_its_own_word() {
+    let lines = ["a>The ledger has port 7420", "b>The relay has port 7421", "c>The ledger has tests"];
+    let candidates = candidates(&lines);
+    let mut follow_up = Subject { borrowed: 1, ..subject("port", &candidates, 1_000) };
+    follow_up.words.extend(subject("ledger", &candidates, 1_000).words);
+    let scores = follow_up.score_all(&candidates);
+    assert!(scores[0].total > scores[1].total && scores[2].total == 0.0, "{scores:?}");
+}
+
+#[test]
+fn a_change_comes_before_the_rule_that_it_names() {
+    let newest_first = [
+        ("Grunt is retired, and the whole asset pipeline moved to Vite", 2),
+        ("We always build with Grunt", 5),
+    ];
+    assert_eq!(ordered(&newest_first), [0, 1]);
+}
+
+#[test]
 fn a_later_rule_on_a_subject_comes_first_and_a_repeat_comes_once() {
     let newest_first = [
         ("Always be kind", 3),
@@ -171,12 +203,17 @@ fn a_later_rule_on_a_subject_comes_first_and_a_repeat_comes_once() {
         ("Test names end in _test", 5),
         ("Never push to main", 4),
     ];
-    let rule = |((text, strength), message)| StatedRule {
+    assert_eq!(ordered(&newest_first), [1, 2, 3, 0]);
+}
+
+/// The places in `newest_first` of the rules, as a snapshot wants them.
+fn ordered(newest_first: &[(&str, u8)]) -> Vec<i64> {
+    let rule = |(&(text, strength), message)| StatedRule {
         message,
         span: 0..40,
         strength,
+        is_change: cues::reports_change(text),
         stems: Terms::of(text).stems,
     };
-    let ordered = rules::order(newest_first.into_iter().zip(0..).map(rule).collect());
-    assert_eq!(ordered.iter().map(|rule| rule.message).collect::<Vec<_>>(), [1, 2, 3, 0]);
+    rules::order(newest_first.iter().zip(0..).map(rule).collect()).iter().map(|rule| rule.message).collect()
 }

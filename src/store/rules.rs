@@ -12,6 +12,7 @@ pub struct StatedRule {
     pub message: i64,
     pub span: Range<usize>,
     pub strength: u8,
+    pub is_change: bool,
     /// Sorted.
     pub stems: Vec<Term>,
 }
@@ -26,14 +27,15 @@ pub fn add(db: &Connection, partition: i64, prompt: &Source, rule: &StatedRule) 
         start,
         end,
         rule.strength,
-        pack(&rule.stems)
+        pack(&rule.stems),
+        rule.is_change
     ];
-    db.run("INSERT INTO rules VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row).map(drop)
+    db.run("INSERT INTO rules VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)", row).map(drop)
 }
 
 /// Newest first, but for those stated in `chat` from the time `since`.
 pub fn newest(db: &Connection, partition: i64, chat: &str, since: i64, limit: u32) -> Sql<Vec<StatedRule>> {
-    let sql = "SELECT message, start, end, strength, stems FROM rules
+    let sql = "SELECT message, start, end, strength, stems, is_change FROM rules
                WHERE partition = ?1 AND (chat <> ?2 OR said_at < ?3) AND chat NOT IN private_chats
                ORDER BY said_at DESC, rowid DESC LIMIT ?4";
     db.all(sql, params![partition, chat, since, limit], |row| {
@@ -42,6 +44,7 @@ pub fn newest(db: &Connection, partition: i64, chat: &str, since: i64, limit: u3
             span: span_at(row, 1)?,
             strength: row.get(3)?,
             stems: terms_at(row, 4)?,
+            is_change: row.get(5)?,
         })
     })
 }

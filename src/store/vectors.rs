@@ -14,6 +14,12 @@ pub fn get(db: &Connection, model: i64, passage: i64) -> Sql<Option<Vec<u8>>> {
     db.value("SELECT vector FROM vectors WHERE passage = ?1 AND model = ?2", [passage, model])
 }
 
+/// That of the fact's first passage.
+pub fn of_fact(db: &Connection, model: i64, fact: i64) -> Sql<Option<Vec<u8>>> {
+    let sql = "SELECT vector FROM vectors WHERE passage = (SELECT min(id) FROM passages WHERE fact = ?1) AND model = ?2";
+    db.value(sql, [fact, model])
+}
+
 /// That of the first passage among `ids` that has one.
 pub fn first(db: &Connection, model: i64, ids: &RangeInclusive<i64>) -> Sql<Option<Vec<u8>>> {
     let sql =

@@ -82,7 +82,8 @@ pub fn asks(sentence: &str, wording: &Wording) -> bool {
 /// It asks, or sets a task.
 pub fn is_request(sentence: &str) -> bool {
     let wording = Wording::of(sentence);
-    asks(sentence, &wording) || wording.opens_with(TASKS)
+    let is_news = sentence.trim_start().get(..7).is_some_and(|start| start.eq_ignore_ascii_case("update:"));
+    asks(sentence, &wording) || wording.opens_with(TASKS) && !is_news
 }
 
 /// It is no request, and more than a word of thanks.
@@ -121,11 +122,44 @@ pub fn objects(prompt: &str) -> bool {
 /// Says that something is no longer as it was.
 pub const CHANGES: &str = "no longer|moved|migrated|switched|replaced|renamed|upgraded|\
     downgraded|changed to|we changed|has changed|raised|lowered|dropped|cancelled|canceled|retired|deprecated|\
+    ditched|abandoned|swapped|superseded|decommissioned|discontinued|phased out|rescheduled|\
     shut down|is now|are now|now uses|now use|from today|as of|scratch that|forget what|correction|took over|\
     taken over|ya no|ahora|desormais|maintenant|nicht mehr|jetzt|agora|adesso|artik|больше не|теперь|改成|改为|改用|変更";
 
 pub fn reports_change(text: &str) -> bool {
     Wording::of(text).has(CHANGES)
+}
+
+/// Looser than [`reports_change`], for a text that is known to take up an earlier subject.
+pub fn hints_at_change(text: &str) -> bool {
+    const HINTS: &str = "now|anymore|any more|any longer|these days|nowadays|instead|rather than|used to|\
+        from next|since|actually|update|updated|changed|new|old|gone|left|ended|closed|stopped|removed|\
+        increased|decreased|reduced|extended|shortened|doubled|halved|bumped|postponed|ported|rewritten|rewrote";
+    let wording = Wording::of(text);
+    wording.has(CHANGES) || wording.has(HINTS)
+}
+
+/// "Change the port to 6100".
+pub fn orders_change(text: &str) -> bool {
+    const VERBS: &str =
+        "change|switch|move|migrate|rename|replace|swap|set|raise|lower|bump|upgrade|downgrade";
+    let wording = Wording::of(text);
+    wording.opens_with(VERBS) && wording.has("to|with|over")
+}
+
+/// Whether a prompt takes back what the user said just before.
+pub fn retracts(prompt: &str) -> bool {
+    const OPENINGS: &str = "actually|sorry|oops|correction|scratch that|make that|i mean|i meant|my mistake|\
+        my bad|on second thought|on second thoughts|forget that|ignore that";
+    Wording::of(&prompt[..prompt.floor_char_boundary(60)]).opens_with(OPENINGS)
+}
+
+/// Whether a prompt leans on the one before it for its subject.
+pub fn refers_back(prompt: &str) -> bool {
+    const OPENINGS: &str = "and|what about|how about|same for|y|et|und|e|а|и|那";
+    const PRONOUNS: &str = "it|its|they|them|their|that one|它";
+    let wording = Wording::of(prompt);
+    wording.opens_with(OPENINGS) || wording.has(PRONOUNS)
 }
 
 #[cfg(test)]
@@ -142,6 +176,7 @@ mod tests {
             ("No, ops won't run Redis.", true, true, false),
             ("Hmm, that didn’t work. Any idea?", true, true, false),
             ("Notice the order of the rows", true, false, false),
+            ("Update: the queue is on port 7100", true, false, false),
             ("we moved the queue to 7100", true, false, true),
             ("不行，端口已经改成7100了", true, true, true),
         ] {

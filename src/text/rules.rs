@@ -22,6 +22,7 @@ const PREFERENCES: &str = "i prefer|we prefer|i hate|i dislike|i cant stand|id r
 const DUTIES: &str = "must|mustnt|have to|has to|not allowed|forbidden|banned|mandatory|debe|deben|tiene que|\
     tienen que|prohibido|doit|doivent|interdit|muss|mussen|darf|durfen|verboten|deve|devem|devono|tem que|\
     moet|moeten|musi|yasak|должен|должны|нельзя|запрещено|必须|禁止|不要|不能|금지";
+const GUESSES: &str = "must have|mustve";
 /// These set a task as often as a rule, so they count only with a word of [`SCOPES`].
 const WISHES: &str = "should|shouldnt|need to|needs to|make sure|ensure|remember to|i want|id like|i expect|\
     i need you to|only|use|we include|prefer";
@@ -47,6 +48,8 @@ pub struct Rule {
     pub context: Range<usize>,
     /// From 2 to 5: how surely it is a rule, and one about the work.
     pub strength: u8,
+    /// It says that something is no longer as it was.
+    pub is_change: bool,
 }
 
 pub fn find(prompt: &str) -> Vec<Rule> {
@@ -85,10 +88,14 @@ pub fn find(prompt: &str) -> Vec<Rule> {
                         sentence: sentence.clone(),
                         context: wider.unwrap_or(sentence.clone()),
                         strength,
+                        is_change: false,
                     });
                 }
             }
         }
+    }
+    for rule in &mut rules {
+        rule.is_change = cues::reports_change(&prompt[rule.context.clone()]);
     }
     rules
 }
@@ -109,7 +116,9 @@ fn strength(sentence: &str, is_brief: bool) -> Option<u8> {
         || wording.has(PREFERENCES)
         || is_general() && (wording.has(DUTIES) || wording.has(WISHES) && cues::is_statement(sentence));
     let is_likely = || {
-        wording.has(DUTIES) && !wording.opens_with("i|it|its|the|this|that|these|there")
+        wording.has(DUTIES)
+            && !wording.opens_with("i|it|its|the|this|that|these|there")
+            && !wording.has(GUESSES)
             || prohibits(&wording, is_general())
             || wording.has(DECISIONS)
             || wording.has(WARNINGS)
@@ -134,7 +143,7 @@ fn prescribes_always(clause: &str) -> bool {
         let Some(next) = words.get(at + 1) else { return false };
         let describes = next.ends_with('s') && !next.ends_with("ss")
             || next.ends_with("ed") && !next.ends_with("eed")
-            || *next == "been";
+            || is_among(next, "been|so|such|a|there|here");
         !describes
             && (at == 0
                 || is_among(words[at - 1], BEFORE)
@@ -188,6 +197,8 @@ mod tests {
             ("Heads up, the mirror lags by an hour", Some("Heads up, the mirror lags by an hour")),
             ("Commits immer auf Englisch", Some("Commits immer auf Englisch")),
             ("The spinner never stops", None),
+            ("Upgrades are always such a pain", None),
+            ("Someone must have deleted the branch", None),
             ("My uploads never finish", None),
             ("Don't touch the header", None),
             ("The button should be blue", None),

@@ -38,6 +38,8 @@ class Honcho {
   latency = 0;
   /** Searches and new conclusions give 500. */
   embeddingDown = false;
+  /** How far its embedding model puts a conclusion from a query that is the same, and from an unrelated one. */
+  distances = [0, 1];
   /** `{ text, status }`: a batch with a message that contains `text` gives 500, or 422. */
   poison = undefined;
   /** A request on a connection that was idle for this long meets the server's close, and is never read. */

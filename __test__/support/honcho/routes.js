@@ -233,6 +233,7 @@ export const ROUTES = {
       w.conclusions.filter(rules.filter(body.filters, CONCLUSION_COLUMNS)),
       query,
       distance,
+      server.distances,
     ).slice(0, top);
   },
   "DELETE conclusions/:c": ({ w, c }) => {

@@ -18,11 +18,11 @@ export function insertionTime() {
 const words = (text) => new Set(text.toLowerCase().match(/[a-z0-9]{4,}|[^\0-\x7f]/g));
 
 /** Stands in for embeddings: near when a word is shared, and nearer the more are. */
-export function nearest(rows, query, furthest = 1) {
+export function nearest(rows, query, furthest = 1, [same, unrelated] = [0, 1]) {
   const asked = words(query);
   const distance = (row) => 1 / (1 + [...words(row.content)].filter((word) => asked.has(word)).length);
   const ranked = rows
-    .map((row) => ({ row, distance: distance(row) }))
+    .map((row) => ({ row, distance: same + (unrelated - same) * distance(row) }))
     .filter((one) => one.distance <= furthest);
   return ranked.sort((a, b) => a.distance - b.distance).map(({ row }) => row);
 }

@@ -242,7 +242,8 @@ CREATE TABLE rules (
   start INTEGER NOT NULL,
   end INTEGER NOT NULL,
   strength INTEGER NOT NULL,
-  stems BLOB NOT NULL
+  stems BLOB NOT NULL,
+  is_change INTEGER NOT NULL
 );
 CREATE INDEX rules_by_message ON rules (message);
 CREATE INDEX rules_by_time ON rules (partition, said_at);

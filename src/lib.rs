@@ -40,6 +40,7 @@ mod sender;
 mod store;
 mod text;
 mod threads;
+mod timings;
 mod tools;
 mod tui_api;
 mod view;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::skill;
 use super::{Level, Outcome};
 use crate::config::{Change, Credential, Source, differences};
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::context::{ContextLoader, ProjectContext};
 use crate::memory::{MemoryError, Result};
 use crate::notices::Topic;
@@ -25,7 +25,7 @@ pub fn approval_for(loader: &ContextLoader, changes: &[Change]) -> Result<Option
 pub async fn check(loader: &ContextLoader, changes: &[Change]) -> Result<()> {
     let context = loader.preview(loader.services.config.preview(changes)?)?;
     if changes.is_empty() {
-        consent::in_project(&context.settings, &context.project, Use::Recall)?;
+        context.allows(Use::Recall)?;
     }
     match &context.honcho {
         Some(honcho) => Ok(honcho.within(Duration::from_secs(15)).check().await?),

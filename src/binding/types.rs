@@ -6,9 +6,10 @@ use napi_derive::napi;
 use serde_json::Value;
 
 use crate::capture::text;
-use crate::clock::{self, Pace};
+use crate::clock;
 use crate::config::Environment;
 use crate::store::chats;
+use crate::timings::Timings;
 use crate::{engine, inject, tools};
 
 #[napi(object, object_to_js = false)]
@@ -32,7 +33,7 @@ impl From<EngineOptions> for engine::Options {
             env: Environment::new(options.env),
             host_version: options.host_version,
             config_path: options.config_path,
-            pace: Pace::scaled(options.time_scale.unwrap_or(1.0)),
+            timings: Timings::scaled(options.time_scale.unwrap_or(1.0)),
         }
     }
 }

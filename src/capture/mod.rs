@@ -125,7 +125,7 @@ pub fn tool_note(
     call: &ToolCall,
     call_id: &str,
 ) -> Option<Pending<()>> {
-    consent::in_project(&context.settings, &context.project, Use::SaveToolNote).ok()?;
+    context.allows(Use::SaveToolNote).ok()?;
     let redactor = Some(known.added_to(&context.redactor)).filter(|_| !known.is_blind())?;
     let mut message = message(turn, "tool.execute.after", turn.note_id(), Kind::Tool, Vec::new());
     match activity::open_to_dos(call, &redactor) {
@@ -141,7 +141,7 @@ pub fn tool_note(
 /// While memory is off a message leaves only its id, so that import skips it. The rest of a turn
 /// that began that way stays out too.
 fn save(context: &ProjectContext, turn: &Turn, message: NewMessage) -> Pending<()> {
-    let allowed = consent::in_project(&context.settings, &context.project, Use::Save).is_ok();
+    let allowed = context.allows(Use::Save).is_ok();
     let (target, turn) = (context.target(Some(&turn.chat.id)), turn.clone());
     let bytes = message.pieces.iter().chain(&message.pasted).map(|piece| piece.len()).sum();
     context.store().write_with_retry(bytes, move |db| {

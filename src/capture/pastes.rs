@@ -30,7 +30,7 @@ const LOG_OPENERS: [&str; 12] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Look {
+enum LineKind {
     Blank,
     Prose,
     Output,
@@ -38,7 +38,7 @@ enum Look {
 
 struct Line {
     span: Range<usize>,
-    look: Look,
+    kind: LineKind,
 }
 
 /// Where the pastes in `text` are, in order.
@@ -51,7 +51,8 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let typed = text.len() - pastes.iter().map(ExactSizeIterator::len).sum::<usize>();
     if typed > MOST_TYPED {
         let starts = || lines.iter().map(|line| line.span.start);
-        let paragraphs = || lines.iter().filter(|line| line.look == Look::Blank).map(|line| line.span.start);
+        let paragraphs =
+            || lines.iter().filter(|line| line.kind == LineKind::Blank).map(|line| line.span.start);
         let (head, tail) = (|at: &usize| *at <= TYPED_END, |at: &usize| *at >= text.len() - TYPED_END);
         let start = paragraphs().find(head).or_else(|| starts().nth(1).filter(head)).unwrap_or(0);
         let end = paragraphs().rfind(tail).or_else(|| starts().rfind(tail)).unwrap_or(text.len());
@@ -71,15 +72,15 @@ fn lines(text: &str) -> Vec<Line> {
     for line in text.split_inclusive('\n') {
         let is_fence = line.starts_with("```");
         in_fence ^= is_fence;
-        let look = if in_fence || is_fence { Look::Output } else { look_of(line) };
-        if look == Look::Prose {
+        let kind = if in_fence || is_fence { LineKind::Output } else { kind_of(line) };
+        if kind == LineKind::Prose {
             alike.entry(skeleton(line)).or_default().push(lines.len());
         }
-        lines.push(Line { span: start..start + line.len(), look });
+        lines.push(Line { span: start..start + line.len(), kind });
         start += line.len();
     }
     for at in alike.into_values().filter(|lines| lines.len() > MOST_ALIKE).flatten() {
-        lines[at].look = Look::Output;
+        lines[at].kind = LineKind::Output;
     }
     lines
 }
@@ -89,9 +90,9 @@ fn skeleton(line: &str) -> String {
 }
 
 /// Prose starts near the margin with a word, and is mostly words.
-fn look_of(line: &str) -> Look {
+fn kind_of(line: &str) -> LineKind {
     if line.trim().is_empty() {
-        return Look::Blank;
+        return LineKind::Blank;
     }
     let is_word = |piece: &str| {
         let core = piece.trim_matches(|c: char| ".,:;!?'\"()*`".contains(c));
@@ -115,26 +116,28 @@ fn look_of(line: &str) -> Look {
     let is_stamped = first.starts_with(|c: char| c.is_ascii_digit()) && first.contains([':', '-', '/']);
     let words = pieces.iter().filter(|piece| is_word(piece)).count();
     if is_logged || is_code || is_stamped || words * 5 < pieces.len() * 3 {
-        Look::Output
+        LineKind::Output
     } else {
-        Look::Prose
+        LineKind::Prose
     }
 }
 
 fn runs_of_output(lines: &[Line]) -> Vec<Range<usize>> {
-    let is_output = |line: &Line| line.look == Look::Output;
+    let is_output = |line: &Line| line.kind == LineKind::Output;
     let (Some(first), Some(last)) = (lines.iter().position(is_output), lines.iter().rposition(is_output))
     else {
         return Vec::new();
     };
     let lines = &lines[first..=last];
-    let are_remarks = lines.iter().filter(|line| line.look == Look::Prose).count() <= MOST_REMARKS;
+    let are_remarks = lines.iter().filter(|line| line.kind == LineKind::Prose).count() <= MOST_REMARKS;
     let mut runs = Vec::new();
-    for paragraph in lines.chunk_by(|line, next| (line.look == Look::Blank) == (next.look == Look::Blank)) {
+    for paragraph in
+        lines.chunk_by(|line, next| (line.kind == LineKind::Blank) == (next.kind == LineKind::Blank))
+    {
         let output: usize = paragraph.iter().filter(|line| is_output(line)).map(|line| line.span.len()).sum();
         let is_mostly_output =
             !are_remarks && output * 3 > paragraph[paragraph.len() - 1].span.end - paragraph[0].span.start;
-        for line in paragraph.iter().filter(|line| line.look != Look::Blank) {
+        for line in paragraph.iter().filter(|line| line.kind != LineKind::Blank) {
             runs.push((line.span.clone(), is_output(line) || is_mostly_output));
         }
     }

@@ -12,13 +12,14 @@ pub mod import;
 mod index;
 mod input;
 mod mcp;
-mod memory;
 mod output;
 mod purge;
 mod recall;
 mod refill;
+mod search;
 mod settings;
 mod setup;
+mod status;
 mod stream;
 
 use std::path::PathBuf;
@@ -30,12 +31,12 @@ pub use failure::Exit;
 use self::arguments::{Arguments, Command};
 use self::failure::{Failure, Result};
 use self::output::Output;
-use crate::clock::Pace;
 use crate::config::{Environment, global_config_path_option};
 use crate::engine::{Engine, Options};
 use crate::memory::Memory;
 use crate::notices::Level;
 use crate::redact::Redacted;
+use crate::timings::Timings;
 
 struct Invocation {
     engine: Arc<Engine>,
@@ -69,7 +70,7 @@ fn open_engine(directory: PathBuf, env: Environment) -> Arc<Engine> {
         config_path: global_config_path_option(&env),
         env,
         host_version: None,
-        pace: Pace::scaled(1.0),
+        timings: Timings::scaled(1.0),
     };
     // Lesser notices are about delivery, which each command reports in its result.
     let listener = |level, message: Redacted| {
@@ -121,13 +122,13 @@ pub async fn run(argv: Vec<String>, env: Environment) -> Exit {
 
 async fn dispatch(invocation: &Invocation, command: Command) -> Result {
     match command {
-        Command::Status => memory::status(invocation).await,
+        Command::Status => status::run(invocation).await,
         Command::Doctor => doctor::run(invocation).await,
         Command::Setup(arguments) => setup::run(invocation, arguments).await,
         Command::Login(arguments) => account::login(invocation, &arguments).await,
         Command::Logout { revoke } => account::logout(invocation, revoke).await,
         Command::Config(command) => settings::run(invocation, command).await,
-        Command::Search(arguments) => memory::search(invocation, &arguments).await,
+        Command::Search(arguments) => search::run(invocation, &arguments).await,
         Command::Remember(arguments) => facts::remember(invocation, arguments).await,
         Command::Edit(arguments) => facts::edit(invocation, arguments).await,
         Command::Show { id } => facts::show(invocation, &id).await,

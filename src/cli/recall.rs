@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Exit, Invocation, Result, input};
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::fact::MemoryItem;
 use crate::index;
 use crate::inject::render;
@@ -20,7 +20,7 @@ fn source(item: &MemoryItem) -> String {
 
 pub async fn run(invocation: &Invocation, words: &[String]) -> Result {
     let context = invocation.memory()?.context;
-    consent::in_project(&context.settings, &context.project, Use::Recall).map_err(MemoryError::from)?;
+    context.allows(Use::Recall).map_err(MemoryError::from)?;
     let prompt = context.redactor.text(&if words == ["-"] { input::all()? } else { words.join(" ") });
     // A running plugin has both ready.
     index::catch_up(context.store()).await?;

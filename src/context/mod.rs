@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use health::{Channel, Health};
 use parking_lot::Mutex;
 
-use crate::clock::Pace;
+use self::consent::{Off, Use};
 use crate::config::{Config, ConfigError, Settings};
 use crate::fact::MemoryItem;
 use crate::honcho::wire::Pair;
@@ -20,6 +20,7 @@ use crate::identity::{IdentityError, Peers, Project, SessionName};
 use crate::notices::Notices;
 use crate::redact::{PatternError, Redacted, Redactor};
 use crate::store::Store;
+use crate::timings::Timings;
 
 use crate::store::destinations::{Destination, SessionTarget};
 
@@ -30,7 +31,7 @@ pub struct Services {
     pub notices: Arc<Notices>,
     pub caller: Arc<Caller>,
     pub health: Health,
-    pub pace: Pace,
+    pub timings: Timings,
 }
 
 /// Why memory cannot run until the user mends a setting.
@@ -64,6 +65,10 @@ impl ProjectContext {
 
     pub fn notices(&self) -> &Notices {
         &self.services.notices
+    }
+
+    pub fn allows(&self, purpose: Use) -> Result<(), Off> {
+        consent::in_project(&self.settings, &self.project, purpose)
     }
 
     /// Whether the settings still are what this context was made from.
@@ -154,7 +159,7 @@ impl ContextLoader {
                 config: services.config.clone(),
                 settings: settings.clone(),
                 caller: services.caller.clone(),
-                timeout: services.pace.request,
+                timeout: services.timings.request,
             };
             Honcho::new(transport, peers.workspace.clone())
         });

@@ -10,12 +10,12 @@ use crate::capture::activity::ToolCall;
 use crate::capture::live::Turn;
 use crate::config::RecallMode;
 use crate::context::ProjectContext;
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::context::secrets::Known;
 use crate::inject::hints::Occasion;
 use crate::redact::Redactor;
 use crate::store::chats::Chat;
-use crate::store::{messages, work};
+use crate::store::{messages, recent_work};
 use crate::text::errors::{self, ErrorLine};
 
 /// The output is redacted whole, since a secret can span lines.
@@ -47,7 +47,7 @@ impl Engine {
                 .load()
                 .ok()
                 .filter(|context| context.settings.recall_mode != RecallMode::Tools)?;
-            consent::in_project(&context.settings, &context.project, Use::Recall).ok()?;
+            context.allows(Use::Recall).ok()?;
             let with_text = |error: ErrorLine| {
                 let text = context.redactor.text(&error.text);
                 (error, text)
@@ -69,7 +69,9 @@ pub(super) fn note_errors(context: &ProjectContext, known: &Arc<Known>, turn: &T
         let (destination, key) = (context.destination.clone(), messages::key(&turn.note_id(), 0));
         drop(context.store().write_with_retry(0, move |db| {
             let destination = destination.find(db)?;
-            signatures.iter().try_for_each(|signature| work::note_failure(db, destination, &key, *signature))
+            signatures
+                .iter()
+                .try_for_each(|signature| recent_work::note_failure(db, destination, &key, *signature))
         }));
     }
 }

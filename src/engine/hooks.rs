@@ -332,7 +332,7 @@ impl Engine {
             let _ticket = queued.await;
             let store = &engine.loader.services.store;
             if store.path().exists() || store.is_written_to() {
-                let settle_ms = clock::millis(engine.loader.services.pace.settle);
+                let settle_ms = clock::millis(engine.loader.services.timings.settle);
                 let changed = store.write_with_retry(0, move |db| {
                     change(db, &chat).and_then(|()| forget::undo::follow(db, &chat, settle_ms))
                 });

@@ -9,7 +9,7 @@ use super::Engine;
 use crate::account::settings;
 use crate::clock;
 use crate::context::ProjectContext;
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::notices::Level;
 use crate::store::{injected, messages};
 
@@ -25,7 +25,7 @@ const DAY: i64 = 86_400_000;
 const IDLE_CHAT_DAYS: u32 = 90;
 
 pub(super) fn is_on(context: &ProjectContext) -> bool {
-    consent::in_project(&context.settings, &context.project, Use::Recall).is_ok()
+    context.allows(Use::Recall).is_ok()
 }
 
 async fn prune(context: &ProjectContext) {

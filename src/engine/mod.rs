@@ -20,8 +20,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::event_queue::EventQueue;
 use crate::capture::live::LiveChats;
-use crate::clock::Pace;
 use crate::config::{Config, Environment};
+use crate::timings::Timings;
 
 use crate::context::secrets::ChatSecrets;
 use crate::context::{ContextLoader, Health, Paused, ProjectContext, Services};
@@ -44,7 +44,7 @@ pub struct Options {
     pub env: Environment,
     pub host_version: Option<String>,
     pub config_path: Option<String>,
-    pub pace: Pace,
+    pub timings: Timings,
 }
 
 pub struct Engine {
@@ -75,7 +75,7 @@ impl Engine {
             store: Store::new(&folder, notices.clone(), migration::finish),
             caller: Arc::new(Caller::new(options.host_version.as_deref())),
             health: Health::default(),
-            pace: options.pace,
+            timings: options.timings,
             config,
             notices,
         };

@@ -144,11 +144,11 @@ impl Statement {
     /// Whether the text `lower` has enough of this fact's words to state it. It is far quicker than
     /// [`Self::states`], and true wherever that is.
     pub fn could_be_stated_in(&self, lower: &str) -> bool {
-        let particulars = self.terms.iter().filter(|term| term.is_particular);
-        let share = if particulars.clone().count() >= 2 { 2 } else { 3 };
+        let details = self.terms.iter().filter(|term| term.is_particular);
+        let share = if details.clone().count() >= 2 { 2 } else { 3 };
         let spare = (self.len() / share).max(1).min(self.len().saturating_sub(2));
         let mut missing = self.terms.iter().filter(|term| !term.is_particular && !term.could_be_in(lower));
-        particulars.into_iter().all(|term| term.could_be_in(lower)) && missing.nth(spare).is_none()
+        details.into_iter().all(|term| term.could_be_in(lower)) && missing.nth(spare).is_none()
     }
 
     fn states_in(&self, near: &[Term], fact: &Self) -> bool {
@@ -157,17 +157,16 @@ impl Statement {
         let is_near = |term: &&Term| near.iter().any(|own| own.stem == term.stem);
         let missing: Vec<_> = fact.terms.iter().filter(|term| !is_near(term)).collect();
         let extra: Vec<_> = self.terms.iter().filter(|term| !fact.has(term)).collect();
-        let (shared, particulars) =
+        let (shared, details) =
             (fact.len() - missing.len(), fact.terms.iter().filter(|t| t.is_particular).count());
         if missing.is_empty() {
             // Two common words also meet by chance, as in "use npm to install it".
-            let is_telling =
-                fact.len() > 2 || particulars == 2 || extra.is_empty() || near[0].follows_subject;
+            let is_telling = fact.len() > 2 || details == 2 || extra.is_empty() || near[0].follows_subject;
             return is_telling && is_negated(&near[..=last]) == is_negated(&fact.terms);
         }
         // Other words may replace the verb, or whatever stands around a name. Not the object, nor a name.
         let is_reworded = missing.len() == 1 && missing[0].stem == fact.terms[0].stem
-            || particulars >= 2 && shared * 2 >= fact.len()
+            || details >= 2 && shared * 2 >= fact.len()
             || extra.is_empty() && shared * 3 >= fact.len() * 2;
         is_reworded
             && shared >= 2

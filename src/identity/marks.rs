@@ -20,7 +20,7 @@ pub struct ProjectMarks {
 
 /// A project of another machine, as far as it is known.
 #[derive(Clone, Default)]
-pub struct Stranger {
+pub struct ForeignProject {
     pub repository: Option<String>,
     /// The end of its path that no other project of that machine has.
     pub tail: Option<PathBuf>,
@@ -28,14 +28,14 @@ pub struct Stranger {
     pub session: Option<String>,
 }
 
-/// A project of this machine, to compare strangers with.
-pub struct Resident {
+/// A project of this machine, to compare foreign ones with.
+pub struct LocalProject {
     pub repositories: Vec<String>,
     pub paths: Vec<PathBuf>,
     pub sessions: Vec<Id>,
 }
 
-impl Resident {
+impl LocalProject {
     pub fn with_aliases(aliases: &[String], sessions: Vec<Id>) -> Self {
         let repositories = aliases.iter().filter(|alias| alias.starts_with("remote:"));
         Self {
@@ -51,16 +51,16 @@ impl Resident {
     }
 
     /// Where both have a remote, that decides. Otherwise the folder's name has to.
-    pub fn is(&self, stranger: &Stranger, workspace: &Id) -> bool {
-        match stranger {
-            Stranger { repository: Some(theirs), .. } if !self.repositories.is_empty() => {
+    pub fn is(&self, foreign: &ForeignProject, workspace: &Id) -> bool {
+        match foreign {
+            ForeignProject { repository: Some(theirs), .. } if !self.repositories.is_empty() => {
                 self.repositories.contains(theirs)
             }
-            Stranger { session: Some(session), .. } => {
+            ForeignProject { session: Some(session), .. } => {
                 let is_label = |path: &PathBuf| names_folder(session, workspace, path);
                 self.sessions.iter().any(|own| **own == **session) || self.paths.iter().any(is_label)
             }
-            Stranger { tail, .. } => {
+            ForeignProject { tail, .. } => {
                 tail.iter().any(|tail| self.paths.iter().any(|path| path.ends_with(tail)))
             }
         }
@@ -81,25 +81,29 @@ mod tests {
 
     #[test]
     fn a_remote_outranks_a_name() {
-        let resident = |aliases: &[&str]| {
-            Resident::with_aliases(&aliases.iter().map(ToString::to_string).collect::<Vec<_>>(), Vec::new())
+        let local = |aliases: &[&str]| {
+            LocalProject::with_aliases(
+                &aliases.iter().map(ToString::to_string).collect::<Vec<_>>(),
+                Vec::new(),
+            )
         };
-        let (clone, plain) = (resident(&["remote:a#", "path:/new/shop"]), resident(&["path:/new/shop"]));
-        let stranger = |remote: Option<&str>, tail: &str| Stranger {
+        let (clone, plain) = (local(&["remote:a#", "path:/new/shop"]), local(&["path:/new/shop"]));
+        let foreign = |remote: Option<&str>, tail: &str| ForeignProject {
             repository: remote.map(short_hash),
             tail: Some(tail.into()),
             session: None,
         };
-        let of_session = |session: &str| Stranger { session: Some(session.into()), ..Stranger::default() };
-        for (case, resident, stranger, is_same) in [
-            ("renamed", &clone, stranger(Some("remote:a#"), "store"), true),
-            ("a namesake", &clone, stranger(Some("remote:b#"), "shop"), false),
-            ("no remote here", &plain, stranger(Some("remote:b#"), "shop"), true),
-            ("one of two namesakes", &plain, stranger(None, "old/shop"), false),
+        let of_session =
+            |session: &str| ForeignProject { session: Some(session.into()), ..ForeignProject::default() };
+        for (case, local, foreign, is_same) in [
+            ("renamed", &clone, foreign(Some("remote:a#"), "store"), true),
+            ("a namesake", &clone, foreign(Some("remote:b#"), "shop"), false),
+            ("no remote here", &plain, foreign(Some("remote:b#"), "shop"), true),
+            ("one of two namesakes", &plain, foreign(None, "old/shop"), false),
             ("its session", &plain, of_session("per-repo-team-shop-opencode"), true),
             ("another's session", &plain, of_session("per-repo-team-old-shop-opencode"), false),
         ] {
-            assert_eq!(resident.is(&stranger, &Id::normalise("team")), is_same, "{case}");
+            assert_eq!(local.is(&foreign, &Id::normalise("team")), is_same, "{case}");
         }
     }
 }

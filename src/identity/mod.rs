@@ -13,7 +13,7 @@ mod tests;
 
 pub use checkout::real_path;
 pub use id::{Id, short_hash};
-pub use marks::{ProjectMarks, Resident, Stranger, names_folder};
+pub use marks::{ForeignProject, LocalProject, ProjectMarks, names_folder};
 pub use peers::{IdentityError, Peers};
 pub use project::Project;
 pub use session::SessionName;

@@ -151,7 +151,7 @@ pub(super) async fn list(
     let mut next = Some(Bookmark::default());
     while let Some(from) = next {
         let page;
-        (page, next) = patiently(context.services.pace, || honcho.conclusions_from(pair, &from)).await?;
+        (page, next) = patiently(context.services.timings, || honcho.conclusions_from(pair, &from)).await?;
         page.into_iter().for_each(&mut each);
     }
     Ok(())

@@ -170,7 +170,7 @@ impl Present {
         while number < pages {
             number += 1;
             let read = || refill.honcho.list_messages(&row.session, &unfiltered, number);
-            let page = patiently(refill.context.services.pace, read).await?;
+            let page = patiently(refill.context.services.timings, read).await?;
             let names = page.items.iter().map(|message| message.key().unwrap_or(&message.id));
             self.names.extend(names.map(|name| self.hasher.hash_one(name)));
             pages = page.pages;

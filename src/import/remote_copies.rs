@@ -9,12 +9,13 @@ use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
 use super::matching::{Fingerprint, Upload};
-use crate::clock::{self, Pace};
+use crate::clock;
 use crate::context::ProjectContext;
 use crate::honcho::wire::Message;
 use crate::honcho::{Honcho, HonchoError};
 use crate::identity::Id;
 use crate::store::messages::Kind;
+use crate::timings::Timings;
 
 /// The metadata fields that name a message's chat, when it is captured live and when it is imported.
 const LIVE_CHAT_FIELD: &str = "sessionId";
@@ -70,7 +71,7 @@ impl RemoteCopies {
         honcho: &Honcho,
         chats: &[String],
     ) -> Result<(), HonchoError> {
-        let waits = context.services.pace;
+        let waits = context.services.timings;
         let sessions = match &mut self.sessions {
             Some(sessions) => sessions,
             unknown => unknown.insert(list_sessions(honcho, waits).await?),
@@ -124,7 +125,7 @@ fn note(chats: &mut HashMap<String, Copies>, context: &ProjectContext, session: 
     }
 }
 
-async fn list_sessions(honcho: &Honcho, waits: Pace) -> Result<Vec<Id>, HonchoError> {
+async fn list_sessions(honcho: &Honcho, waits: Timings) -> Result<Vec<Id>, HonchoError> {
     let mut sessions = Vec::new();
     for number in 1.. {
         let page = patiently(waits, || honcho.list_sessions(number)).await?;
@@ -151,7 +152,7 @@ fn could_hold<'a>(
 }
 
 /// Repeats a read that fails in passing, since thousands of others may depend on it.
-pub async fn patiently<T, F>(pace: Pace, read: impl Fn() -> F) -> Result<T, HonchoError>
+pub async fn patiently<T, F>(timings: Timings, read: impl Fn() -> F) -> Result<T, HonchoError>
 where
     F: Future<Output = Result<T, HonchoError>>,
 {
@@ -159,9 +160,9 @@ where
     for failures in 1..TRIES {
         match read().await {
             Err(error @ (Failed | Interrupted | RateLimited { .. } | Unavailable { .. }))
-                if error.retry_after().is_none_or(|wait| wait <= pace.last_retry) =>
+                if error.retry_after().is_none_or(|wait| wait <= timings.last_retry) =>
             {
-                tokio::time::sleep(error.retry_after().unwrap_or_else(|| pace.backoff(failures))).await;
+                tokio::time::sleep(error.retry_after().unwrap_or_else(|| timings.backoff(failures))).await;
             }
             outcome => return outcome,
         }

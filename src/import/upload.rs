@@ -238,9 +238,9 @@ impl Upload {
             self.mark().await;
         }
         self.polled_at = Instant::now();
-        let (stalled, pace, destination) =
-            (self.pending.stalled_for(), context.services.pace, context.destination.clone());
-        let trouble = if stalled > pace.first_retry {
+        let (stalled, timings, destination) =
+            (self.pending.stalled_for(), context.services.timings, context.destination.clone());
+        let trouble = if stalled > timings.first_retry {
             context.store().read(move |db| destination.trouble(db)).await?
         } else {
             None
@@ -252,8 +252,8 @@ impl Upload {
         });
         // A healthy sender can need a request's whole time, and then a wait to learn what became of it.
         match trouble {
-            Some(cause) if stalled > pace.request => Err(Stop::Stalled(cause)),
-            None if stalled > (pace.request + pace.settle) * 2 + MARK_EVERY => {
+            Some(cause) if stalled > timings.request => Err(Stop::Stalled(cause)),
+            None if stalled > (timings.request + timings.settle) * 2 + MARK_EVERY => {
                 Err(Stop::Stalled("nothing is being delivered".into()))
             }
             _ => Ok(()),

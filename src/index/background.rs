@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{catch_up, vectors};
 use crate::context::ContextLoader;
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::store::{StoreError, passages};
 
 /// The prompt that woke it goes first, and a burst of messages is taken as one.
@@ -45,9 +45,7 @@ impl Indexer {
     async fn work(&self) -> Result<(), StoreError> {
         let Ok(context) = self.loader.load() else { return Ok(()) };
         let store = context.store();
-        if consent::in_project(&context.settings, &context.project, Use::Recall).is_err()
-            || !store.path().exists()
-        {
+        if context.allows(Use::Recall).is_err() || !store.path().exists() {
             return Ok(());
         }
         catch_up(store).await?;

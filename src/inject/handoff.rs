@@ -14,7 +14,7 @@ use crate::retrieve::remote::ending;
 use crate::store::destinations::ResolvedTarget;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{Kind, Message};
-use crate::store::work;
+use crate::store::recent_work;
 use crate::text::cues::{self, Wording};
 use crate::text::notes::{MARK, Note, TO_DO};
 
@@ -96,12 +96,13 @@ pub fn find(
     resolved: &ResolvedTarget,
     own_chat: &str,
 ) -> Result<Vec<MemoryItem>> {
-    let (mut recent, branch) = (work::recent_chats(db, resolved)?, context.project.branch());
+    let (mut recent, branch) = (recent_work::recent_chats(db, resolved)?, context.project.branch());
     recent.retain(|chat| chat.id != own_chat);
     recent.sort_by_key(|chat| chat.branch != branch);
     recent.truncate(CHAT_REACH);
-    let read =
-        |chat: &work::RecentChat| work::latest(db, resolved.destination, &chat.id, MESSAGE_REACH).map(Chat);
+    let read = |chat: &recent_work::RecentChat| {
+        recent_work::latest(db, resolved.destination, &chat.id, MESSAGE_REACH).map(Chat)
+    };
     let mut chats = Vec::new();
     for at in 0..recent.len() {
         // Two more are read ahead, to tell a script by its repeats.

@@ -74,7 +74,7 @@ impl Injector {
         context: &Arc<ProjectContext>,
         chat: &Chat,
     ) -> Result<Option<ChatMemory>, StoreError> {
-        if consent::in_project(&context.settings, &context.project, Use::Recall).is_err() {
+        if context.allows(Use::Recall).is_err() {
             return Ok(None);
         }
         let (target, chat, unsaved) =

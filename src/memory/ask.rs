@@ -42,8 +42,11 @@ impl Memory {
     pub async fn ask(&self, questions: &[Question]) -> Result<Vec<Answer>> {
         let (resolved, screen) = self.open(Use::Recall).await?;
         let context = &*self.context;
-        let honcho =
-            context.honcho.as_ref().ok_or(MemoryError::LocalOnly)?.within(context.services.pace.request * 2);
+        let honcho = context
+            .honcho
+            .as_ref()
+            .ok_or(MemoryError::LocalOnly)?
+            .within(context.services.timings.request * 2);
         if questions.iter().any(|question| question.text.chars().nth(MAX_QUESTION_CHARS).is_some()) {
             return Err(MemoryError::Invalid("a question holds up to 10,000 characters; shorten it".into()));
         }

@@ -16,14 +16,14 @@ use crate::forget::{Screen, Source};
 use crate::honcho::{Bookmark, Honcho};
 use crate::identity::{Id, ProjectMarks};
 use crate::retrieve::conclusions;
-use crate::store::carried::{self, Leaving, Particulars};
+use crate::store::carried::{self, Leaving, MessageDetails};
 use crate::store::destinations::ResolvedTarget;
+use crate::store::foreign_projects::{self, Known};
 use crate::store::forgotten::{self, Cause};
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind};
 use crate::store::profiles;
 use crate::store::spill::{SpillMap, sortable};
-use crate::store::strangers::{self, Known};
 use crate::store::{chats, facts};
 use crate::text::fold::{digest, fold};
 
@@ -52,7 +52,8 @@ impl Memory {
     pub async fn export<S: Sink>(&self, store_only: bool, sink: &mut S) -> Result<(), S::Error> {
         let (resolved, screen) = self.open(Use::Recall).await?;
         let honcho = self.context.honcho.as_ref().filter(|_| !store_only);
-        let projects = self.context.store().read(strangers::describe_all).await.map_err(MemoryError::from)?;
+        let projects =
+            self.context.store().read(foreign_projects::describe_all).await.map_err(MemoryError::from)?;
         let export = Export { context: &self.context, honcho, resolved, screen, projects };
         sink.records(&export.records().await?)?;
         export.conclusions(sink).await?;
@@ -138,8 +139,9 @@ impl Export<'_> {
         }
     }
 
-    fn with_particulars(&self, message: Message, stored: Option<Particulars>) -> Message {
-        let Some(Particulars { key, chat, parent, project, kind, turn, branch, state, .. }) = stored else {
+    fn with_particulars(&self, message: Message, stored: Option<MessageDetails>) -> Message {
+        let Some(MessageDetails { key, chat, parent, project, kind, turn, branch, state, .. }) = stored
+        else {
             return message;
         };
         Message {

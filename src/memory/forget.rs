@@ -29,7 +29,7 @@ impl Memory {
                     Some(chat) => store.write(move |db| messages::last_turn(db, chat.root())).await?,
                     None => None,
                 };
-                let settle = clock::millis(self.context.services.pace.settle);
+                let settle = clock::millis(self.context.services.timings.settle);
                 let in_honcho = forget::write::fact(store, fact, request, settle).await?;
                 self.sender.wake_conclusions();
                 let message = if in_honcho {

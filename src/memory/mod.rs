@@ -74,7 +74,7 @@ impl Memory {
 
     /// Why memory is off here, if it is.
     pub async fn off(&self) -> Result<Option<Off>> {
-        let in_project = consent::in_project(&self.context.settings, &self.context.project, Use::Recall);
+        let in_project = self.context.allows(Use::Recall);
         let Some(chat) = self.chat.clone().filter(|_| in_project.is_ok()) else {
             return Ok(in_project.err());
         };
@@ -83,7 +83,7 @@ impl Memory {
 
     /// Every operation that touches memory starts here.
     async fn open(&self, purpose: Use) -> Result<(ResolvedTarget, Arc<Screen>)> {
-        consent::in_project(&self.context.settings, &self.context.project, purpose)?;
+        self.context.allows(purpose)?;
         let (target, chat) = (self.context.target(self.chat_id()), self.chat.clone());
         let destination = self.context.destination.clone();
         if self.context.honcho.is_some()
@@ -107,7 +107,7 @@ impl Memory {
 
     /// Honcho for a read that the store can stand in for, so it is not waited for long.
     fn reader(&self) -> Result<Honcho> {
-        let patience = self.context.services.pace.request / 6;
+        let patience = self.context.services.timings.request / 6;
         let down = self.context.is_down(Channel::Recall);
         let honcho = self.context.honcho.as_ref().ok_or(MemoryError::LocalOnly)?;
         Ok(honcho.within(if down { patience.min(Duration::from_secs(1)) } else { patience }))

@@ -107,7 +107,7 @@ impl Memory {
             old,
             chat: self.chat.as_ref().filter(|_| author == Author::Agent).map(|chat| chat.root().to_owned()),
             room_for_pins: room_for_pins(&self.context.settings),
-            settle_ms: clock::millis(self.context.services.pace.settle),
+            settle_ms: clock::millis(self.context.services.timings.settle),
         };
         let saved = self.context.store().write(move |db| {
             db.execute_batch("SAVEPOINT fact")?;

@@ -12,7 +12,7 @@ use crate::redact::Redacted;
 use crate::store::destinations::SessionTarget;
 use crate::store::forgotten::{Cause, Withheld};
 use crate::store::local_id::LocalId;
-use crate::store::{Pending, StoreError, facts, forgotten, strangers};
+use crate::store::{Pending, StoreError, facts, foreign_projects, forgotten};
 use crate::{clock, index};
 
 #[derive(Clone)]
@@ -168,7 +168,8 @@ fn note(
             facts::add_copy(db, id, &arrived.id)
         }
         (None, Verdict::Elsewhere) if !Screen::load(db)?.withholds(text, Source::Anywhere) => {
-            let Some(project) = strangers::by_name(db, unqualified(text).0.unwrap_or_default())? else {
+            let Some(project) = foreign_projects::by_name(db, unqualified(text).0.unwrap_or_default())?
+            else {
                 return Ok(());
             };
             let (id, _) =

@@ -10,7 +10,7 @@ use crate::redact::Redacted;
 use crate::store::destinations::ResolvedTarget;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{Kind, Message};
-use crate::store::{chats, work};
+use crate::store::{chats, recent_work};
 use crate::text::cues::{self, Wording};
 use crate::text::errors::ErrorLine;
 use crate::text::notes::{MARK, Note};
@@ -38,7 +38,7 @@ pub fn find(
     errors: &[(ErrorLine, Redacted)],
 ) -> Result<Vec<MemoryItem>> {
     for (error, text) in errors {
-        let mut meetings = work::failures(db, resolved, error.signature(), MEETINGS)?;
+        let mut meetings = recent_work::failures(db, resolved, error.signature(), MEETINGS)?;
         let query = &Query::new(text);
         let search = Search {
             db,
@@ -56,7 +56,7 @@ pub fn find(
             let fix = if chats::is_private(db, &meeting.chat)? {
                 Vec::new()
             } else {
-                fix_in(&work::onward(db, meeting, MESSAGE_REACH)?)
+                fix_in(&recent_work::onward(db, meeting, MESSAGE_REACH)?)
             };
             if !fix.is_empty() {
                 return Ok(fix);

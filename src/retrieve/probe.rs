@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::query::Query;
 use super::remote;
 use crate::config::PerTurn;
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::context::{Channel, ContextLoader};
 use crate::honcho::HonchoError;
 use crate::identity::Id;
@@ -52,13 +52,13 @@ impl Probe {
                 sleep(wait).await;
             } else {
                 tokio::select! {
-                    () = sleep(services.pace.backoff(failures)), if failures < 3 || !is_paid => {}
+                    () = sleep(services.timings.backoff(failures)), if failures < 3 || !is_paid => {}
                     () = services.health.recovered.notified() => {}
                     () = self.nudge.notified() => {}
                 }
             }
             let Ok(context) = self.loader.load() else { return };
-            if consent::in_project(&context.settings, &context.project, Use::Recall).is_err() {
+            if context.allows(Use::Recall).is_err() {
                 return;
             }
             let Some(honcho) = &context.honcho else { return context.report_idle(Channel::Recall) };

@@ -5,19 +5,20 @@ use std::time::Duration;
 
 use super::lane::{Delivery, Trouble};
 use super::traces::Trace;
-use crate::clock::{self, Pace};
+use crate::clock;
 use crate::fact::Attempt;
 use crate::honcho::HonchoError;
 use crate::store::outbox::Table;
+use crate::timings::Timings;
 
 /// Only the lock's holder asks, so an attempt with no recorded end belongs to a process that has
 /// died. Its connection ended by now, and no later than the request's own time limit.
-fn settles_at(attempt: Attempt, pace: &Pace, now: i64) -> i64 {
-    let latest = now + clock::millis(pace.settle);
+fn settles_at(attempt: Attempt, timings: &Timings, now: i64) -> i64 {
+    let latest = now + clock::millis(timings.settle);
     match attempt.settles_at {
         // The machine may have been restarted since.
         Some(time) => time.min(latest),
-        None => latest.min(attempt.began_at + clock::millis(pace.request + pace.settle)),
+        None => latest.min(attempt.began_at + clock::millis(timings.request + timings.settle)),
     }
 }
 
@@ -46,7 +47,7 @@ pub async fn time_in_doubt(
     let now = clock::steady();
     let time = attempts
         .iter()
-        .map(|(_, attempt)| settles_at(*attempt, &to.context.services.pace, now))
+        .map(|(_, attempt)| settles_at(*attempt, &to.context.services.timings, now))
         .max()
         .unwrap_or(0);
     if time > now
@@ -78,7 +79,7 @@ pub async fn attempt<T>(
     }
     if let Err(error) = &outcome {
         let time = if error.may_have_landed() {
-            clock::steady() + clock::millis(to.context.services.pace.settle)
+            clock::steady() + clock::millis(to.context.services.timings.settle)
         } else {
             0
         };
@@ -102,7 +103,7 @@ mod tests {
             (now - 10, Some(now + 3_600_000), now + 15_000),
         ] {
             assert_eq!(
-                settles_at(Attempt { began_at, settles_at: recorded }, &Pace::scaled(1.0), now),
+                settles_at(Attempt { began_at, settles_at: recorded }, &Timings::scaled(1.0), now),
                 expected
             );
         }

@@ -107,7 +107,7 @@ async fn set_aside(to: &Delivery<'_>, id: i64, error: &HonchoError) -> Result<Du
 async fn delete(to: &Delivery<'_>, deletion: Deletion) -> Result<Duration, Trouble> {
     // A longer wait than any write takes was counted from an earlier start of the machine.
     let wait = Duration::from_millis(u64::try_from(deletion.due_at - clock::steady()).unwrap_or(0));
-    if !wait.is_zero() && wait <= to.context.services.pace.settle {
+    if !wait.is_zero() && wait <= to.context.services.timings.settle {
         return Ok(wait);
     }
     let (user, mut copies, mut more) = (&to.context.peers.user, deletion.copies.clone(), false);

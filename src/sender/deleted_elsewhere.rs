@@ -97,7 +97,7 @@ async fn settle(
     }
     let checked = fact.clone();
     if context.is_current() && store.read(move |db| is_unchanged(db, &checked)).await? {
-        forget::write::fact(store, fact, None, clock::millis(context.services.pace.settle)).await?;
+        forget::write::fact(store, fact, None, clock::millis(context.services.timings.settle)).await?;
         context.notices().record("a conclusion that was deleted in Honcho is forgotten here too");
     }
     Ok(())

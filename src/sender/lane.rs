@@ -128,7 +128,8 @@ pub async fn run<L: Lane>(
         }
         locked_out_since = matches!(outcome, Ok(Ok(Some(LOCK_RETRY))))
             .then(|| locked_out_since.unwrap_or_else(Instant::now));
-        if locked_out_since.is_some_and(|since: Instant| since.elapsed() > context.services.pace.request * 5)
+        if locked_out_since
+            .is_some_and(|since: Instant| since.elapsed() > context.services.timings.request * 5)
         {
             let message = "Messages are waiting for another OpenCode, which has been sending for minutes. If one is \
                            suspended, resume or quit it.";
@@ -219,7 +220,7 @@ fn report<L: Lane>(context: &ProjectContext, trouble: &Trouble, failures: u32) {
 
 /// New messages do not end the wait. New settings do, and so does a sign that Honcho is back.
 async fn back_off(context: &ProjectContext, loader: &ContextLoader, wake: &Notify, failures: u32) {
-    let until = Instant::now() + context.services.pace.backoff(failures);
+    let until = Instant::now() + context.services.timings.backoff(failures);
     loop {
         tokio::select! {
             () = sleep_until(until) => return,

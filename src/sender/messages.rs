@@ -180,7 +180,7 @@ async fn reconcile(
         return Ok(Some(Duration::ZERO));
     }
     // The write usually shows up long before it has to.
-    Ok((!doubt.is_zero()).then(|| doubt.min(to.context.services.pace.settle / 8)))
+    Ok((!doubt.is_zero()).then(|| doubt.min(to.context.services.timings.settle / 8)))
 }
 
 /// A pattern may have been added while it waited. A marker can be longer than what it replaces.

@@ -84,7 +84,7 @@ impl Sessions {
     /// Leaves a session alone, for longer each time until it takes a write. Also gives how often it has.
     pub fn pause(&self, to: &Delivery<'_>, session: &Id, error: &HonchoError) -> (u32, Duration) {
         let failures = self.refused.lock().get(session).map_or(0, |(failures, ..)| *failures) + 1;
-        let wait = to.context.services.pace.backoff(failures);
+        let wait = to.context.services.timings.backoff(failures);
         self.refused.lock().insert(session.clone(), (failures, Instant::now() + wait, error.clone()));
         (failures, wait)
     }

@@ -11,7 +11,7 @@ use crate::identity::Id;
 use crate::redact::Redacted;
 
 /// What the store knows of a message besides its text.
-pub struct Particulars {
+pub struct MessageDetails {
     pub key: String,
     pub chat: String,
     pub parent: Option<String>,
@@ -27,14 +27,14 @@ const PARTICULARS: &str =
     "key, chat, (SELECT parent FROM chats WHERE id = chat), project, kind, turn, branch, state,
     hidden_by IS NOT NULL";
 
-fn read_particulars(row: &rusqlite::Row) -> Sql<Particulars> {
+fn read_details(row: &rusqlite::Row) -> Sql<MessageDetails> {
     let (key, chat, parent, project, kind, turn, branch, state, is_hidden) = row.try_into()?;
-    Ok(Particulars { key, chat, parent, project, kind, turn, branch, state, is_hidden })
+    Ok(MessageDetails { key, chat, parent, project, kind, turn, branch, state, is_hidden })
 }
 
-fn particulars(db: &Connection, condition: &str, params: impl rusqlite::Params) -> Sql<Option<Particulars>> {
+fn details(db: &Connection, condition: &str, params: impl rusqlite::Params) -> Sql<Option<MessageDetails>> {
     let sql = format!("SELECT {PARTICULARS} FROM messages WHERE {condition} LIMIT 1");
-    Ok(db.all(&sql, params, read_particulars)?.pop())
+    Ok(db.all(&sql, params, read_details)?.pop())
 }
 
 /// The id, session and time of some messages past the id `after`.
@@ -47,7 +47,7 @@ pub fn listed(db: &Connection, destination: i64, after: i64) -> Sql<Vec<(i64, St
 /// A message on its way out.
 pub struct Leaving {
     pub id: i64,
-    pub of: Particulars,
+    pub of: MessageDetails,
     pub agent: String,
     pub created_at: i64,
     pub remote_id: Option<String>,
@@ -62,7 +62,7 @@ pub fn leaving(db: &Connection, ids: &[i64]) -> Sql<Vec<Leaving>> {
     ))?;
     let read = |&id: &i64| {
         let found = statement.query_row([id], |row| {
-            let (of, agent, created_at) = (read_particulars(row)?, row.get(9)?, row.get(10)?);
+            let (of, agent, created_at) = (read_details(row)?, row.get(9)?, row.get(10)?);
             Ok(Leaving { id, of, agent, created_at, remote_id: row.get(11)?, content: row.get(12)? })
         });
         found.optional().transpose()
@@ -76,10 +76,10 @@ pub fn by_name(
     destination: i64,
     key: Option<&str>,
     remote_id: Option<&str>,
-) -> Sql<Option<Particulars>> {
-    let by_key = particulars(db, "destination = ?1 AND key = ?2", params![destination, key])?;
+) -> Sql<Option<MessageDetails>> {
+    let by_key = details(db, "destination = ?1 AND key = ?2", params![destination, key])?;
     by_key.map_or_else(
-        || particulars(db, "remote_id = ?2 AND +destination = ?1", params![destination, remote_id]),
+        || details(db, "remote_id = ?2 AND +destination = ?1", params![destination, remote_id]),
         |found| Ok(Some(found)),
     )
 }
@@ -104,7 +104,7 @@ pub fn invented_key(id: &str) -> String {
 
 pub struct Row<'a> {
     pub destination: i64,
-    pub of: Particulars,
+    pub of: MessageDetails,
     pub folder: &'a str,
     pub session: &'a Id,
     pub agent: &'a Id,
@@ -128,7 +128,7 @@ pub fn insert(db: &Connection, row: &Row) -> Sql<()> {
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15,
                iif(?9 = 'local', 0, NULL), 0)";
     let delivered_at = (of.state == State::Delivered).then(clock::now);
-    let Particulars { key, chat, project, kind, turn, branch, state, .. } = of;
+    let MessageDetails { key, chat, project, kind, turn, branch, state, .. } = of;
     let values = params![
         destination,
         key,
@@ -150,7 +150,7 @@ pub fn insert(db: &Connection, row: &Row) -> Sql<()> {
 }
 
 /// How a fact stood on the other machine.
-pub struct Standing<'a> {
+pub struct FactDetails<'a> {
     pub state: State,
     pub created_at: i64,
     pub folder: Option<&'a str>,
@@ -161,8 +161,8 @@ pub struct Standing<'a> {
 }
 
 /// Changes only a fact that was never saved here.
-pub fn set_standing(db: &Connection, fact: i64, standing: &Standing) -> Sql<()> {
-    let Standing { state, created_at, folder, project, source, is_pinned, files } = standing;
+pub fn set_fact_details(db: &Connection, fact: i64, details: &FactDetails) -> Sql<()> {
+    let FactDetails { state, created_at, folder, project, source, is_pinned, files } = details;
     let (chat, turn) = source.map(|turn| (&turn.chat, &turn.id)).unzip();
     let sql = "UPDATE facts SET state = ?2, created_at = min(created_at, ?3), directory = ?4,
                project = ifnull(project, ?5), source_chat = ?6, source_turn = ?7, pinned = ?8, files = ?9

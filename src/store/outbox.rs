@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::destinations::Destination;
 use super::facts::MAY_LEAVE;
 use super::messages::Kind;
-use super::{Cached, Sql, State, read_attempt, strangers};
+use super::{Cached, Sql, State, foreign_projects, read_attempt};
 use crate::clock;
 use crate::fact::Attempt;
 use crate::identity::{Id, ProjectMarks};
@@ -143,7 +143,7 @@ impl Selection {
             let project = match projects.entry(row.get(12)?) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    let marks = strangers::marks(db, *new.key())?;
+                    let marks = foreign_projects::marks(db, *new.key())?;
                     new.insert(marks)
                 }
             };

@@ -24,7 +24,7 @@ const MEMORY: [&str; 12] = [
     "projects",
     "project_aliases",
     "session_claims",
-    "strangers",
+    "foreign_projects",
     "chats",
     "facts",
     "fact_copies",
@@ -54,7 +54,7 @@ const DROP_ORPHANS: &str = "
     DELETE FROM profile_facts WHERE destination NOT IN (SELECT id FROM destinations);
     DELETE FROM project_aliases WHERE project NOT IN (SELECT id FROM projects);
     DELETE FROM session_claims WHERE project NOT IN (SELECT id FROM projects);
-    DELETE FROM strangers WHERE project NOT IN (SELECT id FROM projects);
+    DELETE FROM foreign_projects WHERE project NOT IN (SELECT id FROM projects);
     DELETE FROM messages WHERE destination NOT IN (SELECT id FROM destinations)
       OR project NOT IN (SELECT id FROM projects) OR chat NOT IN (SELECT id FROM chats);
     UPDATE facts SET project = NULL WHERE scope = 'user' AND project NOT IN (SELECT id FROM projects);

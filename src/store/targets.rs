@@ -3,7 +3,7 @@
 use rusqlite::{Connection, params};
 
 use super::destinations::{ResolvedTarget, SessionTarget, UNKNOWN};
-use super::{Cached, Sql, projects, strangers};
+use super::{Cached, Sql, foreign_projects, projects};
 
 impl SessionTarget {
     /// What [`Self::find_or_create`] would give, claiming nothing.
@@ -16,7 +16,7 @@ impl SessionTarget {
             }
         }
         if project == UNKNOWN {
-            project = strangers::awaiting(db, self)?.first().copied().unwrap_or(UNKNOWN);
+            project = foreign_projects::awaiting(db, self)?.first().copied().unwrap_or(UNKNOWN);
         }
         let owner: Option<i64> =
             db.value("SELECT project FROM session_claims WHERE session = ?1", [&self.name.id])?;
@@ -48,7 +48,7 @@ impl SessionTarget {
                        ON CONFLICT DO UPDATE SET project = ?2 WHERE project <> ?2";
             db.run(sql, params![alias, resolved.project])?;
         }
-        if strangers::settle(db, self, resolved.project)? || is_new {
+        if foreign_projects::settle(db, self, resolved.project)? || is_new {
             // It may have taken its session id over.
             resolved = self.find(db)?;
         }

@@ -2,7 +2,7 @@
 
 use crate::account::{Level, Outcome};
 use crate::context::ProjectContext;
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::private_files;
 use crate::view::index::{IndexStatus, MODEL_OFFER};
 
@@ -11,8 +11,7 @@ const WORTH_IT: u32 = 50;
 
 /// The question, the first time that it is worth asking.
 pub async fn offer(context: &ProjectContext) -> Option<&'static str> {
-    let (store, on) =
-        (context.store().path(), consent::in_project(&context.settings, &context.project, Use::Recall));
+    let (store, on) = (context.store().path(), context.allows(Use::Recall));
     let is_due = on.is_ok()
         && context.lacks_default_model()
         && store.exists()

@@ -69,7 +69,7 @@ impl ConclusionCounter {
         let mut state = self.0.lock();
         if state.begin(context.revision, signs, Instant::now()) {
             let (shared, context) = (self.0.clone(), context.clone());
-            let honcho = honcho.within(context.services.pace.request / 6);
+            let honcho = honcho.within(context.services.timings.request / 6);
             tokio::spawn(async move {
                 let count = fetch(&context, &honcho).await;
                 if count.is_ok() && signs.in_trouble && !signs.is_sending {
@@ -79,8 +79,9 @@ impl ConclusionCounter {
                 if state.revision == context.revision {
                     state.retries += 1;
                     let asked = count.as_ref().err().and_then(HonchoError::retry_after);
-                    state.retry_at =
-                        Some(Instant::now() + asked.unwrap_or(context.services.pace.backoff(state.retries)));
+                    state.retry_at = Some(
+                        Instant::now() + asked.unwrap_or(context.services.timings.backoff(state.retries)),
+                    );
                     (state.count, state.is_counting) = (Some(count), false);
                 }
             });

@@ -53,7 +53,7 @@ impl FooterAndSidebar {
 
     pub async fn take(memory: &Memory, counter: &ConclusionCounter, changed: bool) -> Self {
         let context = &memory.context;
-        if let Err(off) = consent::in_project(&context.settings, &context.project, Use::Recall) {
+        if let Err(off) = context.allows(Use::Recall) {
             return Self::off(off);
         }
         // Looking must not be what creates the store.

@@ -164,7 +164,7 @@ impl Stored {
     pub async fn read(memory: &Memory) -> Result<(Id, Self), StoreError> {
         let (target, chat) = (memory.context.target(memory.chat_id()), memory.chat.clone());
         let context = memory.context.clone();
-        let in_project = consent::in_project(&memory.context.settings, &memory.context.project, Use::Recall);
+        let in_project = memory.context.allows(Use::Recall);
         let read = memory.context.store().read(move |db| {
             let resolved = target.find(db)?;
             let in_chat = chat.as_ref().map_or(Ok(Ok(())), |chat| consent::in_chat(db, chat))?;
@@ -226,7 +226,7 @@ fn message<S: Serializer>(error: &Option<HonchoError>, serializer: S) -> Result<
 impl Live {
     async fn fetch(memory: &Memory) -> Self {
         let context = &*memory.context;
-        if consent::in_project(&context.settings, &context.project, Use::Recall).is_err() {
+        if context.allows(Use::Recall).is_err() {
             return Self::default();
         }
         let Some(honcho) = &context.honcho else {
@@ -234,7 +234,7 @@ impl Live {
             let saved = context.store().read(move |db| facts::count(db, &destination)).await;
             return Self { conclusions: saved.ok(), ..Self::default() };
         };
-        let honcho = honcho.within(context.services.pace.request / 6);
+        let honcho = honcho.within(context.services.timings.request / 6);
         if let Err(error) = honcho.check().await {
             return Self { error: Some(error), ..Self::default() };
         }

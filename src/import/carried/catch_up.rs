@@ -34,7 +34,7 @@ impl Default for CatchUp {
 impl CatchUp {
     /// Only a chat's first call starts anything, and nobody waits for that.
     pub fn for_chat(&self, context: &Arc<ProjectContext>, chat: &Chat, stop: &CancellationToken) {
-        let is_allowed = consent::in_project(&context.settings, &context.project, Use::Save).is_ok();
+        let is_allowed = context.allows(Use::Save).is_ok();
         if !is_allowed
             || context.honcho.is_none()
             || context.is_unreachable()

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, Result};
 
 use crate::context::ProjectContext;
-use crate::identity::{Id, Project, ProjectMarks, Resident, Stranger};
+use crate::identity::{ForeignProject, Id, LocalProject, Project, ProjectMarks};
 use crate::import::sources::agents::UNKNOWN_FOLDER;
 use crate::memory::archive;
-use crate::store::strangers;
+use crate::store::foreign_projects;
 
 /// Sessions that begin so say nothing of their project.
 const PLACELESS: [&str; 3] = ["global-", "per-session-", "chat-instance-"];
@@ -28,14 +28,14 @@ pub struct Places {
     /// An export's projects by their keys, each with its path and the end that only it has.
     listed: HashMap<String, (archive::Project, Option<(PathBuf, PathBuf)>)>,
     /// The excluded folders, and those directly in them.
-    excluded: Vec<Resident>,
-    only: Option<Resident>,
+    excluded: Vec<LocalProject>,
+    only: Option<LocalProject>,
 }
 
 impl Places {
     pub fn new(context: &ProjectContext, projects: &[archive::Project], only: Option<&Project>) -> Self {
-        let resident = |project: &Project| {
-            Resident::of(project, &context.target_in(project, None, project.branch()).name.id)
+        let local = |project: &Project| {
+            LocalProject::of(project, &context.target_in(project, None, project.branch()).name.id)
         };
         let folders = context.settings.exclude_paths.iter().flat_map(|folder| {
             let inside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
@@ -58,8 +58,8 @@ impl Places {
         });
         Self {
             listed: listed.collect(),
-            excluded: excluded.map(|project| resident(&project)).collect(),
-            only: only.map(resident),
+            excluded: excluded.map(|project| local(&project)).collect(),
+            only: only.map(local),
         }
     }
 
@@ -79,7 +79,7 @@ impl Places {
         let name = marks.and_then(|marks| marks.name.as_deref());
         // A project whose session has its key as a suffix had a namesake.
         let by_name = name.filter(|_| !session.ends_with(key)).map(PathBuf::from);
-        let stranger = Stranger {
+        let foreign = ForeignProject {
             repository: marks.and_then(|marks| marks.repository.clone()),
             tail: place.map(|(_, tail)| tail.clone()).or(by_name),
             // An export has the key of a project that was itself known only by its session.
@@ -89,20 +89,22 @@ impl Places {
         let shown_name = name.map(|name| context.redactor.text(name));
         // A conclusion's text gives only a name, which the project's messages may have tied to a remote.
         let named = name.filter(|name| marks == Some(&archive::project_named(name)));
-        let project = match named.map(|name| strangers::by_name(db, name)).transpose()?.flatten() {
+        let project = match named.map(|name| foreign_projects::by_name(db, name)).transpose()?.flatten() {
             Some(project) => project,
-            None => strangers::find_or_create(db, (key, shown_name.as_ref()), &stranger, path, workspace)?,
+            None => {
+                foreign_projects::find_or_create(db, (key, shown_name.as_ref()), &foreign, path, workspace)?
+            }
         };
         for session in
             listed.iter().flat_map(|project| &project.sessions).filter_map(|session| Id::parse(session))
         {
-            strangers::claim_session(db, project, &session)?;
+            foreign_projects::claim_session(db, project, &session)?;
         }
-        let folder = strangers::describe(db, project)?.path;
+        let folder = foreign_projects::describe(db, project)?.path;
         let is_excluded =
             |folder: &Path| context.project.locate_other(folder, folder).is_excluded(&context.settings);
-        let is_it = |own: &Resident| {
-            own.is(&stranger, workspace)
+        let is_it = |own: &LocalProject| {
+            own.is(&foreign, workspace)
                 || own.paths.iter().any(|own| Some(&**own) == folder.as_deref().map(Path::new))
         };
         Ok(Place {

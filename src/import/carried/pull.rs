@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::Carried;
 use super::receiver::{self, Receiver};
-use crate::clock::{self, Pace};
+use crate::clock;
 use crate::context::ProjectContext;
 use crate::honcho::{Bookmark, Honcho, HonchoError, PAGE};
 use crate::identity::Id;
@@ -22,6 +22,7 @@ use crate::memory::{MemoryError, Result};
 use crate::store::local_id::LocalId;
 use crate::store::pulls::{self, Position};
 use crate::store::{carried, chats, facts, injected};
+use crate::timings::Timings;
 
 const SIDE_BY_SIDE: usize = 4;
 
@@ -29,14 +30,14 @@ pub struct Pull {
     receiver: Arc<Receiver>,
     honcho: Honcho,
     /// `None` makes one try of each request.
-    retries: Option<Pace>,
+    retries: Option<Timings>,
     carried: Mutex<Carried>,
 }
 
 impl Pull {
     pub fn new(context: Arc<ProjectContext>, selection: &Selection, is_dry: bool) -> Result<Self> {
         let (honcho, retries) =
-            (context.honcho.clone().ok_or(MemoryError::LocalOnly)?, Some(context.services.pace));
+            (context.honcho.clone().ok_or(MemoryError::LocalOnly)?, Some(context.services.timings));
         Ok(Self {
             receiver: Receiver::new(context, None, selection, is_dry)?,
             honcho,
@@ -95,7 +96,7 @@ impl Pull {
         F: Future<Output = std::result::Result<T, HonchoError>>,
     {
         match self.retries {
-            Some(pace) => patiently(pace, read).await,
+            Some(timings) => patiently(timings, read).await,
             None => read().await,
         }
     }

@@ -19,7 +19,7 @@ use crate::import::remote_copies::IMPORTED_CHAT_FIELD;
 use crate::import::selection::Selection;
 use crate::memory::archive::{self, Conclusion, Message};
 use crate::memory::{self, MemoryError};
-use crate::store::carried::{self, Particulars, Row, Standing};
+use crate::store::carried::{self, FactDetails, MessageDetails, Row};
 use crate::store::chats::{self, Chat};
 use crate::store::messages::{self, Kind};
 use crate::store::{StoreError, facts, profiles};
@@ -209,7 +209,7 @@ impl Batch<'_> {
             remote_id: copy.as_deref(),
             metadata: json!({ "source": "export", IMPORTED_CHAT_FIELD: chat.id, "backfill": true }),
             content: &content,
-            of: Particulars {
+            of: MessageDetails {
                 key,
                 chat: chat.id,
                 parent: chat.parent,
@@ -266,7 +266,7 @@ impl Batch<'_> {
             let is_unsent = copy.is_none() && conclusion.replaced_by.is_none();
             self.carried.unsent.1 += usize::from(is_unsent);
             let source = saved.chat.clone().zip(saved.turn.clone()).map(|(chat, id)| Turn { chat, id });
-            let standing = Standing {
+            let details = FactDetails {
                 state: if is_unsent { State::Local } else { State::Delivered },
                 created_at,
                 folder: place.as_ref().map(|place| place.folder.as_str()),
@@ -275,7 +275,7 @@ impl Batch<'_> {
                 is_pinned: saved.pinned,
                 files: &saved.files,
             };
-            carried::set_standing(db, id, &standing)?;
+            carried::set_fact_details(db, id, &details)?;
             if self.screen.withholds(&content, Source::Anywhere) {
                 facts::set_outlives(db, id)?;
             }

@@ -102,9 +102,10 @@ impl SessionCopies {
         if self.sessions.insert(session.clone()) {
             let everything = json!({});
             for number in 1.. {
-                let page =
-                    patiently(context.services.pace, || honcho.list_messages(&session, &everything, number))
-                        .await?;
+                let page = patiently(context.services.timings, || {
+                    honcho.list_messages(&session, &everything, number)
+                })
+                .await?;
                 for copy in page.items.into_iter().map(Message::from) {
                     let bare = Message { content: String::new(), ..copy.clone() };
                     names(&copy).try_for_each(|name| self.copies.insert(&key(name), &bare))?;
@@ -132,7 +133,8 @@ async fn conclusions(receiver: &Arc<Receiver>, file: &Arc<ExportFile>, carried: 
     while let Some((honcho, from)) = context.honcho.as_ref().zip(next) {
         let page;
         (page, next) =
-            patiently(context.services.pace, || honcho.conclusions_from(context.about_user(), &from)).await?;
+            patiently(context.services.timings, || honcho.conclusions_from(context.about_user(), &from))
+                .await?;
         for found in page {
             let (name, fact) = unqualified(&found.content);
             let copy = in_honcho.entry((name.map(String::from), fold(fact))).or_default();

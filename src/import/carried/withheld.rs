@@ -47,7 +47,8 @@ pub async fn forget_facts(context: &ProjectContext) -> std::result::Result<(), S
         Ok(all)
     });
     for fact in read.await? {
-        forget::write::fact(context.store(), fact, None, clock::millis(context.services.pace.settle)).await?;
+        forget::write::fact(context.store(), fact, None, clock::millis(context.services.timings.settle))
+            .await?;
     }
     Ok(())
 }

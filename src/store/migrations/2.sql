@@ -271,7 +271,7 @@ CREATE TRIGGER vector_removed AFTER DELETE ON vectors BEGIN
     UPDATE sign_blocks SET signs = NULL WHERE model = old.model AND block = old.passage >> 9;
 END;
 -- A project of another machine. It waits, as a project of its own, until a folder here fits its marks.
-CREATE TABLE strangers (
+CREATE TABLE foreign_projects (
     key TEXT PRIMARY KEY,
     project INTEGER NOT NULL,
     -- A hash of its remote, the end of its path, or else its Honcho session.

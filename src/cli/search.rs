@@ -1,34 +1,16 @@
-//! `status` and `search`.
+//! `search`.
 
 use serde_json::json;
 
 use super::{Exit, Failure, Invocation, Result, arguments, output};
-use crate::context::consent::{self, Use};
+use crate::context::consent::Use;
 use crate::memory::Author;
 use crate::memory::search::{Reach, Search};
+use crate::view::record;
 use crate::view::report::{Report, Row, Section, Tone};
-use crate::view::status::Status;
-use crate::view::{record, status_report};
 use crate::{clock, index};
 
-pub async fn status(invocation: &Invocation) -> Result {
-    let memory = invocation.memory()?;
-    let status = Status::with_honcho(&memory).await;
-    let exit = match () {
-        () if status.off.is_some() => Exit::Settings,
-        () if status.store_error.is_some() => Exit::Failed,
-        () => status.live.as_ref().and_then(|live| live.error.as_ref()).map_or(Exit::Done, Exit::from),
-    };
-    let mut value = json!(status);
-    value["ok"] = (exit == Exit::Done).into();
-
-    let mut report = status_report::describe(&memory, &status);
-    output::reword_for_shell(&mut report);
-    invocation.out.result(&value, &report)?;
-    Ok(exit)
-}
-
-pub async fn search(invocation: &Invocation, arguments: &arguments::Search) -> Result {
+pub async fn run(invocation: &Invocation, arguments: &arguments::Search) -> Result {
     let memory = invocation.memory()?;
     let reach = match (arguments.session, arguments.project) {
         (true, _) => Reach::Session,
@@ -44,7 +26,7 @@ pub async fn search(invocation: &Invocation, arguments: &arguments::Search) -> R
         ..Search::new(&arguments.query.join(" "), Author::User)
     };
     let context = &memory.context;
-    if consent::in_project(&context.settings, &context.project, Use::Recall).is_ok() {
+    if context.allows(Use::Recall).is_ok() {
         // A command has no background in which to finish the index. The search reports a store that fails.
         let _ = index::catch_up(context.store()).await;
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::conclusion_counter::{ConclusionCounter, Count, Signs};
 use super::report::{Row, Tone};
 use super::status::Stored;
-use crate::context::consent::{self, Off, Use};
+use crate::context::consent::{Off, Use};
 use crate::honcho::HonchoError;
 use crate::memory::Memory;
 use crate::store::StoreError;

@@ -85,6 +85,32 @@ test("index downloads once, embeds what is missing, and a failed download spoils
   await until(async () => (await chat().prompt(REWORDED))?.includes(FACT), "the model to load");
 });
 
+test("the download goes through the proxy", async (t) => {
+  const { json } = await setUpCli(t, { honcho: false });
+  const [hub, proxy] = [await startHub(t), await startHub(t)];
+  // An address that is known to be this machine's is never proxied.
+  const HF_ENDPOINT = hub.env.HF_ENDPOINT.replace("127.0.0.1", "0.0.0.0");
+  const { downloaded } = await json(["index"], { env: { HF_ENDPOINT, HTTP_PROXY: proxy.env.HF_ENDPOINT } });
+  assert.deepEqual([downloaded, hub.requests, proxy.requests], [true, 0, 2]);
+});
+
+test("an index that was interrupted goes on where it stopped, and status shows how far it is", async (t) => {
+  const { chat, engine, json, start } = await setUpCli(t, { honcho: false });
+  const one = chat();
+  await one.submit("Describe the warehouse");
+  for (let at = 0; at < 8; at++) await one.reply(`Shelf ${at} holds the spare parts. `.repeat(400));
+  await engine.dispose();
+  const progress = async () => (await json(["status"], { env })).index;
+  const child = start(["index"], { env });
+  await until(async () => (await progress()).embedded > 0, "the first vectors", 60_000);
+  child.kill("SIGINT");
+  await once(child, "close");
+  const { embedded, passages } = await progress();
+  assert.ok(embedded < passages, `${embedded} of ${passages}`);
+  assert.equal((await json(["index"], { env })).embedded, passages - embedded);
+  assert.equal((await progress()).embedded, passages);
+});
+
 test("text that the model cannot tell apart goes by its words alone", async (t) => {
   const { chat, json, configure } = await setUpCli(t, { honcho: false, settings: {}, env });
   await say(chat, [

@@ -243,6 +243,7 @@ test("dates are the user's own, and Honcho's conclusions have them", async (t) =
   const { honcho, run, chat } = await setUpCli(t);
   honcho.workspace().conclude(about("ann uses Jest", { created_at: "2025-06-02T02:30:00Z" }));
   assert.match((await run(["search"], { env: { TZ: "PST8PDT" } })).stdout, /2025-06-01/);
+  assert.match((await run(["recall", "Jest"], { env: { TZ: "PST8PDT" } })).stdout, /\(2025-06-01\) ann uses/);
   assert.match(await reach(chat, "Which test runner?"), /\(2025-06-0[12]\) ann uses Jest/);
 });
 

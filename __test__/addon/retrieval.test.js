@@ -104,6 +104,11 @@ test("a later value comes with the earlier one, however it is worded", async (t)
   }
 });
 
+test("an acknowledgement is not worth quoting", async (t) => {
+  const { chat } = await remember(t, [["The kiosk reboots on Mondays", "Got it."]]);
+  assert.match(await chat().prompt("When does the kiosk reboot?"), /on Mondays\n<\/honcho-memory>/);
+});
+
 test("what the user took back at once comes with the retraction", async (t) => {
   const { chat } = await remember(t, [
     ["The kiosk reboots on Mondays", "Noted.", "Sorry, Thursdays", "Noted."],

@@ -31,13 +31,15 @@ const MANY: usize = 500;
 /// In terms. A longer passage is about many things, and a word or a number in it tells little.
 const BRIEF: usize = 14;
 
-/// `candidates` are the query's, which are looked at too.
+/// `candidates` are the query's, which are looked at too. Routine work is full of look-alikes, so one
+/// that is in no way worded as a change counts only `for_leading` hits.
 pub fn find(
     reader: &Reader,
     quotes: &Quotes,
     query: &Query,
     hit: &Candidate,
     candidates: &[Candidate],
+    for_leading: bool,
 ) -> Result<Option<Candidate>> {
     let quote = quotes.of(&hit.passage)?;
     let is_hit_terse = is_terse(&hit.passage, quote.text());
@@ -84,7 +86,8 @@ pub fn find(
         let passage = &later.candidate.passage;
         let is_better =
             best.is_none_or(|(top, other)| later.score * 1.5 > top && said(passage) > said(&other.passage));
-        if is_better && later.corrects(quotes.of(passage)?.text(), told) {
+        let is_restated = for_leading && later.score >= AS_REMARK && passages::is_statement(passage.id);
+        if is_better && (is_restated || later.corrects(quotes.of(passage)?.text(), told)) {
             best = Some((best.map_or(later.score, |(top, _)| top), later.candidate));
         }
     }
@@ -108,8 +111,7 @@ impl Later<'_> {
             return self.score >= AS_HINT && cues::orders_change(text);
         }
         let may_be_change = || cues::hints_at_change(text) || has_other_number(text, told);
-        self.score >= AS_REMARK
-            || cues::reports_change(text)
+        cues::reports_change(text)
             || is_terse(passage, text) && (self.is_named || self.score >= AS_HINT && may_be_change())
             || self.is_named && self.score >= AS_HINT && may_be_change()
     }

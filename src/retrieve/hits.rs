@@ -73,18 +73,17 @@ pub fn find(mut reader: Reader, query: &Query, meaning: Option<&Meaning>) -> Res
         if hits.relevant.is_empty() {
             floor = hit.score.total * TAIL;
         }
-        let is_leading = hits.relevant.iter().filter(|hit| !hit.is_correction).count() < CHECKED;
+        let mut is_leading = hits.relevant.iter().filter(|hit| !hit.is_correction).count() < CHECKED;
         let (place, mut told) = (hits.relevant.len(), candidates[at].clone());
         hits.relevant.push(hit);
-        while is_leading && hits.relevant.len() == place + 1
-            || checks < MOST_CHECKS && finder.states_one_thing(&told.passage)?
-        {
+        while is_leading || checks < MOST_CHECKS && finder.states_one_thing(&told.passage)? {
             checks += 1;
-            let later = corrections::find(&finder.reader, &finder.quotes, query, &told, &candidates)?;
+            let later =
+                corrections::find(&finder.reader, &finder.quotes, query, &told, &candidates, is_leading)?;
             let Some(later) = later else { break };
             let Some(correction) = finder.hit(&later.passage, query)? else { break };
             hits.relevant.insert(place, Hit { is_correction: true, ..correction });
-            told = later;
+            (told, is_leading) = (later, false);
         }
     }
     let mut found = hits.relevant.iter().filter(|hit| !hit.is_correction);
@@ -155,7 +154,7 @@ impl Finder<'_> {
         Ok(Exchange { prompt, reply, reaction, second_reply })
     }
 
-    /// `None` for a question that got no answer, or only an echo.
+    /// `None` for a question that got no answer or only an echo, and for a mere acknowledgement.
     fn hit(&self, passage: &Passage, query: &Query) -> Result<Option<Hit>> {
         let (exchange, quote) = (self.exchange(passage)?, self.quotes.of(passage)?);
         let is_statement = passages::is_statement(passage.id);
@@ -165,6 +164,13 @@ impl Finder<'_> {
         if passage.is_prompt
             && is_unanswered
             && (is_question() || !is_statement && !exchange.reply.is_empty())
+        {
+            return Ok(None);
+        }
+        if !passage.is_prompt
+            && is_acknowledgement(&exchange.reply)
+            && exchange.second_reply.is_none()
+            && exchange.prompt.iter().any(|prompt| passages::is_statement(prompt.id))
         {
             return Ok(None);
         }

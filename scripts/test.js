@@ -17,8 +17,8 @@ const SUITES = {
   rust: () => run(findCargo(), ["test", "--locked"], { env: cargoEnvironment("debug") }),
   support: () => nodeTest(testsIn("__test__"), options),
   // These mostly wait.
-  addon: () => nodeTest(testsIn("__test__/addon"), options, 3),
-  hosts: () => nodeTest(testsIn("__test__/hosts"), options),
+  addon: () => nodeTest(testsIn("__test__/addon"), options, 5),
+  hosts: () => nodeTest(testsIn("__test__/hosts"), options, 2),
 };
 
 await main(async () => {

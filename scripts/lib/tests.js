@@ -9,7 +9,6 @@ export function testsIn(folder) {
     .map((name) => `${folder}/${name}`);
 }
 
-/** One file at a time unless told otherwise: OpenCode alone keeps two cores busy. */
 export function nodeTest(files, options = [], atOnce = 1) {
   if (files.length === 0) return;
   const flags = ["--test", `--test-concurrency=${atOnce}`, "--test-reporter=spec"];

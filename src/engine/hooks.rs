@@ -1,4 +1,4 @@
-//! One call for each of the host's events. None fails: a turn goes on without memory.
+//! One call for each of the host's events in a turn. None fails: a turn goes on without memory.
 //!
 //! Each takes its place in line before it returns its future, so that a reply, the end of its turn
 //! and the exit are handled in that order.
@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
-use rusqlite::Connection;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Engine;
@@ -24,10 +23,8 @@ use crate::capture::text::{self, Part};
 use crate::config::WriteFrequency;
 use crate::context::ProjectContext;
 use crate::context::secrets::{Evidence, Known};
-use crate::inject::Injection;
-use crate::store::chats::{self, Chat};
-use crate::store::{Pending, StoreError, undo};
-use crate::{clock, forget};
+use crate::store::Pending;
+use crate::store::chats::Chat;
 
 /// After this a write carries on behind the hook.
 const COMMIT_WAIT: Duration = Duration::from_millis(50);
@@ -101,7 +98,7 @@ impl Engine {
         }
     }
 
-    async fn commit(&self, saved: Pending<()>) {
+    pub(super) async fn commit(&self, saved: Pending<()>) {
         let (sender, indexer) = (self.sender.clone(), self.indexer.clone());
         let committed = tokio::spawn(async move {
             if saved.await.is_ok() {
@@ -112,73 +109,8 @@ impl Engine {
         let _ = timeout(COMMIT_WAIT, committed).await;
     }
 
-    /// Runs a read once the events before it have been handled.
-    fn read<T, F, R>(self: &Arc<Self>, read: R) -> impl Future<Output = Option<T>> + use<T, F, R>
-    where
-        R: FnOnce(Arc<Self>, Arc<ProjectContext>) -> F,
-        F: Future<Output = Result<T, StoreError>> + Send,
-    {
-        let (engine, queued) = (self.clone(), self.events.join());
-        async move {
-            drop(queued.await);
-            let context = engine.context()?;
-            let read = context.store().unless_upgrading(Instant::now(), read(engine, context.clone()));
-            timeout(READ_WAIT, read).await.ok()??.ok()
-        }
-    }
-
-    pub fn step(
-        self: &Arc<Self>,
-        chat: Chat,
-        prompts: Vec<String>,
-        model: Option<String>,
-        tools: Option<Vec<String>>,
-        replies: Vec<String>,
-    ) -> impl Future<Output = Injection> + use<> {
-        if let Some(model) = model {
-            self.loader.services.caller.use_model(model);
-        }
-        self.live.open(chat.clone(), None);
-        let recalled = self.read(|engine, context| async move {
-            engine.injector.for_step(&context, &chat, &prompts, &replies, tools.as_deref()).await
-        });
-        let engine = self.clone();
-        async move {
-            let (recalled, withholding) = tokio::join!(recalled, engine.must_withhold());
-            Injection { withholding, ..recalled.unwrap_or_default() }
-        }
-    }
-
-    pub fn pruned(
-        self: &Arc<Self>,
-        chat: Chat,
-        turns: Vec<String>,
-        left: String,
-    ) -> impl Future<Output = ()> + use<> {
-        let (engine, queued) = (self.clone(), self.events.join());
-        async move {
-            // Held throughout, so that the next step reads the record as this leaves it.
-            let _ticket = queued.await;
-            if let Some(context) = engine.context() {
-                let _ = timeout(READ_WAIT, engine.injector.pruned(&context, &chat, &turns, &left)).await;
-            }
-        }
-    }
-
-    pub fn compacting(self: &Arc<Self>, chat: Chat) -> impl Future<Output = Option<Option<String>>> + use<> {
-        self.read(|engine, context| async move { engine.injector.for_compaction(&context, &chat).await })
-    }
-
     pub fn shell_env(&self) -> Vec<(&'static str, String)> {
         shell_env::variables(self.context().as_deref(), self.loader.services.config.env())
-    }
-
-    pub fn compacted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
-        let (engine, queued) = (self.clone(), self.events.join());
-        async move {
-            let _ticket = queued.await;
-            engine.injector.reset(&engine.loader.services.store, &chat);
-        }
     }
 
     /// Stores whatever `capture` makes of an event, in its turn, once its chat's secrets are `known`.
@@ -286,61 +218,5 @@ impl Engine {
             }
             saved.into_iter().last()
         })
-    }
-
-    /// The fork's switch is in the store when this returns.
-    pub fn forked(self: &Arc<Self>, chat: String, origins: Vec<String>) -> impl Future<Output = ()> + use<> {
-        let (engine, queued) = (self.clone(), self.events.join());
-        async move {
-            let ticket = queued.await;
-            let inherited = engine
-                .loader
-                .services
-                .store
-                .write_with_retry(0, move |db| chats::inherit(db, &chat, &origins));
-            drop(ticket);
-            let _ = inherited.await;
-        }
-    }
-
-    pub fn undone(self: &Arc<Self>, chat: String, first: Option<String>) -> impl Future<Output = ()> + use<> {
-        self.amend(chat, false, move |db, chat| undo::move_to(db, chat, first.as_deref()))
-    }
-
-    pub fn message_removed(
-        self: &Arc<Self>,
-        chat: String,
-        id: String,
-        with_later: bool,
-    ) -> impl Future<Output = ()> + use<> {
-        self.amend(chat, true, move |db, chat| undo::remove(db, chat, &id, with_later))
-    }
-
-    pub fn chat_deleted(self: &Arc<Self>, chat: String) -> impl Future<Output = ()> + use<> {
-        self.live.remove(&chat);
-        self.secrets.take(&chat);
-        self.amend(chat, true, chats::delete)
-    }
-
-    /// Changes what is stored already. It works while memory is paused or off, too.
-    fn amend<F>(self: &Arc<Self>, chat: String, erases: bool, change: F) -> impl Future<Output = ()> + use<F>
-    where
-        F: Fn(&Connection, &str) -> rusqlite::Result<()> + Send + 'static,
-    {
-        let (engine, queued) = (self.clone(), self.events.join());
-        async move {
-            let _ticket = queued.await;
-            let store = &engine.loader.services.store;
-            if store.path().exists() || store.is_written_to() {
-                let settle_ms = clock::millis(engine.loader.services.timings.settle);
-                let changed = store.write_with_retry(0, move |db| {
-                    change(db, &chat).and_then(|()| forget::undo::follow(db, &chat, settle_ms))
-                });
-                drop(erases.then(|| store.erase_deleted()));
-                let (sender, written) = (engine.sender.clone(), store.write(|_| Ok(())));
-                tokio::spawn(written.map(move |_| sender.wake_conclusions()));
-                engine.commit(changed).await;
-            }
-        }
     }
 }

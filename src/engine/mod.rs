@@ -1,10 +1,12 @@
 //! Wires the flows together for one project directory.
 
+mod amendments;
 mod event_queue;
 mod hints;
 mod hooks;
 mod lifecycle;
 mod migration;
+mod requests;
 mod secrets;
 pub mod shell_env;
 mod withholding;

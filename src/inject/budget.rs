@@ -25,6 +25,9 @@ pub fn fresh<'a>(
     candidates: Vec<MemoryItem>,
     injected: impl Iterator<Item = &'a MemoryItem>,
 ) -> Vec<MemoryItem> {
+    if candidates.is_empty() {
+        return candidates;
+    }
     let injected: Vec<_> = injected.collect();
     let mut seen: HashSet<_> = injected.iter().map(|fact| fold(&fact.content)).collect();
     let overlaps = |fact: &MemoryItem| {

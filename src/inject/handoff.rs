@@ -25,8 +25,6 @@ const MOST_FILES: usize = 6;
 const TASK_CHARS: usize = 160;
 const LINE_CHARS: usize = 160;
 const CLOSING_CHARS: usize = 240;
-/// Runs of a script open alike for at least this many bytes.
-const OPENING: usize = 48;
 
 const PLEASANTRIES: &str = "thanks|thank you|thx|cheers|bye|goodbye|good night|see you|thats all|that is all|good job|nice work|\
     great work|well done|for today|good morning|hello|hi";
@@ -60,7 +58,7 @@ impl Chat {
     }
 
     fn opening(&self) -> Option<&str> {
-        self.tasks().next().map(|task| &task.content[..task.content.floor_char_boundary(OPENING)])
+        self.tasks().next().map(|task| cues::opening(&task.content))
     }
 
     fn is_scripted(&self, others: &[Self]) -> bool {

@@ -21,8 +21,6 @@ use crate::text::{cues, estimate_tokens};
 const MOST_FACTS: u32 = 100;
 const EARLIER_PROMPTS: usize = 5;
 const PROMPT_REACH: u32 = 60;
-/// In bytes.
-const OPENING: usize = 48;
 
 /// What a snapshot can be made of without Honcho.
 #[derive(Default)]
@@ -43,7 +41,7 @@ pub fn stored(context: &Arc<ProjectContext>, resolved: &ResolvedTarget, chat: &s
         // A script gives the model a role, or opens each of its runs alike.
         let mut openings = HashSet::new();
         let telling = prompts.iter().filter(|Message { content, .. }| {
-            openings.insert(&content[..content.floor_char_boundary(OPENING)])
+            openings.insert(cues::opening(content))
                 && !question::is_trivial(content)
                 && !cues::assigns_role(content)
         });

@@ -91,9 +91,10 @@ pub async fn matches(
             facts.iter().filter(|found| seen == (found.row.state == State::Seen)).map(item).collect()
         };
         let (partitions, in_request_from) = (chats_of(db, &resolved)?, chats::compacted_at(db, &chat)?);
+        let private = chats::all_private(db)?;
         let is_out_of_sight = |passage: &Passage| match &passage.chat {
             Some(own) if *own == chat => Ok(passage.said_at < in_request_from),
-            other => Ok(!chats::is_private(db, other.as_deref().unwrap_or_default())?),
+            other => Ok(!other.as_ref().is_some_and(|other| private.contains(other))),
         };
         let hits =
             hits::find(Reader::new(db, &partitions, &is_out_of_sight, Effort::PROMPT), &query, meaning)?;

@@ -97,6 +97,11 @@ pub fn has_statement(text: &str) -> bool {
     sentences(text).any(|sentence| is_statement(&text[sentence]))
 }
 
+/// As much of a prompt as runs of one script have in common.
+pub fn opening(prompt: &str) -> &str {
+    &prompt[..prompt.floor_char_boundary(48)]
+}
+
 /// A script's prompt gives the model a part to play, and what it says is for that part alone.
 pub fn assigns_role(prompt: &str) -> bool {
     const ROLES: &str = "you are a|you are an|you are the|youre a|youre an|act as|your task is|your job is";

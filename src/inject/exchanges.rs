@@ -8,7 +8,7 @@ use crate::retrieve::quote::Quote;
 use crate::store::local_id::LocalId;
 use crate::text::cues::has_statement;
 
-/// This many hits, from the best, get their context before any other hit is looked at.
+/// The first so many hits that have a context get it before any other hit is looked at.
 const IN_FULL: usize = 2;
 /// In bytes. A shorter reply to what the chat already has only acknowledges it, unless it states something.
 const SHORTEST_ALONE: usize = 40;
@@ -83,7 +83,7 @@ impl<'a> Exchanges<'a> {
         };
         let mut taken = Vec::new();
         for offer in &self.0 {
-            if take(&offer.needed) {
+            if take(&offer.needed) && !offer.context.is_empty() {
                 taken.push(offer);
                 for line in offer.context.chunks(1).filter(|_| taken.len() <= IN_FULL) {
                     take(line);

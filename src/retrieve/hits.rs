@@ -81,7 +81,12 @@ pub fn find(mut reader: Reader, query: &Query, meaning: Option<&Meaning>) -> Res
             let later =
                 corrections::find(&finder.reader, &finder.quotes, query, &told, &candidates, is_leading)?;
             let Some(later) = later else { break };
-            let Some(correction) = finder.hit(&later.passage, query)? else { break };
+            let Some(mut correction) = finder.hit(&later.passage, query)? else { break };
+            // It may prove to be none, so it takes little room from the hits. A task needs its outcome.
+            correction.context.clear();
+            if passages::is_statement(later.passage.id) {
+                correction.needed.retain(|quote| quote.is_prompt);
+            }
             hits.relevant.insert(place, Hit { is_correction: true, ..correction });
             (told, is_leading) = (later, false);
         }

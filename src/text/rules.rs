@@ -22,7 +22,6 @@ const PREFERENCES: &str = "i prefer|we prefer|i hate|i dislike|i cant stand|id r
 const DUTIES: &str = "must|mustnt|have to|has to|not allowed|forbidden|banned|mandatory|debe|deben|tiene que|\
     tienen que|prohibido|doit|doivent|interdit|muss|mussen|darf|durfen|verboten|deve|devem|devono|tem que|\
     moet|moeten|musi|yasak|должен|должны|нельзя|запрещено|必须|禁止|不要|不能|금지";
-const GUESSES: &str = "must have|mustve";
 /// These set a task as often as a rule, so they count only with a word of [`SCOPES`].
 const WISHES: &str = "should|shouldnt|need to|needs to|make sure|ensure|remember to|i want|id like|i expect|\
     i need you to|only|use|we include|prefer";
@@ -116,9 +115,7 @@ fn strength(sentence: &str, is_brief: bool) -> Option<u8> {
         || wording.has(PREFERENCES)
         || is_general() && (wording.has(DUTIES) || wording.has(WISHES) && cues::is_statement(sentence));
     let is_likely = || {
-        wording.has(DUTIES)
-            && !wording.opens_with("i|it|its|the|this|that|these|there")
-            && !wording.has(GUESSES)
+        wording.has(DUTIES) && !wording.opens_with("i|it|its|the|this|that|these|there") && !guesses(&wording)
             || prohibits(&wording, is_general())
             || wording.has(DECISIONS)
             || wording.has(WARNINGS)
@@ -150,6 +147,13 @@ fn prescribes_always(clause: &str) -> bool {
                 || wording.opens_with("when|for|in|if|before|after"))
     };
     (0..words.len()).any(|at| is_among(words[at], ALWAYS) && prescribes(at))
+}
+
+/// "Someone must have deleted it", but not "pages must have titles".
+fn guesses(wording: &Wording) -> bool {
+    let words: Vec<_> = wording.words().collect();
+    let is_past = |word: &str| word.ends_with("ed") || is_among(word, "been|had|felt|gone|done|made|broken");
+    words.windows(3).any(|three| three[..2] == ["must", "have"] && is_past(three[2]))
 }
 
 /// "Don't add comments" holds in general, and "don't touch the header" for one task.
@@ -198,6 +202,7 @@ mod tests {
             ("Commits immer auf Englisch", Some("Commits immer auf Englisch")),
             ("The spinner never stops", None),
             ("Upgrades are always such a pain", None),
+            ("Pages must have titles", Some("Pages must have titles")),
             ("Someone must have deleted the branch", None),
             ("My uploads never finish", None),
             ("Don't touch the header", None),

@@ -24,5 +24,5 @@ mod value_shape;
 mod word_list;
 
 pub use redacted::Redacted;
-pub use redactor::{Findings, KnownSecrets};
-pub use redactor::{PatternError, Redactor};
+pub use redactor::{Findings, KnownSecrets, PatternError, Redactor};
+pub use spelling::is_common as is_everyday_word;

@@ -1,5 +1,8 @@
 //! Looks for secrets in each kind of a chat's text. The text is read in memory and dropped.
 
+use std::sync::LazyLock;
+
+use regex::{Match, Regex};
 use serde_json::Value;
 
 use crate::redact::{Findings, Redactor};
@@ -69,6 +72,7 @@ impl Found {
             // A file that only mentions the tag would be private to its end.
             if let Some(rest) = findings.private_passages.pop_if(|last| part.ends_with(last.as_str())) {
                 findings.secrets.extend(redactor.findings(&rest.replace('<', " ")).secrets);
+                findings.private_passages.extend(meant_as_private(&part).map(str::to_owned));
             }
             self.add(findings, redactor);
         }
@@ -90,6 +94,33 @@ impl Found {
             _ => {}
         }
     }
+}
+
+/// The passages of a text whose tags do not pair up. An unclosed tag counts unless it reads as a word of
+/// a sentence or of code. At the start of a line it holds up to the next tag, elsewhere for its paragraph.
+fn meant_as_private(text: &str) -> impl Iterator<Item = &str> {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)<(/?)private(?: [\w -]*=[\w =\x22'-]*)? *>").expect("the pattern is tested")
+    });
+    let mut tags = TAG.find_iter(text).peekable();
+    let is_closing = |tag: &Match| tag.as_str().starts_with("</");
+    let passages = std::iter::from_fn(move || {
+        let tag = tags.find(|tag| !is_closing(tag))?;
+        let (before, next) = (&text[..tag.start()], tags.peek());
+        let inside = &text[tag.end()..next.map_or(text.len(), Match::start)];
+        let starts_line = before.trim_end_matches([' ', '\t']).chars().last().is_none_or(|last| last == '\n');
+        let start = if starts_line { inside.trim_start() } else { inside.trim_start_matches(' ') };
+        let carries_on = inside.starts_with(' ') && start.starts_with(char::is_lowercase);
+        let opens = start.starts_with(|c: char| c.is_alphanumeric() || starts_line && "-*#".contains(c))
+            && !carries_on
+            && !before.ends_with(|c: char| c.is_ascii_alphanumeric());
+        Some(if next.is_some_and(is_closing) || opens && starts_line {
+            Some(inside)
+        } else {
+            inside.split("\n\n").next().and_then(|it| it.split("\n\r\n").next()).filter(|_| opens)
+        })
+    });
+    passages.flatten()
 }
 
 /// The start and the end of a long text, or else all of it and nothing.

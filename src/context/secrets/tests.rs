@@ -45,6 +45,9 @@ fn a_value_is_found_again_however_it_is_spelt() {
             "my-shop-2024-preview and 4-production",
             "my-shop-2024-preview and 4-production",
         ),
+        ("DB_PASSWORD='velvet hammer'", "It starts with Velvet, then `hammer`", "It starts with █, then `█`"),
+        ("DB_PASSWORD='walrus window'", "The window shows a walrus", "The window shows a █"),
+        ("DB_PASSWORD='walrus window'", "The password ends in `window`", "The password ends in `█`"),
         ("password=test", "The test in `test` passes", "The test in `test` passes"),
         ("password=test", "I logged in with `test`", "I logged in with `█`"),
         ("POSTGRES_PASSWORD=postgres", "Start postgres first", "Start postgres first"),
@@ -86,6 +89,20 @@ fn output_is_read_without_its_line_numbers_and_at_both_ends() {
     );
     let known = knowing(Evidence::Output(&output));
     assert_eq!(redacted(&known, "plum4harbour kiwi7lantern Unclosed"), "█ █ Unclosed");
+}
+
+#[test]
+fn an_unclosed_tag_in_output_counts_unless_it_is_only_mentioned() {
+    for (output, expected) in [
+        ("<private>\nAsk Odalys.\n\nThen Quennell.", "█ and █"),
+        ("Note: <PRIVATE>ask Odalys\n\nThen Quennell.", "█ and Quennell"),
+        ("Note: <private why=\"pay\"> Ask Odalys\r\n\r\nThen Quennell.", "█ and Quennell"),
+        ("Use `<private>`, says Quennell. <private> ask Odalys</private>", "█ and Quennell"),
+        ("<private> tags were added by Odalys", "Odalys and Quennell"),
+        ("user: <private>\nAsk Odalys about Key<Private> Or Quennell", "Odalys and Quennell"),
+    ] {
+        assert_eq!(redacted(&knowing(Evidence::Output(output)), "Odalys and Quennell"), expected, "{output}");
+    }
 }
 
 #[test]

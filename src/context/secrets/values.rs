@@ -11,6 +11,7 @@ use url::form_urlencoded;
 
 use super::common_words::is_common;
 use super::shapes::Shape;
+use crate::redact::is_everyday_word;
 
 const SHORTEST: usize = 3;
 /// Shorter words and numbers occur by chance.
@@ -24,6 +25,8 @@ const KEY_END: usize = 12;
 /// What joins the fields of a cookie, a connection string or a compound token.
 const JOINERS: [char; 9] = ['=', ';', '&', '|', ',', '!', ':', '.', ' '];
 const LONGEST: usize = 4096;
+/// In words.
+const LONGEST_PHRASE: usize = 4;
 const COMMON_NUMBERS: [&str; 9] = ["0000", "1000", "1024", "1234", "3000", "3306", "5432", "6379", "8080"];
 /// Beside one of these, a common word in quotes is the password again.
 const LOGIN_CUES: [&str; 9] = [
@@ -78,6 +81,12 @@ impl Values {
             }
             self.searcher = OnceLock::new();
         }
+        // These get no shape, since a word's shape fits too many others.
+        for word in words_of_phrase(secret).filter(|word| self.seen.insert((*word).to_owned())) {
+            let reach = if is_everyday_word(word) { Reach::QuotedAsLogin } else { reach_of(word) };
+            self.spellings.push((word.to_owned(), reach));
+            self.searcher = OnceLock::new();
+        }
         shapes
     }
 
@@ -127,6 +136,13 @@ fn parts(secret: &str) -> Vec<&str> {
     let in_sentence = secret.strip_suffix(['.', ',', ';']);
     let fields = secret.split(JOINERS).filter(|field| field.len() > SHORTEST_WORD && looks_random(field));
     [Some(secret), password, credential, in_sentence].into_iter().flatten().chain(fields).collect()
+}
+
+/// One word gives away much of a short passphrase, and little of a long one.
+fn words_of_phrase(secret: &str) -> impl Iterator<Item = &str> {
+    let words = secret.trim().trim_matches(QUOTES).split(' ');
+    let is_short = (2..=LONGEST_PHRASE).contains(&words.clone().count()) && !secret.contains('\n');
+    words.filter(move |word| is_short && (SHORTEST_NUMBER..=LONGEST).contains(&word.len()))
 }
 
 fn looks_random(text: &str) -> bool {

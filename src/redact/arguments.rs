@@ -7,6 +7,7 @@ use fnv::FnvHashMap;
 use super::name::{self, Kind};
 use super::score::{Candidate, Tie};
 use super::tables::programs::{OTHER_USES_OF_OPTIONS, PROGRAMS, Place, Program};
+use super::tables::words::OWNERS;
 use super::tokens::is_number;
 
 static ROWS: LazyLock<FnvHashMap<&str, Vec<usize>>> = LazyLock::new(|| {
@@ -95,7 +96,8 @@ fn in_place<'a>(place: &Place, arguments: &[&'a str], after_subcommand: &[&'a st
             // The padding of base64 makes no assignment.
             let value_in =
                 |word: &'a str| word.trim_end_matches('=').find('=').map_or(word, |at| &word[at + 1..]);
-            operands.skip(skipped).map(value_in).collect()
+            let is_label = |word: &&str| word.split_once('=').is_some_and(|(name, _)| OWNERS.has(name));
+            operands.skip(skipped).filter(|word| !is_label(word)).map(value_in).collect()
         }
         Place::LoginOperand(separator) => {
             let password =

@@ -1,7 +1,7 @@
 //! Reads the value that a text starts with: a string, a bare word, or code.
 
 use super::slices::{head, leading, line_after};
-use super::spelling::surprise;
+use super::spelling::{is_common, surprise};
 use super::tables::words::NUMBERED;
 use super::tokens::{is_name_byte, is_number, is_unspaced, parts};
 
@@ -67,13 +67,14 @@ pub fn is_code(text: &str) -> bool {
     let sigils = leading(head(line, 4), |byte| b"&*!$@:([{<-".contains(&byte));
     let first = leading(&line[sigils.len()..], is_word_byte);
     let rest = &line[sigils.len() + first.len()..];
-    if leading(rest, |byte| !b" \"'`/".contains(&byte)).contains(['@', '^', '~', '%']) {
+    if leading(rest, |byte| !matches!(byte, b' ' | b'"' | b'\'' | b'`' | b'/')).contains(['@', '^', '~', '%'])
+    {
         return false;
     }
     let has_symbol = |text: &str| text.starts_with(['!', '@', '#', '$', '%', '^']) && !text.starts_with("!(");
     let is_name = |name: &str| {
         !name.starts_with(char::is_numeric)
-            && name.split(['_', '.', '-']).all(|it| it.len() < 6 || surprise(it) < 12.0)
+            && name.split(['_', '.', '-']).all(|it| it.len() < 6 || is_common(it) || surprise(it) < 12.0)
     };
     let member = [".", "?.", "!.", "->", "::"].iter().find_map(|joint| rest.strip_prefix(joint));
     let is_member = member.is_some_and(|member| {

@@ -37,7 +37,8 @@ impl Name<'_> {
     /// Whether it is followed as a word of a sentence is, and not as one of a program.
     pub fn is_spoken(&self) -> bool {
         let rest = self.after.trim_start_matches(['`', '*', '"', '\'', ',', '.', '?', '!', ')']);
-        let is_path = trailing(tail(self.before, 40), |byte| byte.is_ascii_graphic()).starts_with(['/', '~']);
+        let is_path = trailing(tail(self.before, 40), |byte| byte.is_ascii_graphic()).starts_with(['/', '~'])
+            || self.text.starts_with('.');
         !rest.starts_with(|c: char| c.is_ascii_graphic() && c != ':') && !is_path
             || self.after.starts_with("'s ")
             || self.text.ends_with(is_unspaced)
@@ -75,6 +76,7 @@ pub fn classify(name: &str, before: &str) -> Option<Kind> {
     // `PASSWORD_ADMIN` and `passwordInput` have something to do with one.
     let kind_at = |at: usize| by_last_word(earlier[at], earlier[..at].last().unwrap_or(&""), false, "")?;
     match (0..earlier.len()).filter_map(kind_at).max().filter(|_| !FACTS.has(last))? {
+        Kind::Password if is_variable => Some(Kind::Pass),
         Kind::Password => Some(Kind::Token),
         Kind::Secret | Kind::Token if is_variable => Some(Kind::Token),
         Kind::Secret | Kind::Token => Some(Kind::Signature),

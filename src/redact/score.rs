@@ -5,7 +5,7 @@
 
 use super::name::{self, Kind};
 use super::slices::line_before;
-use super::tables::words::{LINKS, OWNERS, PUBLIC};
+use super::tables::words::{ACCESS, LINKS, OWNERS, PUBLIC};
 use super::tokens::{DIGIT, segments, tokens};
 use super::value_shape::Shape;
 
@@ -112,19 +112,30 @@ pub fn is_distinctive(shape: Shape) -> bool {
 
 /// Whether the last words say that the value is a hash, an id or a name, and no secret's name is nearer.
 fn is_labelled_otherwise(before: &str, shape: Shape) -> bool {
-    let line = line_before(before, 48);
+    // This tells how a value is written, and not what it is.
+    let line = line_before(before, 48).trim_end_matches("base64:");
+    // A label does not reach into the next clause.
+    let line =
+        line.rsplit_once(", ").map(|it| it.1).filter(|it| it.starts_with(char::is_lowercase)).unwrap_or(line);
     // The letters of a random neighbour spell words by chance.
     let plain = tokens(line, 1).filter(|token| token.text.len() < 16 || !token.has(DIGIT));
     let words: Vec<&str> = plain.flat_map(|token| segments(token.text)).filter(|it| !LINKS.has(it)).collect();
-    // No hash looks like a word and a number, so there only the last word counts.
+    // No hash looks like a word and a number, so there only the last word counts, and "hash" is a verb.
     let is_chosen = matches!(shape, Shape::Chosen | Shape::MadeUp | Shape::Decorated | Shape::Compliant);
     let mut nearest = words
         .iter()
         .rev()
-        .take(if is_chosen { 1 } else { 3 })
+        .take(if is_chosen { usize::from(!line.ends_with("hash ")) } else { 3 })
         .take_while(|word| name::classify(word, "") <= Some(Kind::Key));
-    // Nobody gives a user or a host so long a name.
-    let is_owned = shape != Shape::LongRandom && words.last().is_some_and(|word| OWNERS.has(word));
+    // Nobody gives a user or a host so long a name, or an account so odd a one.
+    let fits = |owner: &&str| OWNERS.has(owner) && !(shape == Shape::Compliant && ACCESS.has(owner));
+    let is_owned = shape != Shape::LongRandom && words.last().is_some_and(fits);
+    // A password takes no article, but a product and a document do.
+    let is_noun = is_chosen
+        && shape != Shape::Compliant
+        && [" the ", "The ", " an ", " on a ", " via ", " our "]
+            .iter()
+            .any(|article| line.ends_with(article));
     let is_go_checksum = line.ends_with("h1:");
-    is_owned || is_go_checksum || nearest.any(|word| PUBLIC.has(word))
+    is_owned || is_noun || is_go_checksum || nearest.any(|word| PUBLIC.has(word))
 }

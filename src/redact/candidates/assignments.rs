@@ -19,7 +19,7 @@ const SAMPLE: usize = 256;
 pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
     let name = Name { kind: name.kind.when_assigned(), ..name };
     let closers = leading(head(name.after, 8), |byte| b"\\^\"'`[]*?".contains(&byte));
-    let closers = if name.after.starts_with("&quot;") { "&quot;" } else { closers };
+    let closers = ["&quot;", "%5D"].into_iter().find(|it| name.after.starts_with(it)).unwrap_or(closers);
     let rest = skip_blanks(&name.after[closers.len()..]);
     if ["::", "://", "==", "!="].iter().any(|other| rest.starts_with(other)) || name.kind == Kind::Unnamed {
         return true;
@@ -42,9 +42,11 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
         return sink.propose("assignment", value, name.kind, Tie::Setting);
     }
     let value = bare(head(written, SAMPLE));
-    // An environment file holds no code, and its passwords hold any punctuation.
-    let is_variable = is_tight && !name.text.contains(char::is_lowercase) && !written.starts_with("[\"");
-    let is_code = literal::is_code(written) && !(is_variable && value.contains(char::is_numeric));
+    // Options and environment files hold no code, and their passwords hold any punctuation.
+    let is_variable = is_tight && (name.text.starts_with('-') || !name.text.contains(char::is_lowercase));
+    let is_text = !written.starts_with("[\"")
+        && (value.contains(char::is_numeric) || !value.contains(['(', '[', '{', '<']));
+    let is_code = literal::is_code(written) && !(is_variable && is_text);
     // Docker's `--secret id=…` only names one.
     if is_code || value.is_empty() || is_reference(head(written, value.len() + 1)) || value.starts_with("id=")
     {
@@ -67,7 +69,8 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
 
 /// The value, or else the password in `user:password`.
 fn propose<'a>(name: Name<'a>, value: &'a str, tie: Tie, sink: &mut Sink<'a>) -> bool {
-    let is_login = name.kind == Kind::Token && tie >= Tie::Setting && !value.contains([' ', '{']);
+    let is_login =
+        matches!(name.kind, Kind::Token | Kind::Pass) && tie >= Tie::Setting && !value.contains([' ', '{']);
     let pair =
         value.split_once([':', '/']).filter(|(_, password)| is_login && !password.contains([':', '/']));
     sink.propose("assignment", value, name.kind, tie)
@@ -91,7 +94,8 @@ fn spaced_tie(name: Name<'_>, is_colon: bool, line: &str) -> Tie {
         None | Some('#' | '<' | '"' | '\'' | '`' | '\\') if is_colon => Tie::Setting,
         None | Some('#' | '<' | '"' | '\'' | '`' | '\\') => Tie::Stated,
         Some(character) if is_unspaced(character) => Tie::Setting,
-        Some(',' | '.' | '(' | ')' | '|' | '*' | '}' | '/') if is_colon => Tie::Stated,
+        Some(',' | '}') => Tie::Stated,
+        Some('.' | '(' | ')' | '|' | '*' | '/') if is_colon => Tie::Stated,
         _ if CONNECTIVES.has(next_word) || next[next_word.len()..].starts_with([':', '=']) => Tie::Stated,
         _ => Tie::Beside,
     }
@@ -108,7 +112,11 @@ fn directive<'a>(name: Name<'a>, written: &'a str, sink: &mut Sink<'a>) -> bool 
     let written = written.strip_prefix("BY ").unwrap_or(written);
     if let Some(string) = quoted(written) {
         let is_sql = name.kind == Kind::Password && !name.text.contains(char::is_lowercase);
-        let is_literal = is_given || is_sql || line.trim().is_empty() && !string.starts_with('-');
+        let goes_on = after(written, string)
+            .get(1..)
+            .and_then(|it| it.strip_prefix(' '))
+            .is_some_and(|it| it.starts_with(char::is_lowercase));
+        let is_literal = is_given || is_sql || line.trim().is_empty() && !string.starts_with('-') && !goes_on;
         return is_literal && sink.propose("directive", string, name.kind, Tie::Literal);
     }
     let value = bare(head(written, SAMPLE));
@@ -121,7 +129,8 @@ fn directive<'a>(name: Name<'a>, written: &'a str, sink: &mut Sink<'a>) -> bool 
         return false;
     }
     // In "the --password option takes…" a sentence goes on.
-    let goes_on = name.kind == Kind::Password && !rest.is_empty() && !rest.starts_with('-');
+    let goes_on =
+        name.kind == Kind::Password && !rest.is_empty() && !rest.starts_with('-') && !line.contains(" -");
     let tie = if is_given && !goes_on { Tie::Literal } else { Tie::Stated };
     sink.propose("directive", value, name.kind, tie)
 }
@@ -151,18 +160,21 @@ fn enclosed<'a>(name: Name<'_>, written: &'a str) -> Option<&'a str> {
 }
 
 /// Formatters move a long string down, and debuggers put its type or address first: `string(9) "…"`.
-/// A string with `:` or `=` after it is the next name instead.
+/// A string with `:` or `=` after it is the next name instead, and one in triple quotes is documentation.
 fn string_further_on(text: &str) -> Option<&str> {
     let lead = leading(head(text, 48), |byte| !b"\"'".contains(&byte));
     let is_type = |word: &str| {
-        word.starts_with("0x") || segments(word).all(|it| ["string", "String", "len"].contains(&it))
+        word.starts_with("0x")
+            || word.contains(char::is_alphabetic)
+                && segments(word).all(|it| ["string", "String", "len"].contains(&it))
     };
     let string = after(text, lead);
     let is_typed = lead.ends_with([' ', '\t', '\n'])
         && lead.matches('\n').count() <= 1
         && lead.split_whitespace().all(|word| word.len() > 2 && is_type(word));
     let rest = after(string, quoted(is_typed.then_some(string)?)?).trim_start_matches(CLOSERS);
-    (!lead.contains('\n') || !head(rest, 2).contains([':', '='])).then_some(string)
+    let is_other = head(rest, 2).contains([':', '=']) || string.starts_with("\"\"\"");
+    (!lead.contains('\n') || !is_other).then_some(string)
 }
 
 /// In `"token=" + token`, the quote after the name ends a string instead of starting one.

@@ -42,6 +42,7 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
             || caller.is_some_and(|it| {
                 sets(trailing(tail(it, 40), is_name_byte)) || !name.text.contains(char::is_lowercase)
             }));
+    let is_tuple = name.after.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with(['(', '[']);
     let kind = if is_called { name.kind } else { name.kind.when_assigned() };
     for (at, Argument { lead, value, position }) in
         arguments(&name.after[usize::from(is_quoted)..]).enumerate()
@@ -50,7 +51,13 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
         if let Some(call) =
             call.filter(|call| call.position == position && (lead.ends_with([',', '(']) || lead.is_empty()))
         {
-            sink.propose(call.id, value, Kind::Password, Tie::Literal);
+            // After variables, a plain word is as often a role or a database.
+            let tie = if at == 0 && position > 0 || lead.len() > 1 { Tie::Stated } else { Tie::Literal };
+            sink.propose(call.id, value, Kind::Password, tie);
+        }
+        // `auth=("ana", "…")`.
+        if at == 1 && lead == "," && is_tuple && matches!(name.kind, Kind::Credentials | Kind::Pass) {
+            sink.propose("pair", value, Kind::Password, Tie::Stated);
         }
         let is_value = at == 0
             && (is_key && lead == "," && !value.starts_with('-')
@@ -58,7 +65,7 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
                 || is_given(lead))
             || at == 0
                 && kind == Kind::Password
-                && lead.starts_with(')')
+                && lead.starts_with(").")
                 && lead.strip_suffix('(').is_some_and(sets)
             || matches!(lead, "->" | "=>") && at == 1
             || !lead.contains(',')

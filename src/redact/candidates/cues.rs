@@ -152,5 +152,8 @@ fn identifier_around(text: &str, position: usize) -> Range<usize> {
     let mut start = position - trailing(tail(&text[..position], LONGEST_NAME), is_name_byte).len();
     // The letter of an escape such as `\n`.
     start += usize::from(start < position && text[..start].ends_with('\\'));
+    if text[..position].ends_with("%5B") {
+        start = position;
+    }
     start..position + leading(&text[position..], is_name_byte).trim_end_matches(['.', '-']).len()
 }

@@ -29,11 +29,12 @@ static PREFIXES: LazyLock<FnvHashMap<&[u8], Prefixes>> = LazyLock::new(|| {
 });
 
 fn is_body_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_-+/".contains(&byte)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'+' | b'/')
 }
 
 pub fn find(token: Token<'_>, read: &mut usize, sink: &mut Sink<'_>) {
-    if token.text.len() < SHORTEST || !token.has(DIGIT | UPPER) {
+    let has_capitals = || token.has(UPPER) && token.text.bytes().filter(u8::is_ascii_uppercase).count() >= 4;
+    if token.text.len() < SHORTEST || !token.has(DIGIT) && !has_capitals() {
         return;
     }
     let (text, span) = (sink.text, span_of(sink.text, token.text));

@@ -15,12 +15,14 @@ pub fn find(starts: &[usize], sink: &mut Sink<'_>) -> Spans {
     // A link may hold another in its query.
     let ends = starts.iter().skip(1).copied().chain([text.len()]);
     let links = starts.iter().zip(ends).map(|(&start, end)| {
-        let address = leading(&text[start..end], |byte| byte > b' ' && !b"\"`".contains(&byte));
-        if let Some((user, password)) = login(head(address, LONGEST_LOGIN)) {
+        let address = leading(&text[start..end], |byte| byte > b' ' && !matches!(byte, b'"' | b'`'));
+        let spaced = || with_spaces(head(&text[start..end], 80), address);
+        if let Some((user, password)) = login(head(address, LONGEST_LOGIN)).or_else(spaced) {
             sink.propose("link-user", user, Kind::Key, Tie::Stated);
             sink.propose("link-password", password, Kind::Password, Tie::Place);
         }
-        start - 2..start + leading(address, |byte| byte.is_ascii() && !b"'<>\\".contains(&byte)).len()
+        start - 2
+            ..start + leading(address, |byte| !matches!(byte, b'\'' | b'<' | b'>' | b'\\' | 0x80..)).len()
     });
     links.collect()
 }
@@ -33,7 +35,10 @@ pub fn find_bare_login<'a>(token: Token<'a>, sink: &mut Sink<'a>) {
     };
     let user = trailing(tail(earlier, 64), |byte| byte.is_ascii_alphanumeric() || b"._-/".contains(&byte));
     // A network share, or a Go driver's address.
-    if user.starts_with("//") && !password.contains('/') || ["tcp", "unix"].contains(&host) {
+    if user.starts_with("//") && !password.contains('/')
+        || ["tcp", "unix"].contains(&host)
+        || host.starts_with('/') && user.len() > 1
+    {
         sink.propose("bare-login", password, Kind::Password, Tie::Place);
     } else if !user.is_empty()
         && !host.is_empty()
@@ -44,7 +49,17 @@ pub fn find_bare_login<'a>(token: Token<'a>, sink: &mut Sink<'a>) {
     }
 }
 
+/// A password's space ends the address early, at a colon that no port follows.
+fn with_spaces<'a>(text: &'a str, address: &str) -> Option<(&'a str, &'a str)> {
+    let (user, rest) = address.split_once(':')?;
+    let (password, _host) = text.get(user.len() + 1..)?.split_once('@')?;
+    let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || " _-!".contains(c));
+    (rest.starts_with(char::is_alphabetic) && is_plain(user) && is_plain(password))
+        .then_some((&text[..user.len()], password))
+}
+
 fn login(address: &str) -> Option<(&str, &str)> {
+    memchr::memchr(b'@', address.as_bytes())?;
     let authority = leading(address, |byte| !b"/?#[".contains(&byte));
     let (user, _) = authority.split_once(':').unwrap_or((authority, ""));
     let rest = address.get(user.len() + 1..).filter(|_| user.len() < authority.len());

@@ -7,14 +7,14 @@ use super::sink::Sink;
 use crate::redact::literal::{self, wrapped_length};
 use crate::redact::name::{Kind, Name};
 use crate::redact::score::{Source, Tie};
-use crate::redact::slices::{head, line_before, span_of, tail, trailing};
-
-use crate::redact::tables::words::{FAVOURITES, GRAMMAR, VAGUE};
-use crate::redact::tokens::{DIGIT, LOWER, SYMBOL, Token, UPPER, is_name_byte, parts};
+use crate::redact::slices::{head, line_after, line_before, span_of, tail, trailing};
+use crate::redact::tables::words::{ACCESS, FAVOURITES, GRAMMAR, TRADE, VAGUE};
+use crate::redact::tokens::{DIGIT, LOWER, SYMBOL, Token, UPPER, is_name_byte, parts, segments};
 
 /// How far before and after a token its name may stand.
 const REACH: (usize, usize) = (240, 120);
 const MOST_NAMES: usize = 4;
+const LONGEST_CHOSEN: usize = 32;
 
 /// A quick test that most words and identifiers fail.
 pub fn stands_out(token: Token<'_>) -> bool {
@@ -33,12 +33,16 @@ pub fn find<'a>(token: Token<'a>, mentions: &[Mention], read: &mut usize, sink: 
     let (before, after) = (&text[..span.start], &text[span.end..]);
 
     let names = within_reach(mentions, &span);
-    let is_argument = ["\", \"", "', '"].iter().any(|gap| before.ends_with(gap))
-        && matches!(after.get(1..2), Some(")" | ","));
+    let is_argument = [", \"", ", '", "\" \""].iter().any(|gap| before.ends_with(gap))
+        && after.starts_with(['"', '\''])
+        && !after[1..].starts_with([':', ']'])
+        && !value.contains(['%', '/']);
     let has_symbol = token.has(SYMBOL)
         && !value.contains('/')
         && value.bytes().skip(1).any(|byte| b"!@#$&".contains(&byte));
-    let may_stand_alone = value.len() >= 16 || has_symbol || matches!(sink.source, Source::Command);
+    let is_mixed = value.len() >= 8 && token.has(DIGIT) && token.has(LOWER) && token.has(UPPER);
+    let may_stand_alone =
+        value.len() >= 16 || has_symbol || is_mixed || matches!(sink.source, Source::Command);
     if span.start < *read || !may_stand_alone && !is_argument && names.clone().next().is_none() {
         return;
     }
@@ -54,16 +58,42 @@ pub fn find<'a>(token: Token<'a>, mentions: &[Mention], read: &mut usize, sink: 
     let is_taken = ties
         .any(|(kind, tie)| (is_strong || tie > Tie::Far) && sink.propose("nearby", value, kind, tie))
         || is_argument && sink.propose("unnamed", value, Kind::Argument, Tie::Beside)
-        || is_strong && may_stand_alone && {
+        || (is_strong || is_mixed && value.starts_with(char::is_uppercase)) && may_stand_alone && {
             let (kind, tie) = unnamed(before, value, sink.source);
             sink.propose("unnamed", value, kind, tie)
-        };
+        }
+        || with_access(value, before, after)
+            .is_some_and(|(it, tie)| sink.propose("access", it, Kind::Argument, tie));
     if is_taken {
         let is_wrapped = value.len() >= 60 && after.starts_with(['\n', '\r']);
         let padding = after.bytes().take(2).take_while(|&byte| byte == b'=' && value.len() >= 20).count();
         *read = span.end + if is_wrapped { wrapped_length(after) } else { padding };
         sink.extend_to(*read);
     }
+}
+
+/// A made-up word, or the one in `user/word`, on a line that speaks of getting in but names no secret.
+fn with_access<'a>(value: &'a str, before: &str, after: &str) -> Option<(&'a str, Tie)> {
+    let in_login = value
+        .split_once(['/', '%'])
+        .filter(|(user, _)| !user.is_empty())
+        .and_then(|(_user, rest)| rest.split('@').next());
+    let word = in_login.unwrap_or(value);
+    // A product with its version, which has seldom got far, or a thing named for its purpose: `Prod2027`.
+    let version = word.trim_start_matches(char::is_alphabetic);
+    let is_product = in_login.is_none() && version.parse().is_ok_and(|version: u8| version <= 30)
+        || segments(word).next().is_some_and(|first| TRADE.has(first) && !FAVOURITES.has(first));
+    let is_word = word.starts_with(char::is_uppercase)
+        || word.starts_with(char::is_lowercase) && !word.contains(['.', '@', '&', '%', '_', '#']);
+    let mut words = segments(line_before(before, 60)).chain(segments(line_after(after, 40)));
+    let fits = is_word
+        && !is_product
+        && value.len() <= LONGEST_CHOSEN
+        && word.contains(char::is_numeric)
+        && !word.contains('/');
+    let is_handed_over = [" / ", " in with ", " it to ", "it's "].iter().any(|lead| before.ends_with(lead));
+    (fits && (is_handed_over || words.any(|word| ACCESS.has(word))))
+        .then(|| (word, if in_login.is_none() && is_described(before) { Tie::Far } else { Tie::Beside }))
 }
 
 fn within_reach<'a>(
@@ -88,8 +118,9 @@ fn is_jumbled(value: &str) -> bool {
 /// A call, a name that is assigned to, a member, or an entity of HTML.
 fn is_code(value: &str, after: &str) -> bool {
     after.starts_with('(')
-        || after.starts_with('=') && value.len() < 20
+        || after.starts_with('=') && (value.len() < 20 || value.contains('&') && !is_jumbled(value))
         || after.starts_with(';') && value.contains('&')
+        || after.starts_with('}') && value.ends_with("!r")
         || value.starts_with(char::is_lowercase) && value.contains('.') && literal::is_code(value)
 }
 
@@ -121,7 +152,7 @@ fn unnamed(before: &str, value: &str, source: Source) -> (Kind, Tie) {
             .iter()
             .any(|label| {
                 let name = trailing(label.trim_end_matches([' ', '"', '\'']), is_name_byte);
-                name.len() >= 3 && name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
+                name.len() >= 2 && name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase)
             });
 
     // "Try this one: …" is a sentence, and `nonce: …` a field.
@@ -140,5 +171,5 @@ fn unnamed(before: &str, value: &str, source: Source) -> (Kind, Tie) {
 fn is_described(before: &str) -> bool {
     let subject = tail(before, 32).trim_end_matches(['"', '\'', ' ']).strip_suffix(" is");
     let subject = subject.map(|it| trailing(it, |byte| byte.is_ascii_alphabetic()));
-    subject.is_some_and(|it| it.len() > 2 && ![&GRAMMAR, &VAGUE, &FAVOURITES].iter().any(|list| list.has(it)))
+    subject.is_some_and(|it| it.len() > 1 && ![&GRAMMAR, &VAGUE, &FAVOURITES].iter().any(|list| list.has(it)))
 }

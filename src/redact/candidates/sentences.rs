@@ -9,7 +9,7 @@ use crate::redact::slices::{after, head, leading, line_before, onward};
 use crate::redact::spelling::{is_common, is_inflected, is_ordinary};
 use crate::redact::tables::words::{
     ARTICLES, BEFORE_A_NAME, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS, GRAMMAR,
-    LEADS, NARROWING, PROMPTS, UNSPACED_COPULAS,
+    LEADS, NARROWING, PROMPTS, SCHEMES_WITHOUT_LOGIN, UNSPACED_COPULAS, VAGUE,
 };
 use crate::redact::tokens::{is_number, is_unspaced};
 
@@ -37,6 +37,9 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
         if let Some((phrase, tie)) = phrase(name, between, sink.text, word) {
             sink.propose("passphrase", phrase, name.kind, tie);
         }
+        if let Some(groups) = groups(onward(sink.text, word.text)).filter(|_| name.kind >= Kind::Key) {
+            sink.propose("groups", groups, name.kind, Tie::Beside);
+        }
         let ends_clause = word.is_last
             || word.is_quoted
             || words.get(at + 1).is_none_or(|next| CONNECTIVES.has(next.text) || GRAMMAR.has(next.text));
@@ -62,6 +65,14 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
     }
 }
 
+/// A code that is written in groups of four, to be read off a screen.
+fn groups(text: &str) -> Option<&str> {
+    let is_group =
+        |word: &&str| leading(word, |byte| byte.is_ascii_alphanumeric()).len() == 4 && !is_common(&word[..4]);
+    let count = head(text, LONGEST_WORD).split(' ').take_while(is_group).count();
+    (count >= 4).then(|| head(text, count * 5 - 1))
+}
+
 /// Brackets and operators cut a generated password into tokens too small to stand out on their own.
 fn cut_up(name: Name<'_>, word: &Word<'_>) -> Option<Tie> {
     let is_cut_up = word.text.len() >= 10 && word.text.bytes().filter(u8::is_ascii_punctuation).count() >= 4;
@@ -73,7 +84,12 @@ fn second_of_pair<'a>(name: Name<'_>, between: &[Word<'_>], word: &Word<'a>) -> 
     if !matches!(name.kind, Kind::Login | Kind::Credentials) && name.kind < Kind::Pass {
         return None;
     }
-    match word.text.split_once([':', '/']).filter(|(_, second)| !second.contains([':', '/'])) {
+    let is_user = |user: &str| user.starts_with(char::is_alphanumeric) && !SCHEMES_WITHOUT_LOGIN.has(user);
+    match word
+        .text
+        .split_once([':', '/'])
+        .filter(|(user, second)| is_user(user) && !second.contains([':', '/']))
+    {
         Some((_, second)) => {
             Some((second, if word.text.contains(':') { Kind::Password } else { Kind::Pass }))
         }
@@ -104,12 +120,15 @@ fn tie(name: Name<'_>, between: &[Word<'_>], ends_clause: bool) -> Option<Tie> {
         // "Log in with password …", "make the password …".
         let mut earlier =
             line_before(name.before, 24).split_whitespace().rev().skip_while(|it| ARTICLES.has(it));
-        let is_dictated = earlier.next().is_some_and(|word| DICTATING.has(word) || word.ends_with(','));
+        // Who shortens the word is handing one over, and not writing about them.
+        let is_dictated = matches!(name.text, "pw" | "pwd" | "pass" | "PW")
+            || name.after.starts_with(" '")
+            || earlier.next().is_some_and(|word| DICTATING.has(word) || word.ends_with(','));
         let tie = if is_dictated && name.kind == Kind::Password { stated } else { Tie::Beside };
         return (!name.is_modifier() && !name.after.starts_with(',')).then_some(tie);
     };
     let is_prompted = match name.kind {
-        Kind::Password => PROMPTS.has(last.text) && !name.is_modifier(),
+        Kind::Password => PROMPTS.has(last.text) && last.text != "using" && !name.is_modifier(),
         Kind::Login => matches!(last.text, "with" | "using"),
         _ => false,
     };
@@ -137,8 +156,9 @@ fn is_announced(name: Name<'_>, between: &[Word<'_>]) -> bool {
         words.any(|word| CHANGES.has(word))
     };
     match first {
-        None => is_copula(last) || last.text == "to" && is_change(),
+        None => is_copula(last) || matches!(last.text, "to" | "as") && is_change(),
         Some(first) if is_copula(first) => matches!(last.text, ":" | "to") && words.next().is_none(),
+        Some(first) if VAGUE.has(first.text) && between.len() == 2 => is_copula(last),
         Some(first) if NARROWING.has(first.text) => is_copula(last) || last.text == "to" && is_change(),
         // Other languages put the owner after the name.
         Some(first) => {
@@ -147,7 +167,7 @@ fn is_announced(name: Name<'_>, between: &[Word<'_>]) -> bool {
     }
 }
 
-/// The lowercase words from `first` to the end of the clause.
+/// The words from `first` to the end of the clause: lowercase ones, or any that end in a number.
 fn phrase<'a>(
     name: Name<'_>,
     between: &[Word<'_>],
@@ -159,20 +179,23 @@ fn phrase<'a>(
     let (between, start) = opening.map_or((between, first), |word| (&between[..between.len() - 1], word));
     // Every word of another language is rare, so there any sentence would pass for one.
     let is_english =
-        between.last().map_or(takes_phrase, |link| matches!(link.text, "is" | "was" | ":" | "-"))
+        between.last().map_or(takes_phrase, |link| matches!(link.text, "is" | "was" | "it's" | ":" | "-"))
             && (takes_phrase || ["assword", "pw", "pwd", "words"].iter().any(|end| name.text.ends_with(end)));
     let is_due = is_english && (is_announced(name, between) || between.is_empty() && !name.is_modifier());
-    if name.kind != Kind::Password || !is_due || is_ordinary(first.text) {
+    if name.kind != Kind::Password || !is_due || GRAMMAR.has(first.text) {
         return None;
     }
     let onward = onward(text, start.text);
-    let run = leading(head(onward, LONGEST_WORD), |byte| {
-        byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b' '
-    });
-    let is_whole = !after(onward, run).starts_with(|c: char| c.is_alphanumeric() || "-_'(/".contains(c));
+    let run = leading(head(onward, LONGEST_WORD), |byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    let is_numbered = run.trim_end().rsplit(' ').next().is_some_and(is_number);
+    let run = if is_numbered { run } else { leading(run, |byte| !byte.is_ascii_uppercase()) };
+    let rest = after(onward, run);
+    let is_whole = !rest.starts_with(|c: char| c.is_alphanumeric() || "-_'(/".contains(c))
+        || run.ends_with(' ') && rest.starts_with('(');
     let is_sure = !between.is_empty() && takes_phrase || run.split(' ').any(is_number);
     // "Stored in the keychain", but not "lonely walrus tango".
-    let is_predicate = is_inflected(first.text) && (!takes_phrase || run.split(' ').any(is_ordinary));
+    let is_predicate = (is_inflected(first.text) || is_ordinary(first.text))
+        && (!takes_phrase || run.split(' ').skip(1).any(is_ordinary));
     (is_whole && !is_predicate && run.trim_end().contains(' '))
         .then_some((run.trim_end(), if is_sure { Tie::Stated } else { Tie::Beside }))
 }

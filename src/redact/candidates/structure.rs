@@ -162,7 +162,7 @@ fn cookies<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
     }
 }
 
-/// In CSV, tab-separated or Markdown rows: the cell beside the name, and the cells below it.
+/// In CSV, tab-separated or Markdown rows: the cells below the name.
 fn cells<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
     const LONGEST_HALF: usize = 200;
     const WRAPPING: [char; 4] = [' ', '"', '`', '*'];
@@ -175,9 +175,6 @@ fn cells<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
     let is_row = |half: &str| !half.contains(", ") && !half.contains("||") && !half.contains(['(', '{', ';']);
     if !is_row(left) || !is_row(right) || right.ends_with(',') || name.kind < Kind::Key {
         return;
-    }
-    if let Some(cell) = right.split(separator).nth(1).filter(|_| separator != ',') {
-        sink.propose("cell", cell.trim_matches(WRAPPING), name.kind, Tie::Beside);
     }
     let index = left.matches(separator).count();
     let separators = index + right.matches(separator).count();

@@ -71,16 +71,20 @@ const fn row(id: Text, words: Text, when: When, kind: Option<Kind>, example: Tex
 pub const NAMES: &[Row] = &[
     row("password", "password passwords passwd passphrase passcode pasword passord passowrd passwrd passwrod
         pssword pword pw pwd psk mnemonic requirepass masterauth storepass keypass bindpw passwort kennwort
-        wachtwoord senha parola salasana heslo haslo passe mdp contrasena adgangskode jelszo sifre", Always,
+        wachtwoord senha parola salasana heslo haslo passe mdp contrasena adgangskode jelszo sifre
+        passwordnya passordet adgangskoden salasanani sandi sandinya parolam sifrem
+        lozinka geslo contrasenya", Always,
         Some(Password), "PGPASSWORD"),
-    row("account-pass", "pass", After("admin app auth db ftp key ldap mail mongo my mysql new old pg redis
-        root smtp sql ssh store sudo user vpn wifi"), Some(Password), "SMTPPASS"),
+    row("account-pass", "pass", After("admin app auth db ftp gpg its key keychain keystore ldap login mail mongo my
+        mysql nas new old pg postgres redis root router server sftp smtp sql ssh store sudo user vault vpn
+        wifi zip"), Some(Password), "SMTPPASS"),
     row("proxy-pass", "pass", After("proxy fastcgi uwsgi grpc first second render"), None, "proxy_pass"),
+    row("passed-test", "pass", Near("---"), None, "--- PASS"),
     row("variable-pass", "pass", Variable, Some(Password), "NAS_PASS"),
     row("users-pass", "pass", Near("login user username email"), Some(Password), "user ana, pass"),
     row("pass", "pass", Always, Some(Pass), "pass"),
     row("phrase", "phrase words", After("seed recovery secret pass backup"), Some(Password), "seedPhrase"),
-    row("secret-by-name", "secret", After("existing pull tls"), Some(Key), "existingSecret"),
+    row("secret-by-name", "secret", After("delete describe edit existing pull tls"), Some(Key), "existingSecret"),
     row("chosen-secret", "secret", After("app client cookie jwt session shared signing webhook"),
         Some(Password), "JWT_SECRET"),
     row("variable-secret", "secret", Variable, Some(Password), "NEXTAUTH_SECRET"),
@@ -100,19 +104,22 @@ pub const NAMES: &[Row] = &[
     row("cache-key", "key", Near("cache gpg"), None, "cache hit for key"),
     row("key-in-section", "key", Near("encryption hmac jwt signing ssid wifi wpa"), Some(Password),
         "Jwt: { key"),
-    row("variable-key", "key pepper salt", Variable, Some(Token), "STRIPE_KEY"),
+    row("variable-key", "key pat pepper salt", Variable, Some(Token), "STRIPE_KEY"),
     row("variable-token", "token", Variable, Some(Secret), "GITHUB_TOKEN"),
-    row("token", "token authorization bearer cookie cookies jwt pat clave chave sleutel jeton privkey",
+    row("token", "token authorization bearer cookie cookies jwt clave chave sleutel jeton privkey",
         Always, Some(Token), "csrftoken"),
     row("granting-keys", "keys tokens", After("access api app auth private secret wifi"), Some(Token),
         "api_keys"),
-    row("key", "key keys tokens", Always, Some(Key), "key"),
+    row("key", "key keys pat tokens", Always, Some(Key), "key"),
+    row("bind-credentials", "credential credentials", After("bind"), Some(Password), "bindCredentials"),
+    row("variable-login", "auth creds login", Variable, Some(Pass), "REDIS_AUTH"),
+    row("wallet", "priv metamask license licence", Always, Some(Key), "priv"),
     row("credentials", "auth cred creds credential credentials logins secrets zugangsdaten credenciales
         credenciais identifiants", Always, Some(Credentials), "creds"),
     row("one-time-seed", "seed", After("fa mfa otp totp authenticator wallet"), Some(Secret), "TOTP_SEED"),
     row("pin-code", "code", After("alarm door fa gate lock mfa otp security sms time token totp unlock
         verification"), Some(Pin), "--token-code"),
-    row("access-code", "code codes", After("access backup recovery"), Some(Password), "recovery codes"),
+    row("access-code", "code codes", After("access backup recovery scratch"), Some(Password), "recovery codes"),
     row("pin", "pin pincode puk", Always, Some(Pin), "pin"),
     row("one-time", "otp totp mfa", Always, Some(Token), "totp"),
     row("login", "login signin sudo authenticate encrypted unlock unlocks wifi wlan", Always, Some(Login), "login"),
@@ -150,7 +157,7 @@ pub const PHRASES: &[Phrases] = &[
         "basic auth", "anmelden", "логин", "账号", "ログイン"] },
     Phrases { id: "password-phrase", kind: Password, example: "rocommunity ⟦hunter2⟧",
         texts: &["identified by", "key content", "snmp-server community", "rocommunity", "rwcommunity",
-        "community string", "p/w", "wpa2 key", "mot de passe", "kata sandi"] },
+        "community string", "p/w", "wpa2 key", "mot de passe", "kata sandi", "securestring", "mi clave"] },
     Phrases { id: "password-abroad", kind: Password, example: "пароль ⟦hunter2⟧", texts: &["contraseña",
         "hasło", "lösenord", "jelszó", "şifre", "Şifre", "şifresi", "mật khẩu", "пароль", "Пароль", "ПАРОЛЬ",
         "паролем", "κωδικός", "סיסמה", "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "비번", "암호", "كلمة المرور",
@@ -175,11 +182,11 @@ pub const CALLS: &[Call] = &[
         bcrypt.hashsync bcrypt.compare hashpw argon2.hash password_hash make_password hashpassword btoa
         hmac.new .totp wallet from_key privatekeytoaccount" },
     Call { id: "after-user", position: 1, example: "smtp.login('ana', '⟦swordfish⟧')", endings: "login
-        basicauth basic_auth digestauth networkcredential plaincredentials passwordcredentials
+        basicauth basic_auth digestauth auth.basic networkcredential plaincredentials passwordcredentials
         passwordauthentication simple_bind_s createhmac wifi.begin jwt.sign jwt.verify jwt.encode jwt.decode
         twilio algoliasearch" },
     Call { id: "after-host-and-user", position: 2, example: "new PDO(dsn, 'root', '⟦swordfish⟧')", endings:
-        "pdo __construct mysqli connect connection sequelize create_user create_superuser" },
+        "pdo __construct mysqli connect connection sequelize create_user create_superuser ftp ftp_tls ldap_bind" },
 ];
 
 /// Endings that pick one of several secrets and leave the meaning alone.
@@ -190,9 +197,10 @@ pub static VARIANTS: WordList = WordList::new(
 
 /// Endings that make the name one of a fact about a secret.
 pub static FACTS: WordList = WordList::new(
-    "address algorithm arn at checksum class count digest dir endpoint env error expiry field file
-     fingerprint format hash header id ids index kind label length message mode name path pattern policy
-     prefix ref regex sha size thumbprint time ttl type uri url version",
+    "address age algorithm arn at attempts backend checksum class cost count days digest dir encoder
+     endpoint env error expiry field file fingerprint format hash hasher header id ids index iterations kind
+     label length lifetime limit max message min mode name path pattern policy prefix provider ref regex
+     rounds scheme seconds sha size strategy thumbprint time timeout ttl type uri url version",
 );
 
 /// Before a secret's name, these make it one of a screen, a message or a switch.

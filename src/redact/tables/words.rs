@@ -49,14 +49,17 @@ pub static MEASURES: WordList = WordList::new(
 
 /// Words that hold a sentence together.
 pub static GRAMMAR: WordList = WordList::new(
-    "a about above after again all already also always an and another any anything are as at be because
-     been before being below between both but by can cannot could did do does each either else ever every
+    "a about above after again all already also always an and another any anything are as at be because been
+     before being below between both but by can cannot could did do does each either else ever every
      everything for from had has have he her here his how i if in instead into is it its just like may me
-     might more most much must my neither never no nor not nothing now of off often on once one only onto
-     or other our out over own per please same she should since so some something somewhere still such than
+     might more most much must my neither never no nor not nothing now of off often on once one only onto or
+     other our out over own per please same she should since so some something somewhere still such than
      that the their them then there these they this those through to too under unless until up us very via
-     was we were what whatever when where whether which while who why will with within without would yet
-     you your das de del der die ein eine el en et ist la le les nicht não pas que un una und",
+     was we were what whatever when where whether which while who why will with within without would yet you
+     your das de del der die ein eine el en et ist la le les nicht não pas que un una und auch auf bei im
+     immer mit noch nur schon sehr zu aussi avec bien dans déjà encore pour sous sur toujours très trop con
+     demasiado muy para por siempre sin ya già nel nella sempre stata stato troppo ainda já muito niet nog
+     inte för уже слишком",
 );
 
 /// What people say of a password or a key, other than its value.
@@ -67,10 +70,16 @@ pub static DESCRIPTIONS: WordList = WordList::new(
      missing nonsense ok okay one-time optional ours out-of-date overkill plain plaintext poor required
      revoked right rotated see silly single-use stale stolen strong theirs tiny true ugly undefined unknown
      unset valid weak wrong yours falsch abgelaufen leer sicher weg korrekt geheim pflicht opcional
-     incorrecta correcta inválida segura obligatoria débil incorreta correta fraca obrigatória faux
-     invalide obligatoire requis vide faible verschlüsselt gespeichert gesperrt vergeten verkeerd onjuist
-     verlopen verplicht błędne nieprawidłowe wymagane salah yanlış fel неверный неправильный пустой
-     обязателен истёк",
+     incorrecta correcta inválida segura obligatoria débil incorreta correta fraca obrigatória faux invalide
+     obligatoire requis vide faible verschlüsselt gespeichert gesperrt vergeten verkeerd onjuist verlopen
+     verplicht błędne nieprawidłowe wymagane salah yanlış fel неверный неправильный пустой обязателен истёк
+     leeg unsicher ungültig gültig kurz lang schwach stark gleich anders neu alt bekannt unbekannt richtig
+     nötig kaputt hinterlegt corta larga fuerte nueva vieja igual distinta diferente válida única necesaria
+     temporal mala incorrecto correcto válido secreta errada curta forte nova antiga mesma necessária
+     temporária bon mauvais court fort valide identique facultatif nécessaire temporaire perdu inconnu
+     debole vuota giusta errata uguale nuova vecchia goed fout zwak sterk ongeldig geldig kort juist
+     gewijzigd feil forkert svagt ogiltigt väärä vanhentunut puste słabe poprawne krótkie povinné špatné
+     hatalı geçersiz zorunlu kosong benar верный правильный слабый сложный простой старый новый строка",
 );
 
 /// Types, keywords, settings, and the names of secrets themselves.
@@ -97,8 +106,8 @@ pub static FILE_TYPES: WordList = WordList::new(
 
 /// Prefixes of identifiers that are random but grant nothing.
 pub static ID_PREFIXES: WordList = WordList::new(
-    "acct ami asst batch call ch chatcmpl cs cus dpl evt file ftjob id in job msg org pi pk pm price prj
-     prod proj prt req resp run ses sha1 sha256 sha384 sha512 sub task team thread toolu txn user",
+    "acct ami asst batch call ch chatcmpl cs cus dpl evt file ftjob g gtm id in job msg org pi pk pm price
+     prj prod proj prt req resp run ses sha1 sha256 sha384 sha512 sub task team thread toolu txn user",
 );
 
 /// How images, archives, PDFs, WebAssembly and SSH public keys begin in base64.
@@ -117,12 +126,21 @@ pub static PUBLIC: WordList = WordList::new(
 /// Right before one, so do these.
 pub static OWNERS: WordList = WordList::new(
     "account bucket build called campaign channel cluster codename container coupon database host hostname
-     image in instance issue job login name named namespace pod pr project promo release request run server
-     since slug ssid tag theme ticket title user username version video",
+     image in instance issue job login name named namespace pod pr profile project promo release request
+     role room run server since slug sprint ssid tag theme ticket title user username version video",
 );
 
 /// What may stand between such a word and its value.
 pub static LINKS: WordList = WordList::new("is was the");
+
+/// What a line about getting in somewhere has in it.
+pub static ACCESS: WordList = WordList::new(
+    "access account admin administrator auth authenticate authentication bcrypt bind connect connecting
+     credentials creds decrypt decrypted denied encrypt encrypted enter ftp imap keys keystore ldap locked
+     login logon opens pass passphrase password prompt prompts protected proxy pw pwd rdp rejected root
+     secret sftp sign signin signing smtp ssh sudo tried try typed unlock unlocks user username users vnc
+     vpn wifi",
+);
 
 /// Users that many machines have.
 pub static ACCOUNTS: WordList =
@@ -160,15 +178,17 @@ pub static AFTER_A_COMMAND: WordList = WordList::new(
 );
 
 pub static COPULAS: WordList = WordList::new(
-    "is s was are be it's it’s its : = - – — -> => → ist lautet es est c'est é è era är er jest je là
-     adalah hai это будет",
+    "- -> : = => adalah are be c'est er era es est este hai heißt is ist it's its it’s je jest lautet là s
+     was är è é будет это – — →",
 );
 
 pub const UNSPACED_COPULAS: [char; 12] =
     ['是', '为', '為', '成', 'は', 'が', 'を', '：', '는', '은', '가', 'อ'];
 
-pub const FOREIGN_ENDINGS: [&str; 16] =
-    ["ado", "ada", "ido", "ida", "é", "ée", "ato", "ata", "ta", "to", "iert", "lich", "ig", "ый", "ан", "ен"];
+pub const FOREIGN_ENDINGS: [&str; 28] = [
+    "erat", "ert", "iva", "ivo", "oria", "orio", "igd", "eerd", "uta", "ible", "able", "bar", "ado", "ada",
+    "ido", "ida", "é", "ée", "ato", "ata", "ta", "to", "iert", "lich", "ig", "ый", "ан", "ен",
+];
 
 /// Words that leave "is" as it is.
 pub static FILLERS: WordList = WordList::new(
@@ -176,7 +196,8 @@ pub static FILLERS: WordList = WordList::new(
      ahora jetzt maintenant agora теперь",
 );
 
-pub static CHANGES: WordList = WordList::new("change changed reset rotate rotated set update updated");
+pub static CHANGES: WordList =
+    WordList::new("change changed keep kept leave left made make reset rotate rotated set update updated");
 
 /// Besides "is", what may lead to a value.
 pub static LEADS: WordList = WordList::new(
@@ -197,7 +218,7 @@ pub static NARROWING: WordList = WordList::new(
 );
 
 /// Before "password", these say that the password itself comes next.
-pub static DICTATING: WordList = WordList::new("and make using with");
+pub static DICTATING: WordList = WordList::new("and made make try using with");
 
 pub static ARTICLES: WordList = WordList::new("a i my our the their we");
 

@@ -1,10 +1,11 @@
 //! The shapes of what people make up from words, numbers and symbols, as passwords or as names.
 
-use super::reading::{Reading, SYMBOLS};
+use super::reading::{Reading, SYMBOLS, reads_as_words};
 use super::shape::Shape;
 use crate::redact::name::{self, Kind};
-use crate::redact::spelling::is_inflected;
-use crate::redact::tables::words::{ACCOUNTS, GRAMMAR};
+use crate::redact::spelling::{is_common, is_inflected};
+use crate::redact::tables::names::FACTS;
+use crate::redact::tables::words::{ACCOUNTS, ARTICLES, GRAMMAR, KEYWORDS};
 use crate::redact::tokens::{has_both_cases, is_number, segments};
 
 pub fn shape(value: &str) -> Shape {
@@ -13,21 +14,22 @@ pub fn shape(value: &str) -> Shape {
     let (is_rare, has_digits) = (reading.rare_letters >= 3 || reading.is_respelled, reading.loose_digits > 0);
     let has_symbol = core.contains(SYMBOLS);
     let marks = "!@#$%^&*(){}[]<>=+?;".chars().filter(|mark| value.contains(*mark)).count();
-    let is_expression = ["!=", "=>", "&&", "||", "::"].iter().any(|operator| value.contains(operator))
- // A compiler's own variable: `_options$secret2`.
- || value.starts_with('_') && marks == 1 && value.contains('$');
+    let is_expression = ["!=", "=>", "&&", "||", "::"].iter().any(|operator| value.contains(operator));
     let is_decorated =
         has_symbol && (is_rare || has_digits || core.contains('!')) || has_digits && value.ends_with(SYMBOLS);
     // What a generator makes when it is allowed any character.
     if marks >= 4 + usize::from(is_expression) && has_symbol && has_both_cases(value) {
         Shape::Decorated
-    } else if is_expression || !core.contains(char::is_alphabetic) {
+    } else if is_expression || is_notation(value) || !core.contains(char::is_alphabetic) {
         Shape::Term
-    } else if is_address(core) || value.starts_with('@') && !has_symbol && !reading.is_respelled {
+    } else if is_numbered_name(core)
+        || is_address(core)
+        || value.starts_with('@') && !has_symbol && !reading.is_respelled
+    {
         Shape::Slug
     } else if is_decorated && value.len() >= 4 {
         let is_complete = has_both_cases(value) && has_digits && is_rare && value.len() >= 8;
-        let is_plain = value.contains(['!', '@', '#']) && !value.contains(['.', '/', '%', '-']);
+        let is_plain = value.contains(['!', '@', '#', '$', '&']) && !value.contains(['.', '/', '%', '-']);
         if is_complete && is_plain { Shape::Compliant } else { Shape::Decorated }
     } else if !value.contains(char::is_numeric) {
         of_letters(core, reading.rare_words)
@@ -38,6 +40,51 @@ pub fn shape(value: &str) -> Shape {
     } else {
         of_common_words_and_number(core, reading.loose_digits)
     }
+}
+
+/// A compiler's variable, an anchor, a method, a repeat in a grammar:
+/// `_options$secret2`, `6749#section-2`, `User#check_password`, `1*digit`.
+fn is_notation(value: &str) -> bool {
+    let is_counted = value.split_once(['#', '*']).is_some_and(|(count, rest)| {
+        is_number(count) && rest.starts_with(char::is_lowercase) && !rest.contains(char::is_uppercase)
+    });
+    let symbols = value.matches(SYMBOLS);
+    let is_method =
+        value.split_once('#').is_some_and(|(_, it)| it.contains('_') && it.split('_').all(is_common));
+    is_method
+        || is_counted && symbols.clone().count() == 1 && (value.contains('-') || value.starts_with("1*"))
+        || value.trim_start_matches('(').starts_with('_')
+            && symbols.eq(value.matches('$'))
+            && value.contains('$')
+}
+
+/// The second of a form's fields: `password2`, `new_password1`.
+fn is_numbered_name(value: &str) -> bool {
+    let name = value.strip_suffix(['1', '2']).filter(|name| !name.contains(char::is_numeric));
+    name.is_some_and(|name| {
+        !name.starts_with(char::is_uppercase) && name::classify(name, "") >= Some(Kind::Token)
+    })
+}
+
+/// `Otter_Slide22`. Programs join capitalised words without a mark, and number few of them.
+fn is_titled(value: &str) -> bool {
+    let is_title =
+        |word: &str| word.starts_with(char::is_uppercase) && word[1..].contains(char::is_lowercase);
+    let pieces = || value.trim_end_matches(char::is_numeric).split_terminator(['-', '_', '.']);
+    value.is_ascii()
+        && pieces().filter(|piece| is_title(piece)).count() >= 2
+        && pieces()
+            .all(|piece| is_number(piece) || is_title(piece) && piece.chars().skip(1).all(char::is_lowercase))
+}
+
+/// A product with its version or its size: `IMDSv2`, `Mistral7B`.
+fn is_model(value: &str) -> bool {
+    let numbers = value.matches(char::is_numeric).count();
+    numbers == 1
+        && matches!(
+            value.as_bytes(),
+            [.., b'A'..=b'Z', b'v', b'0'..=b'9'] | [.., b'a'..=b'z', b'0'..=b'9', b'A'..=b'Z']
+        )
 }
 
 fn is_joined(value: &str) -> bool {
@@ -55,8 +102,20 @@ fn of_rare_words_and_number(value: &str, reading: &Reading) -> Shape {
     let is_elaborate = reading.is_respelled
         || has_capital && reading.loose_digits > 2
         || reading.rare_letters >= 5 && (reading.loose_digits > 1 || has_capital);
+    let words = segments(value).count();
+    let is_disguised = reading.is_respelled && value.starts_with(char::is_uppercase) && has_capital;
     match value.len() {
-        _ if is_slug || is_error_code => Shape::Slug,
+        _ if is_slug && words > 1 && reading.rare_words * 2 >= words && !value.contains('/') => {
+            Shape::Passphrase
+        }
+        _ if is_slug || is_error_code || is_model(value) && !reading.is_respelled => Shape::Slug,
+        8.. if is_disguised && reads_as_words(value)
+            || is_titled(value)
+                && reading.rare_words > 0
+                && reading.loose_digits > usize::from(value.contains('-')) =>
+        {
+            Shape::Compliant
+        }
         ..6 => Shape::Odd,
         8.. if is_elaborate => Shape::MadeUp,
         _ => Shape::Chosen,
@@ -72,8 +131,10 @@ fn of_common_words_and_number(value: &str, digits: usize) -> Shape {
     match (is_one_word(value), digits) {
         // A rule for a form's field: `required|min:8`.
         _ if value.contains('|') => Shape::Harmless,
-        (_, 3..) if is_capitalised => Shape::MadeUp,
+        _ if is_capitalised && (digits > 2 || is_titled(value)) => Shape::MadeUp,
         (_, 2) if is_capitalised => Shape::Chosen,
+        // A linter's or a compiler's code.
+        (true, 3..) if value.len() == digits + 1 && value.len() <= 5 => Shape::Slug,
         (true, 3..) => Shape::Chosen,
         (true, _) if digits > 1 || value.len() >= 6 => Shape::Odd,
         (false, _) if is_capitalised => Shape::Odd,
@@ -86,14 +147,28 @@ fn of_letters(value: &str, rare_words: usize) -> Shape {
     let is_named = name::classify(value, "") >= Some(Kind::Key) || name::is_mentioned(value);
     let is_hyphenated = value.split('-').count() == words.len();
     let is_constant = value.contains('_') && !value.contains(char::is_lowercase);
-    let is_name_itself = is_named && (words.len() == 1 && rare_words == 0 || value.contains('.'));
+    let is_name_itself = is_named && (words.len() == 1 && rare_words == 0 || value.contains('.'))
+        || words.len() == 2 && name::classify(words[0], "") >= Some(Kind::Token) && FACTS.has(words[1]);
+    let is_acronym = value.len() <= 4 && !value.contains(char::is_lowercase);
     let is_variable = is_named && words.len() > 1 && (!is_hyphenated || words.len() + rare_words == 2);
-    // `per-tenant`, `SOPS-encrypted`.
-    let is_adjective = words.len() == 2 && is_hyphenated && (GRAMMAR.has(words[0]) || is_inflected(words[1]));
+    // `unchanged`, `per-tenant`, `SOPS-encrypted`.
+    let is_adjective = match words[..] {
+        [word] => word.ends_with("ed") && is_inflected(word),
+        [first, second] => is_hyphenated && (GRAMMAR.has(first) || is_inflected(second)),
+        _ => false,
+    };
+    // A variable's name is a noun with its qualifiers, and no sentence.
+    let is_sentence = words.len() > 2 && words.iter().any(|word| ARTICLES.has(word));
+    let is_plain_camel = value.starts_with(char::is_lowercase)
+        && !is_joined(value)
+        && !words
+            .iter()
+            .any(|word| KEYWORDS.has(word) || FACTS.has(word) || word.eq_ignore_ascii_case("input"));
     match rare_words {
         _ if is_constant || is_name_itself => Shape::Harmless,
-        _ if is_adjective || is_variable || value.contains('/') => Shape::Term,
-        0 if is_hyphenated => Shape::CommonWords,
+        ..2 if is_sentence && !is_joined(value) => Shape::RareWord,
+        _ if is_adjective || is_acronym || is_variable || value.contains('/') => Shape::Term,
+        0 if is_hyphenated || is_plain_camel => Shape::CommonWords,
         0 => Shape::Term,
         2.. if words.len() >= 3 => Shape::Passphrase,
         _ => Shape::RareWord,
@@ -108,9 +183,12 @@ fn is_address(value: &str) -> bool {
         let is_plain = |name: &str| name.len() >= 3 && name.starts_with(char::is_lowercase);
         has_domain || is_plain(owner) && is_plain(rest) && (owner.len() <= 4 || ACCOUNTS.has(owner))
     };
-    let is_version = rest.split('.').all(is_number)
-        && (rest.len() <= if has_both_cases(owner) { usize::from(value.contains('@')) } else { 2 }
-            || rest.contains('.'));
+    let rest = rest.strip_prefix('v').filter(|_| owner.contains('/')).unwrap_or(rest);
+    let release = rest.split_once('-').map_or(rest, |(release, _)| release);
+    let is_version = release.split('.').all(is_number)
+        && (rest.len()
+            <= if has_both_cases(owner) { usize::from(value.contains('@') && is_common(owner)) } else { 2 }
+            || release.contains('.'));
     let is_object = rest.len() >= 7 && rest.bytes().all(|byte| byte.is_ascii_hexdigit()) && !is_number(rest);
     !rest.contains(SYMBOLS) && (value.contains('@') && is_host() || is_version || is_object)
 }

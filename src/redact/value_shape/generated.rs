@@ -36,7 +36,9 @@ fn of_hex(value: &str) -> Option<Shape> {
         20.. => Shape::PlainKey,
         9.. if is_grouped && digits.split('-').all(|group| group.len() >= 4) => Shape::Odd,
         _ if is_prefixed || !digits.contains(char::is_alphabetic) => Shape::Term,
-        7.. if digits.contains(char::is_numeric) && !is_term(value) => Shape::Odd,
+        // A commit, as Git shortens it.
+        7 if digits.contains(char::is_numeric) => Shape::Slug,
+        8.. if digits.contains(char::is_numeric) && !is_term(value) => Shape::Odd,
         _ => return None,
     })
 }
@@ -96,6 +98,10 @@ fn of_random(value: &str) -> Option<Shape> {
         (_, ..16) | (false, _) if value.trim_matches(SYMBOLS).contains(SYMBOLS) => return None,
         (true, 32..) if is_sure && length >= 20 => Shape::LongRandom,
         (true, 16..) if is_sure && length >= 12 => Shape::Random,
+        // Base32, which little but the seeds of one-time codes is written in.
+        (_, 16..) if has_digits && value.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7')) => {
+            Shape::Random
+        }
         (true, 8..) if is_sure || bits >= SURE / 2.0 && has_digits => Shape::ShortRandom,
         (true, _) if !has_digits => Shape::Chosen,
         _ if has_digits && has_both_cases(value) && length < 16 => return None,

@@ -9,7 +9,7 @@ pub use shape::Shape;
 
 use super::name;
 use super::slices::head;
-use super::spelling::{is_inflected, is_ordinary};
+use super::spelling::{is_common, is_inflected, is_ordinary, surprise};
 use super::stand_in::{is_location, is_placeholder};
 use super::tables::words::GRAMMAR;
 use super::tokens::{is_number, is_unspaced};
@@ -26,13 +26,13 @@ pub fn of(whole: &str) -> Shape {
         // Words of such a script are a message, but a password may stand among them.
         let longest = value.split(is_unspaced).max_by_key(|part| part.len()).unwrap_or_default();
         if longest.len() >= 6 && !name::is_mentioned(value) { of(longest) } else { Shape::Harmless }
-    } else if value.contains(' ') {
+    } else if value.contains(' ') && !value.split(' ').all(|group| group.len() > 2 && is_number(group)) {
         of_phrase(value)
     } else if is_location(value) || is_version(value) {
         Shape::Harmless
     } else if generated::is_binary_data(whole) {
         Shape::Slug
-    } else if is_number(value.trim_end_matches(['#', '*'])) {
+    } else if value.trim_end_matches(['#', '*']).split(' ').all(is_number) {
         match value.len() {
             ..4 => Shape::Harmless,
             6.. if !value.ends_with("000") => Shape::LongNumber,
@@ -51,7 +51,10 @@ fn of_phrase(value: &str) -> Shape {
         (word.len() >= 8 && word.contains(char::is_numeric) || word.len() >= 16)
             && matches!(of(word), Shape::ShortRandom | Shape::Random | Shape::LongRandom)
     };
-    if count(&is_random) > 0 {
+    let is_grouped = words.len() >= 4
+        && count(&|word| word.len() == words[0].len() && word.is_ascii() && !is_common(word)) == words.len()
+        && surprise(&words.concat()) > 0.0;
+    if count(&is_random) > 0 || is_grouped {
         return Shape::ShortRandom;
     }
     if count(&|word| word.len() >= 8 && of(word) == Shape::Decorated) * 2 >= words.len() {
@@ -63,7 +66,7 @@ fn of_phrase(value: &str) -> Shape {
     let is_message = is_command
         || value.contains(['{', '%', '<', '('])
         || is_capitalised && count(&|word| is_ordinary(word) || is_inflected(word)) > 0
-        || name::is_mentioned(value) && (is_capitalised || rare < 3);
+        || name::is_mentioned(value) && (is_capitalised || rare < 3 && !value.ends_with(char::is_numeric));
     match rare {
         _ if is_message || count(&is_ordinary) == words.len() => Shape::Harmless,
         _ if count(&|word| Reading::of(word).is_respelled) > 0 => Shape::Chosen,

@@ -1,10 +1,13 @@
 //! Reads a value as words and numbers.
 
-use crate::redact::spelling::{is_common, is_inflected};
-use crate::redact::tables::words::{MEASURES, NUMBERED};
-use crate::redact::tokens::{is_number, parts};
+use crate::redact::spelling::{is_common, is_inflected, surprise};
+use crate::redact::tables::words::{GRAMMAR, MEASURES, NUMBERED};
+use crate::redact::tokens::{has_both_cases, is_number, parts};
 
 pub const SYMBOLS: [char; 9] = ['!', '@', '#', '$', '%', '^', '&', '*', '~'];
+
+/// In bits, after a type or an algorithm.
+const SIZES: [&str; 7] = ["128", "256", "384", "512", "1024", "2048", "4096"];
 
 /// What is left of a value once the common words, and the numbers that belong to them, are set aside.
 #[derive(Default)]
@@ -28,7 +31,8 @@ impl Reading {
                 let (previous, next) = (parts[..at].last().unwrap_or(&""), parts.get(at + 1).unwrap_or(&""));
                 let is_explained = match (is_number(part), at) {
                     (true, 0) => MEASURES.has(next),
-                    (true, _) => is_short || NUMBERED.has(previous),
+                    (true, _) if SIZES.contains(part) && is_common(previous) => true,
+                    (true, _) => is_short || NUMBERED.has(previous) && !GRAMMAR.has(next),
                     (false, _) => is_one_word || is_common(part) || is_number(previous) && MEASURES.has(part),
                 };
                 if !is_explained && is_number(part) {
@@ -36,7 +40,7 @@ impl Reading {
                     reading.is_respelled |= at > 0 && stands_for_letters(previous, part, next);
                 } else if !is_explained {
                     reading.rare_words += usize::from(part.len() > 2 && !is_inflected(part));
-                    reading.rare_letters += if is_short { 0 } else { part.len() };
+                    reading.rare_letters += if is_short && !has_both_cases(part) { 0 } else { part.len() };
                 }
             }
         }
@@ -51,7 +55,17 @@ fn stands_for_letters(previous: &str, digits: &str, next: &str) -> bool {
     digits.len() <= 2
         && digits.chars().all(|digit| "013457".contains(digit))
         && next.starts_with(char::is_lowercase)
-        && !is_between_words
+        && (!is_between_words || is_common(&spelled_out(&[previous, digits, next].concat())))
+}
+
+fn spelled_out(value: &str) -> String {
+    value.chars().map(|c| "013457".find(c).map_or(c, |at| char::from(b"oieast"[at]))).collect()
+}
+
+/// Whether it can be pronounced once its digits are letters again, as a random id cannot.
+pub fn reads_as_words(value: &str) -> bool {
+    let plain = spelled_out(value.trim_end_matches(char::is_numeric));
+    parts(&plain).all(|part| part.len() > 2 && part.is_ascii() && surprise(part) < 6.0 || is_number(part))
 }
 
 /// Whether each number in it is a known thing's version or size, and each word is common.

@@ -15,8 +15,11 @@ pub fn is_reference(value: &str) -> bool {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
             && (name.len() <= 2 || is_constant || is_wordy(name))
     };
+    // A login that is put together from two of them.
+    let is_pair = value.contains("}:{") || value.starts_with('$') && value.contains(":$");
     let between = |open, close| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
     value.contains("${")
+        || is_pair
         || value.starts_with('{') && value.trim_end_matches('}').ends_with("!r")
         || OPENINGS.iter().any(|opening| value.starts_with(opening))
         || value.split([':', ' ', '\\']).all(|part| part.len() == 2 && part.starts_with('%') || part == "n")

@@ -47,13 +47,13 @@ pub fn find<'a>(token: Token<'a>, mentions: &[Mention], read: &mut usize, sink: 
         return;
     }
     let is_strong = has_symbol || is_jumbled(value);
-    if !is_strong && !token.has(DIGIT) || is_code(value, after) {
+    if !is_strong && !token.has(DIGIT) || is_code(value, after) || has_symbol && before.ends_with('\\') {
         return;
     }
 
     let mut ties = names.filter_map(|mention| {
         let between = text.get(mention.span.end..span.start).or(text.get(span.end..mention.span.start))?;
-        Some((mention.kind, tie(mention.name(text), between, before, after)?))
+        Some((mention.kind, tie(mention.name(text), between, before)?))
     });
     let is_taken = ties
         .any(|(kind, tie)| (is_strong || tie > Tie::Far) && sink.propose("nearby", value, kind, tie))
@@ -124,18 +124,12 @@ fn is_code(value: &str, after: &str) -> bool {
         || value.starts_with(char::is_lowercase) && value.contains('.') && literal::is_code(value)
 }
 
-fn tie(name: Name<'_>, between: &str, before: &str, after: &str) -> Option<Tie> {
-    let is_line = line_before(before, 40).trim().is_empty()
-        && after.trim_start_matches(' ').lines().next().is_none_or(str::is_empty);
+fn tie(name: Name<'_>, between: &str, before: &str) -> Option<Tie> {
     let is_word =
         !name.text.contains(['_', '.']) && name.is_spoken() && name.kind != Kind::Pass && !name.is_modifier();
     let is_one_paragraph = || !between.contains(['{', '}', '=', ';']) && between.matches("\n\n").count() <= 1;
     match name.kind {
         Kind::Unnamed | Kind::Signature => None,
-        // What a command printed, or what a line announced.
-        _ if is_line && between.matches('\n').count() <= 3 && name.before.len() < before.len() => {
-            Some(Tie::Beside)
-        }
         _ if name.before.len() > before.len() && is_described(before) => None,
         _ if is_word && is_one_paragraph() => Some(Tie::Near),
         kind => (kind > Kind::Key).then_some(Tie::Far),

@@ -43,7 +43,7 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
         let ends_clause = word.is_last
             || word.is_quoted
             || words.get(at + 1).is_none_or(|next| CONNECTIVES.has(next.text) || GRAMMAR.has(next.text));
-        let Some(tie) = tie(name, between, ends_clause).or_else(|| cut_up(name, word)) else { continue };
+        let Some(tie) = tie(name, between, ends_clause) else { continue };
         if let Some((password, kind)) = second_of_pair(name, between, word) {
             sink.propose("pair", password, kind, Tie::Stated);
         }
@@ -73,12 +73,6 @@ fn groups(text: &str) -> Option<&str> {
     (count >= 4).then(|| head(text, count * 5 - 1))
 }
 
-/// Brackets and operators cut a generated password into tokens too small to stand out on their own.
-fn cut_up(name: Name<'_>, word: &Word<'_>) -> Option<Tie> {
-    let is_cut_up = word.text.len() >= 10 && word.text.bytes().filter(u8::is_ascii_punctuation).count() >= 4;
-    (is_cut_up && name.kind == Kind::Password && !name.is_modifier()).then_some(Tie::Near)
-}
-
 /// The password in `ana / hunter2`, `ana:hunter2` or `ana/hunter2`. The last is as often a path.
 fn second_of_pair<'a>(name: Name<'_>, between: &[Word<'_>], word: &Word<'a>) -> Option<(&'a str, Kind)> {
     if !matches!(name.kind, Kind::Login | Kind::Credentials) && name.kind < Kind::Pass {
@@ -88,7 +82,7 @@ fn second_of_pair<'a>(name: Name<'_>, between: &[Word<'_>], word: &Word<'a>) -> 
     match word
         .text
         .split_once([':', '/'])
-        .filter(|(user, second)| is_user(user) && !second.contains([':', '/']))
+        .filter(|(user, second)| is_user(user) && !second.contains([':', '/', '"', ')']))
     {
         Some((_, second)) => {
             Some((second, if word.text.contains(':') { Kind::Password } else { Kind::Pass }))
@@ -139,8 +133,7 @@ fn tie(name: Name<'_>, between: &[Word<'_>], ends_clause: bool) -> Option<Tie> {
     } else {
         let is_led =
             is_copula(last) || LEADS.has(last.text) || last.text == "and" && name.kind == Kind::Login;
-        let is_instrument = last.text == "with" && between.len() == 1 && name.kind != Kind::Login;
-        (is_led && !is_instrument && (!name.is_modifier() || last.text == ":")).then_some(Tie::Beside)
+        (is_led && (!name.is_modifier() || last.text == ":")).then_some(Tie::Beside)
     }
 }
 

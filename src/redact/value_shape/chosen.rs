@@ -43,7 +43,7 @@ pub fn shape(value: &str) -> Shape {
 }
 
 /// A compiler's variable, an anchor, a method, a repeat in a grammar:
-/// `_options$secret2`, `6749#section-2`, `User#check_password`, `1*digit`.
+/// `_options$secret2`, `6749#section-2`, `User#check_password`, `1*digit`, `return!0`.
 fn is_notation(value: &str) -> bool {
     let is_counted = value.split_once(['#', '*']).is_some_and(|(count, rest)| {
         is_number(count) && rest.starts_with(char::is_lowercase) && !rest.contains(char::is_uppercase)
@@ -51,7 +51,10 @@ fn is_notation(value: &str) -> bool {
     let symbols = value.matches(SYMBOLS);
     let is_method =
         value.split_once('#').is_some_and(|(_, it)| it.contains('_') && it.split('_').all(is_common));
+    let is_minified =
+        value.strip_suffix(['0', '1']).and_then(|it| it.strip_suffix('!')).is_some_and(|it| KEYWORDS.has(it));
     is_method
+        || is_minified
         || is_counted && symbols.clone().count() == 1 && (value.contains('-') || value.starts_with("1*"))
         || value.trim_start_matches('(').starts_with('_')
             && symbols.eq(value.matches('$'))
@@ -60,7 +63,7 @@ fn is_notation(value: &str) -> bool {
 
 /// The second of a form's fields: `password2`, `new_password1`.
 fn is_numbered_name(value: &str) -> bool {
-    let name = value.strip_suffix(['1', '2']).filter(|name| !name.contains(char::is_numeric));
+    let name = value.strip_suffix(['1', '2', '3']).filter(|name| !name.contains(char::is_numeric));
     name.is_some_and(|name| {
         !name.starts_with(char::is_uppercase) && name::classify(name, "") >= Some(Kind::Token)
     })
@@ -181,7 +184,9 @@ fn is_address(value: &str) -> bool {
     let is_host = || {
         let has_domain = rest.rsplit_once('.').is_some_and(|(_, last)| last.chars().all(char::is_lowercase));
         let is_plain = |name: &str| name.len() >= 3 && name.starts_with(char::is_lowercase);
-        has_domain || is_plain(owner) && is_plain(rest) && (owner.len() <= 4 || ACCOUNTS.has(owner))
+        has_domain
+            || rest == "localhost"
+            || is_plain(owner) && is_plain(rest) && (owner.len() <= 4 || ACCOUNTS.has(owner))
     };
     let rest = rest.strip_prefix('v').filter(|_| owner.contains('/')).unwrap_or(rest);
     let release = rest.split_once('-').map_or(rest, |(release, _)| release);

@@ -1,6 +1,6 @@
 //! The shapes of what machines make: hexadecimal, and random letters and digits.
 
-use super::reading::{SYMBOLS, is_term};
+use super::reading::SYMBOLS;
 use super::shape::Shape;
 use crate::redact::spelling::{is_common, surprise};
 use crate::redact::tables::words::{ID_PREFIXES, PUBLIC_STARTS};
@@ -38,7 +38,7 @@ fn of_hex(value: &str) -> Option<Shape> {
         _ if is_prefixed || !digits.contains(char::is_alphabetic) => Shape::Term,
         // A commit, as Git shortens it.
         7 if digits.contains(char::is_numeric) => Shape::Slug,
-        8.. if digits.contains(char::is_numeric) && !is_term(value) => Shape::Odd,
+        8.. if digits.contains(char::is_numeric) => Shape::Odd,
         _ => return None,
     })
 }
@@ -86,7 +86,7 @@ fn of_random(value: &str) -> Option<Shape> {
     let Randomness { length, bits, is_mixed } = Randomness::of(value);
     let is_mostly = length * 2 > value.len() || length >= 16;
     let is_alphabet = value.contains("CDEFGH");
-    if bits < DOUBTFUL || !is_mostly || is_alphabet || is_term(value) {
+    if bits < DOUBTFUL || !is_mostly || is_alphabet {
         return None;
     }
     let is_path =

@@ -25,13 +25,16 @@ impl Reading {
         for run in value.split(|c: char| !c.is_alphanumeric() && c != '#' && c != '@') {
             let parts: Vec<&str> = parts(run).collect();
             let is_one_word = parts.len() > 1 && is_common(run.trim_end_matches(char::is_numeric));
-            // `s3` and `k8s`.
-            let is_short = run.len() <= 3;
+            // `s3`, `k8s` and `a11y`.
+            let is_short =
+                run.len() <= 3 || matches!(run.as_bytes(), [b'a'..=b'z', b'1', b'0'..=b'9', b'a'..=b'z']);
             for (at, part) in parts.iter().enumerate() {
                 let (previous, next) = (parts[..at].last().unwrap_or(&""), parts.get(at + 1).unwrap_or(&""));
                 let is_explained = match (is_number(part), at) {
                     (true, 0) => MEASURES.has(next),
-                    (true, _) if SIZES.contains(part) && is_common(previous) => true,
+                    (true, _) if SIZES.contains(part) && (is_common(previous) || !has_both_cases(value)) => {
+                        true
+                    }
                     (true, _) => is_short || NUMBERED.has(previous) && !GRAMMAR.has(next),
                     (false, _) => is_one_word || is_common(part) || is_number(previous) && MEASURES.has(part),
                 };
@@ -66,10 +69,4 @@ fn spelled_out(value: &str) -> String {
 pub fn reads_as_words(value: &str) -> bool {
     let plain = spelled_out(value.trim_end_matches(char::is_numeric));
     parts(&plain).all(|part| part.len() > 2 && part.is_ascii() && surprise(part) < 6.0 || is_number(part))
-}
-
-/// Whether each number in it is a known thing's version or size, and each word is common.
-pub fn is_term(value: &str) -> bool {
-    let reading = Reading::of(value);
-    reading.loose_digits == 0 && reading.rare_letters <= 2 && value.contains(char::is_numeric)
 }

@@ -88,7 +88,7 @@ fn piece_len(text: &str, max_chars: usize, breaks: &[&[&str]]) -> usize {
         .grapheme_indices(true)
         .rev()
         .map(|(start, _)| start)
-        .find(|&start| start <= outside_marker)
+        .find(|&start| start <= outside_marker && marker::start_around(text, start).is_none())
         .filter(|&start| start > 0)
         .unwrap_or(outside_marker)
 }

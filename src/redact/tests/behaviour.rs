@@ -89,6 +89,7 @@ fn splitting_prefers_the_largest_boundary() {
         ("one two three", 9, vec!["one two ", "three"]),
         ("abcdefgh[redacted]", 12, vec!["abcdefgh", "[redacted]"]),
         ("ab👩‍👩‍👧cafe\u{301}", 5, vec!["ab", "👩‍👩‍👧", "cafe\u{301}"]),
+        ("ab[redacted]\u{301}", 12, vec!["ab", "[redacted]\u{301}"]),
         ("", 5, vec![]),
     ] {
         let pieces = Redacted::literal(text).split(limit);

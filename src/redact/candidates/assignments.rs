@@ -42,8 +42,11 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
         return sink.propose("assignment", value, name.kind, Tie::Setting);
     }
     let value = bare(head(written, SAMPLE));
-    // Options and environment files hold no code, and their passwords hold any punctuation.
-    let is_variable = is_tight && (name.text.starts_with('-') || !name.text.contains(char::is_lowercase));
+    // Options, queries and environment files hold no code, and their passwords hold any punctuation.
+    let is_variable = is_tight
+        && (name.text.starts_with('-')
+            || name.before.ends_with(['?', '&'])
+            || !name.text.contains(char::is_lowercase));
     let is_text = !written.starts_with("[\"")
         && (value.contains(char::is_numeric) || !value.contains(['(', '[', '{', '<']));
     let is_code = literal::is_code(written) && !(is_variable && is_text);

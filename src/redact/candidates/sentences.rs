@@ -5,7 +5,7 @@ use crate::redact::literal::{self, CLOSERS, bare, quoted};
 use crate::redact::marker::MARKER;
 use crate::redact::name::{Kind, Name};
 use crate::redact::score::Tie;
-use crate::redact::slices::{after, head, leading, line_before, onward};
+use crate::redact::slices::{after, head, leading, line_before, onward, span_of};
 use crate::redact::spelling::{is_common, is_inflected, is_ordinary};
 use crate::redact::tables::words::{
     ARTICLES, BEFORE_A_NAME, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS, GRAMMAR,
@@ -160,7 +160,7 @@ fn is_announced(name: Name<'_>, between: &[Word<'_>]) -> bool {
     }
 }
 
-/// The words from `first` to the end of the clause: lowercase ones, or any that end in a number.
+/// The words from `first` to the end of the clause: lowercase ones, or a title and a number.
 fn phrase<'a>(
     name: Name<'_>,
     between: &[Word<'_>],
@@ -180,8 +180,9 @@ fn phrase<'a>(
     }
     let onward = onward(text, start.text);
     let run = leading(head(onward, LONGEST_WORD), |byte| byte.is_ascii_alphanumeric() || byte == b' ');
-    let is_numbered = run.trim_end().rsplit(' ').next().is_some_and(is_number);
-    let run = if is_numbered { run } else { leading(run, |byte| !byte.is_ascii_uppercase()) };
+    let number = run.split(' ').take(4).find(|word| is_number(word) && run.starts_with(char::is_uppercase));
+    let run =
+        number.map_or(leading(run, |byte| !byte.is_ascii_uppercase()), |it| &run[..span_of(run, it).end]);
     let rest = after(onward, run);
     let is_whole = !rest.starts_with(|c: char| c.is_alphanumeric() || "-_'(/".contains(c))
         || run.ends_with(' ') && rest.starts_with('(');

@@ -182,7 +182,7 @@ pub const CALLS: &[Call] = &[
         bcrypt.hashsync bcrypt.compare hashpw argon2.hash password_hash make_password hashpassword btoa
         hmac.new .totp wallet from_key privatekeytoaccount" },
     Call { id: "after-user", position: 1, example: "smtp.login('ana', '⟦swordfish⟧')", endings: "login
-        basicauth basic_auth digestauth auth.basic networkcredential plaincredentials passwordcredentials
+        basicauth basic_auth digestauth auth.basic authprovider authenticationtoken credential credentials
         passwordauthentication simple_bind_s createhmac wifi.begin jwt.sign jwt.verify jwt.encode jwt.decode
         twilio algoliasearch" },
     Call { id: "after-host-and-user", position: 2, example: "new PDO(dsn, 'root', '⟦swordfish⟧')", endings:

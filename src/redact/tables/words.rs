@@ -85,12 +85,13 @@ pub static DESCRIPTIONS: WordList = WordList::new(
 /// Types, keywords, settings, and the names of secrets themselves.
 pub static KEYWORDS: WordList = WordList::new(
     "allow any api arg args array async auto await basic bearer block body bool boolean buf buffer byte
-     bytes char class config const data default def deny digest disable dyn enable env environment external
-     file float fn fun func function get impl import include inherit int integer interface keychain keyring
-     lambda let list local manual map mut name nil none null nullable number oauth object oidc omit options
-     opts param params pass passwd password path pwd raw read readonly ref req request result return
-     same-origin self stdin store str string struct text this throw todo tbd token try type typeof unsigned
-     val value values var varchar vault void write yes yield",
+     bytes char class config const contraseña data def default deny digest disable dyn enable env
+     environment external file float fn fun func function get impl import include inherit int integer
+     interface kennwort keychain keyring lambda let list local manual map mut name nil none null nullable
+     number oauth object oidc omit options opts param params pass passwd password passwort path pwd raw read
+     readonly ref req request result return same-origin self senha stdin store str string struct tbd text
+     this throw todo token try type typeof unsigned val value values var varchar vault void wachtwoord write
+     yes yield",
 );
 
 pub static PLACEHOLDERS: WordList = WordList::new(
@@ -218,7 +219,7 @@ pub static NARROWING: WordList = WordList::new(
 );
 
 /// Before "password", these say that the password itself comes next.
-pub static DICTATING: WordList = WordList::new("and made make try using with");
+pub static DICTATING: WordList = WordList::new("and made make try use using with");
 
 pub static ARTICLES: WordList = WordList::new("a i my our the their we");
 

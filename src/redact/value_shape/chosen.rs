@@ -3,9 +3,9 @@
 use super::reading::{Reading, SYMBOLS, reads_as_words};
 use super::shape::Shape;
 use crate::redact::name::{self, Kind};
-use crate::redact::spelling::{is_common, is_inflected};
+use crate::redact::spelling::{is_common, is_inflected, is_ordinary};
 use crate::redact::tables::names::FACTS;
-use crate::redact::tables::words::{ACCOUNTS, ARTICLES, GRAMMAR, KEYWORDS};
+use crate::redact::tables::words::{ACCOUNTS, ARTICLES, GRAMMAR, KEYWORDS, TRADE};
 use crate::redact::tokens::{has_both_cases, is_number, segments};
 
 pub fn shape(value: &str) -> Shape {
@@ -43,7 +43,7 @@ pub fn shape(value: &str) -> Shape {
 }
 
 /// A compiler's variable, an anchor, a method, a repeat in a grammar:
-/// `_options$secret2`, `6749#section-2`, `User#check_password`, `1*digit`, `return!0`.
+/// `_options$secret2`, `6749#section-2`, `User#check_password`, `1*digit`, `return!0`, `parseLine$1`.
 fn is_notation(value: &str) -> bool {
     let is_counted = value.split_once(['#', '*']).is_some_and(|(count, rest)| {
         is_number(count) && rest.starts_with(char::is_lowercase) && !rest.contains(char::is_uppercase)
@@ -53,7 +53,14 @@ fn is_notation(value: &str) -> bool {
         value.split_once('#').is_some_and(|(_, it)| it.contains('_') && it.split('_').all(is_common));
     let is_minified =
         value.strip_suffix(['0', '1']).and_then(|it| it.strip_suffix('!')).is_some_and(|it| KEYWORDS.has(it));
+    let is_renamed = value.rsplit_once('$').is_some_and(|(name, count)| {
+        count.len() == 1
+            && is_number(count)
+            && !name.contains(SYMBOLS)
+            && (name.starts_with(char::is_lowercase) && has_both_cases(name) || segments(name).all(is_common))
+    });
     is_method
+        || is_renamed
         || is_minified
         || is_counted && symbols.clone().count() == 1 && (value.contains('-') || value.starts_with("1*"))
         || value.trim_start_matches('(').starts_with('_')
@@ -75,6 +82,7 @@ fn is_titled(value: &str) -> bool {
         |word: &str| word.starts_with(char::is_uppercase) && word[1..].contains(char::is_lowercase);
     let pieces = || value.trim_end_matches(char::is_numeric).split_terminator(['-', '_', '.']);
     value.is_ascii()
+        && !(value.contains('_') && value.contains('.'))
         && pieces().filter(|piece| is_title(piece)).count() >= 2
         && pieces()
             .all(|piece| is_number(piece) || is_title(piece) && piece.chars().skip(1).all(char::is_lowercase))
@@ -104,7 +112,8 @@ fn of_rare_words_and_number(value: &str, reading: &Reading) -> Shape {
     let is_error_code = is_one_word(value) && value.starts_with(char::is_uppercase) && !has_capital;
     let is_elaborate = reading.is_respelled
         || has_capital && reading.loose_digits > 2
-        || reading.rare_letters >= 5 && (reading.loose_digits > 1 || has_capital);
+        || reading.rare_letters >= 5
+            && (reading.loose_digits > 1 || has_capital && value.starts_with(char::is_uppercase));
     let words = segments(value).count();
     let is_disguised = reading.is_respelled && value.starts_with(char::is_uppercase) && has_capital;
     match value.len() {
@@ -167,10 +176,14 @@ fn of_letters(value: &str, rare_words: usize) -> Shape {
         && !words
             .iter()
             .any(|word| KEYWORDS.has(word) || FACTS.has(word) || word.eq_ignore_ascii_case("input"));
+    let is_technical = |word: &&str| is_ordinary(word) || TRADE.has(word) || FACTS.has(word);
     match rare_words {
         _ if is_constant || is_name_itself => Shape::Harmless,
         ..2 if is_sentence && !is_joined(value) => Shape::RareWord,
         _ if is_adjective || is_acronym || is_variable || value.contains('/') => Shape::Term,
+        0 if is_hyphenated && words.len() > 2 && !is_named && !words.iter().any(is_technical) => {
+            Shape::RareWord
+        }
         0 if is_hyphenated || is_plain_camel => Shape::CommonWords,
         0 => Shape::Term,
         2.. if words.len() >= 3 => Shape::Passphrase,

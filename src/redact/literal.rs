@@ -80,8 +80,9 @@ pub fn is_code(text: &str) -> bool {
     let is_member = member.is_some_and(|member| {
         let (path, next) = member.split_at(leading(member, is_name_byte).len());
         // A tuple's field has one digit and `Base64` a known stem, unlike `Blue.Sky44`.
+        let is_titled = first.starts_with(char::is_uppercase) && path.starts_with(char::is_uppercase);
         let mut ending = parts(path).collect::<Vec<_>>().into_iter().rev();
-        let is_dated = ending.next().is_some_and(|it| it.len() > 1 && is_number(it))
+        let is_dated = ending.next().is_some_and(|it| is_number(it) && (it.len() > 1 || is_titled))
             && !ending.next().is_some_and(|it| NUMBERED.has(it));
         let is_decorated = has_symbol(next) && next.len() > 2;
         !path.is_empty() && !is_dated && !is_decorated && is_name(path)

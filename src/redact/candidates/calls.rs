@@ -4,7 +4,7 @@ use super::sink::Sink;
 use crate::redact::literal::{CLOSERS, quoted};
 use crate::redact::name::{Kind, Name};
 use crate::redact::score::Tie;
-use crate::redact::slices::{after, head, span_of, tail, trailing};
+use crate::redact::slices::{after, before, head, span_of, tail, trailing};
 use crate::redact::tables::names::{CALLS, Call};
 use crate::redact::tables::words::{CONVERSIONS, SETTERS};
 use crate::redact::tokens::{is_name_byte, segments};
@@ -57,7 +57,9 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
         }
         // `auth=("ana", "…")`.
         if at == 1 && lead == "," && is_tuple && matches!(name.kind, Kind::Credentials | Kind::Pass) {
-            sink.propose("pair", value, Kind::Password, Tie::Stated);
+            // A list may hold the names of methods instead.
+            let is_list = before(name.after, value).contains('[');
+            sink.propose("pair", value, Kind::Password, if is_list { Tie::Stated } else { Tie::Literal });
         }
         let is_value = at == 0
             && (is_key && lead == "," && !value.starts_with('-')

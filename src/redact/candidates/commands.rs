@@ -32,7 +32,10 @@ fn read_line<'a>(mut rest: &'a str, depth: usize, sink: &mut Sink<'a>) -> &'a st
     let mut written: Vec<&str> = Vec::new();
     loop {
         let words = split_command(&mut rest);
-        for Candidate { value, kind, tie, rule } in arguments::find(&words, Tie::Stated) {
+        // After a shell's prompt, the operands are no words of a sentence.
+        let operand_tie =
+            if matches!(words.first(), Some(&("$" | "+"))) { Tie::Setting } else { Tie::Stated };
+        for Candidate { value, kind, tie, rule } in arguments::find(&words, operand_tie) {
             sink.propose(rule, value, kind, tie);
         }
         for word in words.iter().filter(|word| depth < DEEPEST_QUOTING && word.contains(' ')) {

@@ -25,7 +25,8 @@ struct Word<'a> {
 }
 
 pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
-    if name.kind <= Kind::Signature || !name.is_spoken() {
+    let is_verb = name.text == "Pass" && name.after.starts_with(" `");
+    if name.kind <= Kind::Signature || !name.is_spoken() || is_verb {
         return;
     }
     if let Some((value, tie)) = stated_first(name) {
@@ -117,7 +118,9 @@ fn tie(name: Name<'_>, between: &[Word<'_>], ends_clause: bool) -> Option<Tie> {
         // Who shortens the word is handing one over, and not writing about them.
         let is_dictated = matches!(name.text, "pw" | "pwd" | "pass" | "PW")
             || name.after.starts_with(" '")
-            || earlier.next().is_some_and(|word| DICTATING.has(word) || word.ends_with(','));
+            || earlier
+                .next()
+                .is_some_and(|word| DICTATING.has(word) || PROMPTS.has(word) || word.ends_with(','));
         let tie = if is_dictated && name.kind == Kind::Password { stated } else { Tie::Beside };
         return (!name.is_modifier() && !name.after.starts_with(',')).then_some(tie);
     };
@@ -200,10 +203,11 @@ fn stated_first(name: Name<'_>) -> Option<(&str, Tie)> {
     let link = words.by_ref().take(4).find(|word| BEFORE_A_NAME.has(word.trim_start_matches('(')))?;
     let value = words.next()?.trim_matches(['"', '\'', '`', ',']);
     let is_typed = words.next().is_some_and(|verb| PROMPTS.has(verb));
+    let is_stated = link == "as" && is_typed || matches!(link, "as" | "is") && name.text == "password";
     // One types into a password field, and uses a library for the password store.
     let fits = if matches!(link, "at" | "in" | "into") { is_typed } else { !name.is_modifier() };
     (fits && name.kind >= Kind::Pin && !value.contains(['<', '(']))
-        .then_some((value, if is_typed && link == "as" { Tie::Stated } else { Tie::Beside }))
+        .then_some((value, if is_stated { Tie::Stated } else { Tie::Beside }))
 }
 
 /// The words up to the end of the sentence. It goes on to the next line where a value is due.

@@ -50,7 +50,7 @@ pub const PATTERNS: &[Pattern] = &[
         r"(?i:(?:secret|private)_?key|keypair)[^\n\[]*\[\s*(\d+(?:,\s*\d+){31,})",
         "secretKey: [⟦7,1,8,2,8,1,8,2,8,4,5,9,0,4,5,2,3,5,3,6,0,2,8,7,4,7,1,3,5,2,6,6⟧]"),
     row("base32-seed", &["otp", "2fa", "mfa", "authenticator", "two-factor", "setup key", "secret key",
-        "qr code"],
+        "qr code", "authy"],
         Password, Beside,
         r"\b([A-Z2-7]{16,}|(?:[A-Z2-7]{4} ){3,}[A-Z2-7]{4}|(?:[a-z2-7]{4} ){3,}[a-z2-7]{4})\b",
         "Add this to your authenticator: {{base32:16}}"),

@@ -59,7 +59,7 @@ pub static GRAMMAR: WordList = WordList::new(
      your das de del der die ein eine el en et ist la le les nicht não pas que un una und auch auf bei im
      immer mit noch nur schon sehr zu aussi avec bien dans déjà encore pour sous sur toujours très trop con
      demasiado muy para por siempre sin ya già nel nella sempre stata stato troppo ainda já muito niet nog
-     inte för уже слишком",
+     inte för уже слишком anywhere elsewhere nowhere somehow whichever whoever",
 );
 
 /// What people say of a password or a key, other than its value.
@@ -219,12 +219,13 @@ pub static NARROWING: WordList = WordList::new(
 );
 
 /// Before "password", these say that the password itself comes next.
-pub static DICTATING: WordList = WordList::new("and made make try use using with");
+pub static DICTATING: WordList = WordList::new("and made make with");
 
 pub static ARTICLES: WordList = WordList::new("a i my our the their we");
 
 /// What starts the next clause.
 pub static CONNECTIVES: WordList = WordList::new(
-    "and because btw but by can could don't dont e et for go i i'm if im it just let lol now ok on please
-     pls so thanks then though try und unless until use we which y you",
+    "all and anyway because btw but by can could don't dont e earlier et everywhere for go i i'm if im it
+     just last let locally lol maybe now ok on please pls recently right so thanks then though today
+     tomorrow try und unless until use we which y yesterday you",
 );

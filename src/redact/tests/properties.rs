@@ -63,7 +63,8 @@ proptest! {
         seed in 0..1_000_u64,
     ) {
         let filled = Filled::new(template, seed);
-        let text = format!("{before}\n{}\n{after}", filled.text);
+        // Without the space, a final backslash would join the lines and rename the program.
+        let text = format!("{before} \n{}\n{after}", filled.text);
         prop_assert!(!filled.leaks_into(&Redactor::default().text(&text)));
         prop_assert!(!filled.leaks_into(&shell::record(&text, &Redactor::default()).unwrap_or_default()));
     }

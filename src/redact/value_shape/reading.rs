@@ -32,6 +32,11 @@ impl Reading {
                 let (previous, next) = (parts[..at].last().unwrap_or(&""), parts.get(at + 1).unwrap_or(&""));
                 let is_explained = match (is_number(part), at) {
                     (true, 0) => MEASURES.has(next),
+                    (true, _)
+                        if !next.is_empty() && is_common(&spelled_out(&[previous, *part, next].concat())) =>
+                    {
+                        false
+                    }
                     (true, _) if SIZES.contains(part) && (is_common(previous) || !has_both_cases(value)) => {
                         true
                     }

@@ -137,5 +137,8 @@ fn is_labelled_otherwise(before: &str, shape: Shape) -> bool {
             .iter()
             .any(|article| line.ends_with(article));
     let is_go_checksum = line.ends_with("h1:");
-    is_owned || is_noun || is_go_checksum || nearest.any(|word| PUBLIC.has(word))
+    // A manifest lists a hash for each file.
+    let label = line.strip_suffix("\": \"").and_then(|label| label.rsplit_once('.'));
+    let is_file_hash = label.is_some_and(|(_, ending)| ["css", "js", "mjs", "wasm"].contains(&ending));
+    is_owned || is_file_hash || is_noun || is_go_checksum || nearest.any(|word| PUBLIC.has(word))
 }

@@ -57,15 +57,18 @@ pub fn is_location(value: &str) -> bool {
         .split_once("://")
         .is_some_and(|(scheme, _)| scheme.bytes().all(|byte| !byte.is_ascii_uppercase()));
     let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| FILE_TYPES.has(ending));
-    // Base64 may start with a slash too.
+
     let is_absolute = value.strip_prefix('/').is_some_and(|path| {
-        path.split('/').next().is_some_and(|top| {
-            top.len() > 2
-                && (is_common(top) || !top.contains(|c: char| c.is_uppercase() || c == '+') && is_wordy(top))
-        })
+        path.split('/').next().is_some_and(|top| top.len() > 2 && !top.contains('+') && is_wordy(top))
     });
     let is_relative = ["./", "../", "~/", ".\\"].iter().any(|start| value.starts_with(start));
-    is_url || is_file || is_absolute || is_relative || value.get(1..3) == Some(":\\")
+    // Base64 may start with a slash too.
+    let is_base64 = || {
+        value.len() >= 40
+            && !value.contains(['.', '-', '_'])
+            && value.split(['/', '+']).filter(|run| run.len() > 2 && is_common(run)).count() < 2
+    };
+    is_url || is_file || is_absolute && !is_base64() || is_relative || value.get(1..3) == Some(":\\")
 }
 
 fn is_wordy(value: &str) -> bool {

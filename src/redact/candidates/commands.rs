@@ -58,7 +58,12 @@ fn read_line<'a>(mut rest: &'a str, depth: usize, sink: &mut Sink<'a>) -> &'a st
             for word in written.drain(..).filter(|word| !word.starts_with('-')) {
                 let password = word.split_once(':').filter(|_| kind != Kind::Password);
                 let (value, kind) = password.map_or((word, kind), |(_, password)| (password, Kind::Password));
-                sink.propose("input", value, kind, Tie::Setting);
+                sink.propose(
+                    "input",
+                    value,
+                    kind,
+                    if value.contains(char::is_numeric) { Tie::Literal } else { Tie::Setting },
+                );
             }
         }
         if !rest.starts_with('|') {

@@ -86,8 +86,10 @@ fn with_access<'a>(value: &'a str, before: &str, after: &str) -> Option<(&'a str
     let is_word = word.starts_with(char::is_uppercase)
         || word.starts_with(char::is_lowercase) && !word.contains(['.', '@', '&', '%', '_', '#']);
     let mut words = segments(line_before(before, 60)).chain(segments(line_after(after, 40)));
-    let fits =
-        is_word && value.len() <= LONGEST_CHOSEN && word.contains(char::is_numeric) && !word.contains('/');
+    let fits = is_word
+        && value.len() <= LONGEST_CHOSEN
+        && word.contains(char::is_numeric)
+        && !word.contains(['/', '~', '^']);
     let is_handed_over = [" / ", " in with ", " it to ", "it's "].iter().any(|lead| before.ends_with(lead));
     (fits && (is_handed_over || !is_product && words.any(|word| ACCESS.has(word))))
         .then(|| (word, if in_login.is_none() && is_described(before) { Tie::Far } else { Tie::Beside }))

@@ -191,7 +191,7 @@ fn phrase<'a>(
         || run.ends_with(' ') && rest.starts_with('(');
     let is_sure = !between.is_empty() && takes_phrase || run.split(' ').any(is_number);
     // "Stored in the keychain", but not "lonely walrus tango".
-    let is_predicate = (is_inflected(first.text) || is_ordinary(first.text))
+    let is_predicate = (is_inflected(first.text) && number.is_none() || is_ordinary(first.text))
         && (!takes_phrase || run.split(' ').skip(1).any(is_ordinary));
     (is_whole && !is_predicate && run.trim_end().contains(' '))
         .then_some((run.trim_end(), if is_sure { Tie::Stated } else { Tie::Beside }))

@@ -88,7 +88,7 @@ pub const NAMES: &[Row] = &[
     row("chosen-secret", "secret", After("app client cookie jwt session shared signing webhook"),
         Some(Password), "JWT_SECRET"),
     row("variable-secret", "secret", Variable, Some(Password), "NEXTAUTH_SECRET"),
-    row("secret", "secret geheimnis secreto segredo", Always, Some(Secret), "secret"),
+    row("secret", "secret apikey geheimnis secreto segredo", Always, Some(Secret), "secret"),
     row("vault-role", "id", After("secret"), Some(Key), "secret_id"),
     row("harmless-key", "key keys token tokens", After("bos cache cancel cancellation cls completion
         continuation design eos foreign gpg host hot idempotency index input lookup map mask max mon next
@@ -117,7 +117,7 @@ pub const NAMES: &[Row] = &[
     row("credentials", "auth cred creds credential credentials logins secrets zugangsdaten credenciales
         credenciais identifiants", Always, Some(Credentials), "creds"),
     row("one-time-seed", "seed", After("fa mfa otp totp authenticator wallet"), Some(Secret), "TOTP_SEED"),
-    row("pin-code", "code", After("alarm door fa gate lock mfa otp security sms time token totp unlock
+    row("pin-code", "code", After("alarm door fa gate lock mfa otp pin security sms time token totp unlock
         verification"), Some(Pin), "--token-code"),
     row("access-code", "code codes", After("access backup recovery scratch"), Some(Password), "recovery codes"),
     row("pin", "pin pincode puk", Always, Some(Pin), "pin"),
@@ -128,7 +128,8 @@ pub const NAMES: &[Row] = &[
 ];
 
 /// Last words that may be glued to the one before, and whether they mean the same after any word.
-pub const GLUED: [(&str, bool); 10] = [
+pub const GLUED: [(&str, bool); 11] = [
+    ("apikey", true),
     ("storepass", true),
     ("keypass", true),
     ("password", true),

@@ -214,8 +214,8 @@ pub static PROMPTS: WordList = WordList::new("enter entered pasted tried try typ
 
 /// Between the name and "is", these start a phrase that says which password is meant.
 pub static NARROWING: WordList = WordList::new(
-    "at between de del della des di do da du for from für he i in of on para per pour she they to van vom
-     voor we you zum от для",
+    "at between da de del della des di do du for from für he i in of on para per pour she they til till to
+     van vom voor we you zum для от",
 );
 
 /// Before "password", these say that the password itself comes next.

@@ -5,6 +5,8 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setUpCli } from "../support/cli.js";
 import { configFor, contents, SESSION, setUp } from "../support/engine.js";
+import { ADD_MESSAGES } from "../support/honcho/index.js";
+import { until } from "../support/wait.js";
 
 const about = (content, more) => ({ content, observer_id: "ann", observed_id: "ann", ...more });
 const save = (chat, content, more) => chat.tool("honcho_create_conclusion", { content, ...more });
@@ -94,6 +96,21 @@ for (const honcho of [{}, false]) {
     assert.match(given, /cart module is renamed/);
   });
 }
+
+test("a request to forget that is still on its way to Honcho does not come back from there", async (t) => {
+  const { honcho, chat, drained, json } = await setUpCli(t);
+  const { id } = await save(chat(), "Ann's manager is Priya Nandakumar.");
+  await drained();
+  honcho.fault({ on: ADD_MESSAGES, delay: 1_000 });
+  const one = chat();
+  await one.prompt("Forget that Priya is my manager");
+  await until(() => honcho.requestsTo(ADD_MESSAGES).length > 0);
+  await one.tool("honcho_forget", { id });
+  await until(() => contents(honcho.messages()).includes("Forget that Priya is my manager"));
+  assert.doesNotMatch(await reach(chat, "Who is Priya"), /manager/);
+  await drained();
+  assert.doesNotMatch(JSON.stringify((await json(["export"])).messages), /manager/);
+});
 
 test("seventy facts crowd out neither a pin nor another project's fact, and a pin that cannot fit is refused", async (t) => {
   const { chat, open } = await setUp(t, { honcho: false });

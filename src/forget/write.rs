@@ -96,7 +96,7 @@ impl Eraser {
         } else {
             messages::rewrite(db, message.id, &shown, &whole, is_spent(&shown))?;
         }
-        message.remote_id.iter().try_for_each(|copy| forgotten::hide_message(db, copy))?;
+        forgotten::hide_copy(db, message.id)?;
         let origin = LocalId::Message(message.id).to_string();
         injected::quoting(db, &origin)?
             .into_iter()
@@ -203,7 +203,8 @@ pub fn message(db: &Connection, message: &Message) -> Result<()> {
         let local_id = LocalId::Message(piece.id).to_string();
         messages::erase(db, piece.id)?;
         injected::withdraw(db, &local_id)?;
-        piece.remote_id.iter().chain([&local_id]).try_for_each(|id| forgotten::hide_message(db, id))?;
+        forgotten::hide_copy(db, piece.id)?;
+        forgotten::hide_message(db, &local_id)?;
     }
     Ok(())
 }

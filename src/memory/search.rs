@@ -235,7 +235,8 @@ impl Memory {
         let out: Vec<bool> = store.read(move |db| keys.iter().map(|key| is_out(db, key)).collect()).await?;
         let mut out = out.into_iter();
         found.retain(|found| {
-            out.next() == Some(false) && !screen.has_message(&found.id) && !is_spent(&found.content)
+            let is_hidden = screen.has_message(&found.id) || screen.has_message(&found.key);
+            out.next() == Some(false) && !is_hidden && !is_spent(&found.content)
         });
         Ok(found)
     }

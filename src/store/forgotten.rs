@@ -97,6 +97,13 @@ pub fn delete_copy(db: &Connection, destination: i64, content: &str, remote_id: 
     db.run(sql, params![destination, fold(content), remote_id]).map(drop)
 }
 
+/// Hides Honcho's copy of a stored message. One that is still on its way has no id yet, and goes by its key.
+pub fn hide_copy(db: &Connection, message: i64) -> Sql<()> {
+    let sql = "INSERT OR IGNORE INTO forgotten_messages SELECT ifnull(remote_id, key) FROM messages
+               WHERE id = ?1 AND (remote_id IS NOT NULL OR attempted_at IS NOT NULL)";
+    db.run(sql, [message]).map(drop)
+}
+
 pub fn hide_message(db: &Connection, id: &str) -> Sql<()> {
     db.run("INSERT OR IGNORE INTO forgotten_messages VALUES (?1)", [id]).map(drop)
 }

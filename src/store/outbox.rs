@@ -195,6 +195,9 @@ pub fn queued_chats(db: &Connection, destination: i64) -> Sql<Vec<(String, Strin
 }
 
 pub fn delivered(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
+    // It may have been forgotten on the way.
+    let sql = "INSERT OR IGNORE INTO forgotten_messages SELECT ?2 FROM messages WHERE id = ?1 AND key IN forgotten_messages";
+    db.run(sql, params![id, remote_id])?;
     let sql = "UPDATE messages SET state = 'delivered', delivered_at = ?2, remote_id = ?3 WHERE id = ?1";
     db.run(sql, params![id, clock::now(), remote_id]).map(drop)
 }

@@ -4,8 +4,15 @@
 import { keepForChat } from "./chats.js";
 
 /** @import { Chat, Engine } from "../native.js" */
+/** @typedef {{ id?: string, info?: { id: string } }} Message */
 
 const FENCE = "<honcho-memory>";
+
+/**
+ * @param {unknown} value
+ * @returns {value is object}
+ */
+const isWalkable = (value) => typeof value === "object" && value !== null && !ArrayBuffer.isView(value);
 
 /**
  * The texts anywhere in `value` that hold memory, from where it starts.
@@ -14,17 +21,47 @@ const FENCE = "<honcho-memory>";
  */
 function memoryIn(value) {
   if (typeof value === "string") return value.includes(FENCE) ? [value.slice(value.indexOf(FENCE))] : [];
-  const isWalkable = typeof value === "object" && value !== null && !ArrayBuffer.isView(value);
-  return isWalkable ? Object.values(value).flatMap(memoryIn) : [];
+  return isWalkable(value) ? Object.values(value).flatMap(memoryIn) : [];
+}
+
+/**
+ * @param {unknown} value
+ * @param {string} block
+ * @returns {boolean}
+ */
+function endsAnywhereWith(value, block) {
+  if (typeof value === "string") return value === block || value.endsWith(block);
+  return (
+    isWalkable(value) &&
+    Object.values(value)
+      .reverse()
+      .some((inner) => endsAnywhereWith(inner, block))
+  );
+}
+
+/**
+ * The turns whose block is no longer where it was put: in the message with that id, or in its results.
+ * @param {Message[]} messages
+ * @param {Record<string, string>} recalls
+ */
+function moved(messages, recalls) {
+  const turns = new Set(Object.keys(recalls));
+  messages.forEach((message, at) => {
+    const id = message.info?.id ?? message.id ?? "";
+    if (!turns.has(id)) return;
+    if (endsAnywhereWith(message, recalls[id]) || endsAnywhereWith(messages[at + 1], recalls[id]))
+      turns.delete(id);
+  });
+  return [...turns];
 }
 
 export function pruning() {
-  /** @type {Map<string, { chat: Chat, request: { messages: unknown[] }, recalls: Record<string, string> }>} */
+  /** @type {Map<string, { chat: Chat, request: { messages: Message[] }, recalls: Record<string, string> }>} */
   const underway = new Map();
   return {
     /**
      * @param {Chat} chat
-     * @param {{ messages: unknown[] }} request what the host passes from one plugin to the next
+     * @param {{ messages: Message[] }} request what the host passes from one plugin to the next
      * @param {Record<string, string>} recalls
      */
     watch(chat, request, recalls) {
@@ -40,8 +77,11 @@ export function pruning() {
       const sent = underway.get(id);
       if (!sent) return;
       underway.delete(id);
+      // Reading a whole request takes long in a long chat, and is seldom needed.
+      const inDoubt = moved(sent.request.messages, sent.recalls);
+      if (inDoubt.length === 0) return;
       const left = new Set(memoryIn(sent.request.messages));
-      const cut = Object.keys(sent.recalls).filter((turn) => !left.has(sent.recalls[turn]));
+      const cut = inDoubt.filter((turn) => !left.has(sent.recalls[turn]));
       if (cut.length > 0) void engine.pruned(sent.chat, cut, [...left].join("\n"));
     },
   };

@@ -115,5 +115,5 @@ fn around(spans: &[Range<usize>], length: usize) -> impl Iterator<Item = Range<u
 
 /// Whether masking has left nothing to read.
 pub fn is_spent(text: &str) -> bool {
-    text.split(MARKER).all(|rest| !rest.contains(char::is_alphanumeric))
+    text.contains(MARKER) && text.split(MARKER).all(|rest| !rest.contains(char::is_alphanumeric))
 }

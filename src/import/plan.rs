@@ -165,7 +165,7 @@ impl Draft {
                     let source = Source::Message { project: Some(project), said_at: created_at };
                     // Honcho would derive a forgotten fact from it again.
                     let rest = screen.mask_in_turn(&text, source, kind == Kind::Prompt, &mut topics);
-                    let is_gone = rest != text && is_spent(&rest);
+                    let is_gone = is_spent(&rest);
                     plan.restating += usize::from(is_gone && kind == Kind::Prompt);
                     (if is_gone { Vec::new() } else { text::pieces(&rest) }, secrets)
                 }

@@ -164,12 +164,10 @@ fn save(context: &ProjectContext, turn: &Turn, message: NewMessage) -> Pending<(
                 &message,
                 target.destination.first_state(),
             )?;
-            // The turn waits for a note's write, and only a search needs it indexed.
-            if message.kind == Kind::Tool { Ok(()) } else { index::update(db).map(drop) }
-        } else if message.kind == Kind::Tool {
-            Ok(())
-        } else {
-            chats::skip(db, &message.id)
+        } else if message.kind != Kind::Tool {
+            chats::skip(db, &message.id)?;
         }
+        // Recall follows a prompt, and must find all that was said before. Other hooks leave that to the indexer.
+        if message.kind == Kind::Prompt { index::update(db).map(drop) } else { Ok(()) }
     })
 }

@@ -1,4 +1,4 @@
-//! Makes stored text searchable: by its terms as it is written, and by its vectors a moment later.
+//! Makes stored text searchable: by its terms before any search, and by its vectors a moment later.
 //! The index is derived, and can always be rebuilt.
 
 mod background;
@@ -20,12 +20,12 @@ const NEW_ROWS: usize = 500;
 const OLD_ROWS: usize = 100;
 
 /// Indexes the newest rows that await it, and says whether there were any. A transaction that adds or
-/// changes text ends with this, but for a tool note's.
+/// changes text ends with this, unless it is a reply's or a tool note's.
 pub fn update(db: &Connection) -> Result<bool> {
     index_some(db, End::Newest, NEW_ROWS)
 }
 
-/// Indexes tool notes, and all that a migration or a move has left, a little at a time. It may be dropped at any point.
+/// Indexes replies, tool notes, and all that a migration or a move has left, a little at a time. It may be dropped at any point.
 pub async fn catch_up(store: &Store) -> std::result::Result<(), StoreError> {
     if store.read(unindexed::exist).await? {
         while store.write(|db| index_some(db, End::Oldest, OLD_ROWS)).await? {}

@@ -137,6 +137,20 @@ test("a forgotten fact stays out under another name and in other words, and the 
   assert.deepEqual(contents(honcho.messages()), ["[forgotten] The build is green."]);
 });
 
+test("a local prompt of which forgetting has left nothing is not imported", async (t) => {
+  const { home, engine, chat } = await setUp(t, { honcho: false });
+  await chat().prompt("I have diabetes and take insulin.");
+  await chat().prompt("The build is green.");
+  const { id } = await chat().tool("honcho_create_conclusion", {
+    content: "Ann has diabetes and takes insulin.",
+  });
+  await engine.request({ type: "forget", target: id });
+
+  const honcho = await connect(t, home);
+  await importer(engine, []).run();
+  assert.deepEqual(contents(honcho.messages()), ["The build is green."]);
+});
+
 test("copying conclusions keeps to excludePaths and to the chosen project", async (t) => {
   const { honcho, home, engine, open, configure, drained } = await setUp(t, {
     settings: { observationMode: "directional" },

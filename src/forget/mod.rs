@@ -7,5 +7,5 @@ mod statement;
 pub mod undo;
 pub mod write;
 
-pub use gist::{Gist, MARKER, is_spent};
+pub use gist::{Gist, is_spent};
 pub use screen::{Screen, Source, TurnTopics};

@@ -12,7 +12,7 @@ use super::places::{Place, Places};
 use crate::context::ProjectContext;
 use crate::context::consent::{self, Use};
 use crate::fact::{MemoryItem, Scope, Section, State, Turn, unqualified};
-use crate::forget::{self, MARKER, Screen, Source, TurnTopics, is_spent};
+use crate::forget::{self, Screen, Source, TurnTopics, is_spent};
 use crate::honcho::wire;
 use crate::identity::{Id, ProjectMarks, short_hash};
 use crate::import::remote_copies::IMPORTED_CHAT_FIELD;
@@ -169,7 +169,7 @@ impl Batch<'_> {
         let is_barred = place.is_excluded
             || is_forgotten
             || is_private
-            || content.contains(MARKER) && is_spent(&content)
+            || is_spent(&content)
             || content.trim().is_empty()
             || kind == Kind::Tool && consent::anywhere(&context.settings, Use::SaveToolNote).is_err();
         self.carried.has_excluded |= place.is_excluded;

@@ -44,6 +44,8 @@ fn settle<'e, T: ToNapiValue + Send + 'static>(
     let runtime = RUNTIME.as_ref().map_err(|error| Error::from_reason(error.to_string()))?;
     let (deferred, promise) = env.create_deferred()?;
     let task = async move {
+        // The system often wakes this thread in place of JavaScript's, which has a few microseconds left to run.
+        std::thread::yield_now();
         match AssertUnwindSafe(future).catch_unwind().await {
             Ok(value) => deferred.resolve(move |_| Ok(value)),
             Err(panic) => deferred.reject(describe(&*panic)),

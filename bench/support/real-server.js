@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startBackend } from "../../__test__/support/honcho/backend.js";
 
 export async function proxyRealHoncho(latency, conclusions) {
+  if (!process.env.HONCHO_TEST_URL) throw new Error("HONCHO_TEST_URL names no server");
   const backend = await startBackend({ after() {} });
   await backend.call("POST", "peers", { id: "ann" });
   await backend.call("POST", "conclusions", { conclusions });

@@ -8,7 +8,9 @@ import { proxyRealHoncho } from "./real-server.js";
 
 const FILE = fileURLToPath(import.meta.url);
 
-export const HAS_REAL_SERVER = Boolean(process.env.HONCHO_TEST_URL);
+/** As at the start, since starting the plugin clears every HONCHO_ variable. */
+const env = { ...process.env };
+export const HAS_REAL_SERVER = Boolean(env.HONCHO_TEST_URL);
 
 const CONCLUSIONS = Array.from({ length: 50 }, (_, at) => ({
   content: `The user wants function number${at} to return errors as values`,
@@ -37,7 +39,7 @@ if (process.argv[1] === FILE) {
 }
 
 export async function startServer(latency, real) {
-  const child = fork(FILE, [JSON.stringify({ latency, real })], { execArgv: [] });
+  const child = fork(FILE, [JSON.stringify({ latency, real })], { execArgv: [], env });
   const [account] = await once(child, "message");
   const ask = async (order) => {
     child.send(order);

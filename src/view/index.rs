@@ -1,15 +1,22 @@
 //! How far the index is, and the offer of the embedding model.
 
+use std::time::Duration;
+
 use serde::Serialize;
+use tokio::time::timeout;
 
 use crate::context::ProjectContext;
 use crate::embed::Model;
-use crate::index::vectors;
+use crate::index::{self, vectors};
 use crate::store::{StoreError, passages, unindexed};
 use crate::text::count;
 
 pub const MODEL_OFFER: &str = "With a small embedding model, recall also finds what is worded differently. It runs \
                                on this machine. Download it from Hugging Face (24 MB)?";
+
+/// So few rows are no backlog, and are indexed before they are counted.
+const JUST_SAID: u32 = 20;
+const INDEXING: Duration = Duration::from_millis(500);
 
 #[derive(Serialize, Default, Clone, Copy)]
 #[serde(rename_all = "camelCase")]
@@ -24,8 +31,12 @@ pub struct IndexStatus {
 impl IndexStatus {
     /// It does not load the model.
     pub async fn read(context: &ProjectContext) -> Result<Self, StoreError> {
+        let store = context.store();
+        if (1..=JUST_SAID).contains(&store.read(unindexed::count).await?) {
+            let _ = timeout(INDEXING, index::catch_up(store)).await;
+        }
         let model = context.model_folder().and_then(|folder| Model::id_in(&folder));
-        let read = context.store().read(move |db| {
+        let read = store.read(move |db| {
             let progress = model.map(|model| vectors::progress(db, model)).transpose()?;
             let all = passages::partitions(db, None, None)?.iter().map(|partition| partition.size).sum();
             Ok(Self {

@@ -1,6 +1,6 @@
 // Every tool, dialog request and command, on a small store and on a million messages.
 
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
@@ -159,8 +159,6 @@ const at = (count) => async (reportAny) => {
     await insideProcess(site, row);
     await commands(site, COMMANDS, row);
     await move(site, count, report);
-    // Otherwise the purge would wait for the disk to take what the import wrote.
-    execFileSync("sync");
     await commands(site, [["purge --yes", PURGED]], row);
   } finally {
     server.stop();

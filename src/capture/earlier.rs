@@ -16,8 +16,9 @@ pub fn redact(db: &Connection, chat: &str, known: &Known) -> Result<bool> {
         let whole = messages::unhidden(db, id)?;
         messages::set_text(db, id, &without(&message.content), whole.as_ref().map(without).as_ref())?;
         for (row, quote) in injected::quoting(db, &LocalId::Message(id).to_string())? {
-            if without(&quote) != quote {
-                injected::revise(db, row, Some(&without(&quote)))?;
+            let redacted = without(&quote);
+            if redacted != quote {
+                injected::revise(db, row, Some(&redacted))?;
             }
         }
     }

@@ -53,15 +53,14 @@ impl Engine {
         async move {
             let _ticket = queued.await;
             let store = &engine.loader.services.store;
-            if store.path().exists() || store.is_written_to() {
+            if store.may_hold_rows() {
                 let settle_ms = clock::millis(engine.loader.services.timings.settle);
                 let changed = store.write_with_retry(0, move |db| {
                     change(db, &chat).and_then(|()| forget::undo::follow(db, &chat, settle_ms))
                 });
                 drop(erases.then(|| store.erase_deleted()));
-                let (sender, written) = (engine.sender.clone(), store.write(|_| Ok(())));
-                tokio::spawn(written.map(move |_| sender.wake_conclusions()));
-                engine.commit(changed).await;
+                let sender = engine.sender.clone();
+                engine.commit(changed.inspect(move |_| sender.wake_conclusions())).await;
             }
         }
     }

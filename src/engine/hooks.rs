@@ -23,8 +23,8 @@ use crate::capture::text::{self, Part};
 use crate::config::WriteFrequency;
 use crate::context::ProjectContext;
 use crate::context::secrets::{Evidence, Known};
-use crate::store::Pending;
 use crate::store::chats::Chat;
+use crate::store::{Pending, StoreError};
 
 /// After this a write carries on behind the hook.
 const COMMIT_WAIT: Duration = Duration::from_millis(50);
@@ -98,7 +98,7 @@ impl Engine {
         }
     }
 
-    pub(super) async fn commit(&self, saved: Pending<()>) {
+    pub(super) async fn commit(&self, saved: impl Future<Output = Result<(), StoreError>> + Send + 'static) {
         let (sender, indexer) = (self.sender.clone(), self.indexer.clone());
         let committed = tokio::spawn(async move {
             if saved.await.is_ok() {

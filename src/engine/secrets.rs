@@ -86,7 +86,7 @@ impl Engine {
             let (ticket, store) = (queued.await, &engine.loader.services.store);
             let has_changed = Arc::new(AtomicBool::new(false));
             let changed = has_changed.clone();
-            let written = (store.path().exists() || store.is_written_to()).then(|| {
+            let written = store.may_hold_rows().then(|| {
                 store.write_with_retry(0, move |db| {
                     earlier::redact(db, &chat, &known).map(|any| changed.store(any, Ordering::Relaxed))
                 })

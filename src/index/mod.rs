@@ -6,6 +6,8 @@ mod passages;
 pub mod signs;
 pub mod vectors;
 
+use std::time::Duration;
+
 use rusqlite::{Connection, Result};
 
 pub use self::background::Indexer;
@@ -18,6 +20,7 @@ use crate::store::{Store, StoreError, facts};
 const NEW_ROWS: usize = 500;
 /// Few enough that no hook waits long behind them.
 const OLD_ROWS: usize = 100;
+const BRIEFLY: Duration = Duration::from_millis(500);
 
 /// Indexes the newest rows that await it, and says whether there were any. A transaction that adds or
 /// changes text ends with this, unless it is a reply's or a tool note's.
@@ -25,12 +28,18 @@ pub fn update(db: &Connection) -> Result<bool> {
     index_some(db, End::Newest, NEW_ROWS)
 }
 
-/// Indexes replies, tool notes, and all that a migration or a move has left, a little at a time. It may be dropped at any point.
+/// Indexes replies, tool notes, and all that a migration or a move has left, a little at a time.
+/// It may be dropped at any point.
 pub async fn catch_up(store: &Store) -> std::result::Result<(), StoreError> {
     if store.read(unindexed::exist).await? {
         while store.write(|db| index_some(db, End::Oldest, OLD_ROWS)).await? {}
     }
     Ok(())
+}
+
+/// For a read that someone waits for, and that reports a failing store itself. The rest follows in the background.
+pub async fn catch_up_briefly(store: &Store) {
+    let _ = tokio::time::timeout(BRIEFLY, catch_up(store)).await;
 }
 
 fn index_some(db: &Connection, end: End, most: usize) -> Result<bool> {

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::time::Duration;
 
 use futures_util::future::join;
 use serde::Serialize;
@@ -27,9 +26,6 @@ use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind, Message};
 use crate::text::fold::fold;
 use crate::{clock, index};
-
-/// How long a search helps to index what a migration or a move has left. The rest follows in the background.
-const INDEXING: Duration = Duration::from_millis(500);
 
 const EXCERPT_CHARS: usize = 1_500;
 /// Looser than recall, since someone asked.
@@ -118,7 +114,7 @@ impl Memory {
         .await;
         let source =
             if conclusions.is_err() && (messages.is_err() || query.is_empty()) { "local" } else { "honcho" };
-        let _ = tokio::time::timeout(INDEXING, index::catch_up(self.context.store())).await;
+        index::catch_up_briefly(self.context.store()).await;
         let terms = Query::new(&query);
         let meaning = Meaning::of(&self.context, &terms).await;
         let stored =

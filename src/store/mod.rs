@@ -125,6 +125,11 @@ impl Store {
         read.await.ok()?.ok()
     }
 
+    /// Whether there can be rows to change, so that a change need not create the file.
+    pub fn may_hold_rows(&self) -> bool {
+        self.path().exists() || self.is_written_to()
+    }
+
     /// Whether this process has asked for any write.
     pub fn is_written_to(&self) -> bool {
         self.writer.get().is_some()

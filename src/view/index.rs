@@ -1,9 +1,6 @@
 //! How far the index is, and the offer of the embedding model.
 
-use std::time::Duration;
-
 use serde::Serialize;
-use tokio::time::timeout;
 
 use crate::context::ProjectContext;
 use crate::embed::Model;
@@ -16,7 +13,6 @@ pub const MODEL_OFFER: &str = "With a small embedding model, recall also finds w
 
 /// So few rows are no backlog, and are indexed before they are counted.
 const JUST_SAID: u32 = 20;
-const INDEXING: Duration = Duration::from_millis(500);
 
 #[derive(Serialize, Default, Clone, Copy)]
 #[serde(rename_all = "camelCase")]
@@ -33,7 +29,7 @@ impl IndexStatus {
     pub async fn read(context: &ProjectContext) -> Result<Self, StoreError> {
         let store = context.store();
         if (1..=JUST_SAID).contains(&store.read(unindexed::count).await?) {
-            let _ = timeout(INDEXING, index::catch_up(store)).await;
+            index::catch_up_briefly(store).await;
         }
         let model = context.model_folder().and_then(|folder| Model::id_in(&folder));
         let read = store.read(move |db| {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { makeKey, setUpCli } from "../support/cli.js";
 import { contents, SESSION } from "../support/engine.js";
-import { exportOf } from "../support/history.js";
+import { exportOf, messagesOf } from "../support/history.js";
 import { startHoncho } from "../support/honcho/index.js";
 import { clone, machine } from "../support/machines.js";
 
@@ -184,6 +184,36 @@ test("an export of format 1 imports, without other people's messages", async (t)
   assert.deepEqual([card, conclusions[0].createdAt], [["Name: Ann"], "2026-01-02T03:04:05Z"]);
   assert.doesNotMatch(JSON.stringify(messages), /Not hers|For Bob/);
 });
+
+for (const [order, has] of [
+  [["old.json", "chat.json"], "no"],
+  [["chat.json", "old.json"], "no"],
+  [["old.json", "chat.json"], "a new"],
+  [["chat.json", "old.json"], "a new"],
+]) {
+  test(`an export of format 1 and history store each message once: ${order}, with ${has} Honcho`, async (t) => {
+    const { home, json, honcho } = has === "no" ? await machine(t) : await setUpCli(t);
+    const texts = [`Deploy with ${makeKey("a")} today`, "Done.", "yes", "Done.", "yes", "Done."];
+    const history = { id: "ses_1", directory: home.project(), texts };
+    // Live capture stamped each a little later. It missed the last turn, and history has lost another.
+    const said = [...messagesOf(history).slice(0, 4), { role: "user", text: "yes", created: 1e12 }];
+    const messages = said.map(({ role, text, created }, at) => ({
+      id: `local-m${at}`,
+      sessionId: SESSION,
+      peerId: role === "user" ? "ann" : "opencode",
+      content: text,
+      createdAt: new Date(created + (role === "user" ? 30 : 95_000)).toISOString(),
+    }));
+    const files = {
+      "old.json": home.write("old.json", { userPeer: "ann", conclusions: [], messages }),
+      "chat.json": home.write("chat.json", exportOf(1, history)),
+    };
+    const expected = ["Deploy with [redacted] today", ...texts.slice(1), "yes"].sort();
+    for (const name of [...order, ...order]) await json(["import", files[name], "--yes"]);
+    assert.deepEqual(contents((await json(["export", "--local"])).messages).sort(), expected);
+    if (honcho) assert.deepEqual(contents(honcho.messages()).sort(), expected);
+  });
+}
 
 test("exclusions and the selection apply, and namesakes stay apart", async (t) => {
   const [first, second] = [await machine(t), await machine(t, undefined, { excludePaths: ["~/clients"] })];

@@ -96,8 +96,8 @@ test("it goes on from where it stopped, and reads a session again that was made 
     honcho
       .requestsTo(LIST)
       .slice(before)
-      .map(({ query }) => query.page),
-    ["3", "4", "5"],
+      .map(({ query, body }) => (body.filters.metadata ? "marks" : query.page)),
+    ["marks", "3", "4", "5"],
   );
   assert.deepEqual(await stored(world), texts);
 

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setUpCli } from "../support/cli.js";
 import { contents, SESSION } from "../support/engine.js";
+import { machine } from "../support/machines.js";
 
 const fixture = (ending) => readFileSync(new URL(`../cases/store-format-1.${ending}`, import.meta.url));
 const before = JSON.parse(fixture("json"));
@@ -76,6 +77,16 @@ test("only what was waiting is sent, without what was forgotten", async (t) => {
     "[forgotten] The cart needs a total.",
   ]);
   assert.deepEqual(contents(honcho.workspace().conclusions), ["Invoices are sent monthly."]);
+});
+
+test("after a refill, what was forgotten stays out of another machine", async (t) => {
+  const { honcho, run } = await upgraded(t);
+  await run(["import", "--refill", "--yes"]);
+  const other = await machine(t, honcho);
+  await other.run(["import", "--from", "honcho", "--yes"]);
+  const { stdout } = await other.run(["export", "--local"]);
+  assert.match(stdout, /7310/);
+  assert.doesNotMatch(stdout, /interviewing|Good luck|ocelot/);
 });
 
 test("an open chat is replayed byte for byte, a private one stays private, and nothing forgotten returns", async (t) => {

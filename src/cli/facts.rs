@@ -110,6 +110,9 @@ pub async fn forget(invocation: &Invocation, id: &str, limit: Duration) -> Resul
             ))
             .tone(Tone::Warning),
         };
+    } else if memory.context.honcho.is_some() {
+        // A message's mark, which any later delivery takes along if this one fails.
+        delivery::wait(&memory, limit).await?;
     }
     store.erase_deleted().await?;
     let value =

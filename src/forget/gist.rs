@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::statement::{Names, Statement, clauses};
 use crate::redact::Redacted;
-use crate::text::fold::fold;
+use crate::text::fold::{digest, fold};
 
 pub const MARKER: &str = "[forgotten]";
 
+#[derive(Serialize, Deserialize)]
 pub struct Gist {
     pub folded: String,
     /// The whole fact, and each sentence of a longer one that says something by itself.
@@ -25,6 +27,14 @@ impl Gist {
             statements.push(Statement::new(fact, names));
         }
         Self { folded: fold(fact), statements }
+    }
+
+    /// For keeping where the words must not be.
+    pub fn hashed(&self) -> Self {
+        Self {
+            folded: digest(&self.folded),
+            statements: self.statements.iter().map(Statement::hashed).collect(),
+        }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {

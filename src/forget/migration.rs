@@ -10,7 +10,7 @@ use super::write::Eraser;
 use crate::fact::State;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind};
-use crate::store::{facts, forgotten, injected};
+use crate::store::{facts, forgotten, injected, marks};
 
 /// Format 1 took what was said this soon after forgetting to be about it.
 const AFTERMATH_MS: i64 = 120_000;
@@ -50,7 +50,8 @@ pub fn apply_format_1(db: &Connection) -> Result<()> {
             injected::withdraw(db, &origin)?;
         }
     }
-    Ok(())
+    // An upgrade sends nothing new by itself. A refill marks these.
+    marks::clear(db)
 }
 
 /// One pass over the messages for all the facts: those that hold enough of each one's words.

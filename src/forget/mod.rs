@@ -1,6 +1,7 @@
 //! Forgetting is one write, and one screen for the text that arrives later.
 
 mod gist;
+pub mod mark;
 pub mod migration;
 mod screen;
 mod statement;

@@ -29,10 +29,19 @@ static LATEST: Mutex<Option<Arc<Screen>>> = Mutex::new(None);
 pub enum Source {
     /// Honcho's view of the user, on its way to this project.
     Honcho { project: i64 },
+    /// The part of that which Honcho has worded itself.
+    Derived { project: i64 },
     /// A message of this project, or of an unknown one. What is said after forgetting is new.
     Message { project: Option<i64>, said_at: i64 },
     /// Anything else: whatever was forgotten applies.
     Anywhere,
+}
+
+impl Source {
+    /// A conclusion in Honcho is lasting if someone saved it.
+    pub fn of_conclusion(project: i64, is_lasting: bool) -> Self {
+        if is_lasting { Self::Honcho { project } } else { Self::Derived { project } }
+    }
 }
 
 struct Entry {
@@ -47,10 +56,17 @@ impl Entry {
             (Cause::Forgotten, Source::Message { project, said_at }) => {
                 project.is_none_or(holds_in) && said_at <= self.row.until
             }
-            (Cause::Forgotten, _) | (Cause::Replaced, Source::Honcho { .. }) => true,
-            (Cause::Scoped, Source::Honcho { project }) => !holds_in(project),
+            (Cause::Forgotten, _)
+            | (Cause::Replaced, Source::Honcho { .. })
+            | (Cause::Replaced | Cause::Marked, Source::Derived { .. }) => true,
+            (Cause::Scoped, Source::Honcho { project } | Source::Derived { project }) => !holds_in(project),
             _ => false,
         }
+    }
+
+    fn is_stated_by(&self, sentence: &Statement) -> bool {
+        let is_marked = self.row.cause == Cause::Marked;
+        self.gist.matches(sentence, if is_marked { Statement::follows_from } else { Statement::states })
     }
 }
 
@@ -65,6 +81,9 @@ pub struct Screen {
     message_ids: HashSet<String>,
     /// Facts that were forgotten on another machine, with when. Only their very words can be recognised.
     digests: HashMap<String, i64>,
+    /// The entries whose words are not kept. Saving a fact again cannot lift one, so they apply only to
+    /// what Honcho has derived.
+    hashed: Option<Box<Screen>>,
     /// Hashes of history that has passed before.
     clean: (RandomState, Mutex<LruCache<u64, ()>>),
 }
@@ -79,14 +98,27 @@ impl Screen {
         let outliving = forgotten::outliving(db)?.iter().map(|fact| Gist::new(fact, &names)).collect();
         let message_ids = forgotten::message_ids(db)?.into_iter().collect();
         let digests = carried::forgotten_digests(db)?.into_iter().collect();
-        let screen =
-            Self { revision, outliving, message_ids, digests, ..Self::of(forgotten::withheld(db)?, names) };
+        let hashed: Vec<_> = (forgotten::hashed(db)?.into_iter())
+            .filter_map(|row| Some(Entry { gist: serde_json::from_str(&row.content).ok()?, row }))
+            .collect();
+        let hashed = (!hashed.is_empty()).then(|| Box::new(Self::with(hashed, Names::default())));
+        let screen = Self {
+            revision,
+            outliving,
+            message_ids,
+            digests,
+            hashed,
+            ..Self::of(forgotten::withheld(db)?, names)
+        };
         Ok(LATEST.lock().insert(Arc::new(screen)).clone())
     }
 
     pub fn of(rows: Vec<Withheld>, names: Names) -> Self {
-        let entries: Vec<_> =
-            rows.into_iter().map(|row| Entry { gist: Gist::new(&row.content, &names), row }).collect();
+        let entries = rows.into_iter().map(|row| Entry { gist: Gist::new(&row.content, &names), row });
+        Self::with(entries.collect(), names)
+    }
+
+    fn with(entries: Vec<Entry>, names: Names) -> Self {
         let mut by_key = HashMap::<_, Vec<_>>::new();
         for (at, Entry { gist, .. }) in entries.iter().enumerate() {
             for key in gist.keys().chain([gist.folded.as_str()]).collect::<HashSet<_>>() {
@@ -102,6 +134,7 @@ impl Screen {
             outliving: Vec::new(),
             message_ids: HashSet::new(),
             digests: HashMap::new(),
+            hashed: None,
             clean,
         }
     }
@@ -123,20 +156,26 @@ impl Screen {
 
     /// The positions of the entries that one sentence states.
     fn stated(&self, sentence: &Statement, text: &str, source: Source) -> Vec<usize> {
-        let folded = fold(text);
+        let positions = self.matching(sentence, &fold(text), source);
+        if positions.is_empty() || self.outlives(sentence) { Vec::new() } else { positions }
+    }
+
+    fn matching(&self, sentence: &Statement, folded: &str, source: Source) -> Vec<usize> {
         let is_stated = |(_, entry): &(usize, &Entry)| {
-            entry.applies_to(source)
-                && (entry.gist.folded == folded || entry.gist.matches(sentence, Statement::states))
+            entry.applies_to(source) && (entry.gist.folded == folded || entry.is_stated_by(sentence))
         };
-        let entries = self.candidates(sentence.keys().chain([folded.as_str()])).filter(is_stated);
-        let mut positions: Vec<_> = entries.map(|(at, _)| at).collect();
-        let covers = |fact: &Gist| {
-            fact.whole().is_some_and(|whole| sentence.len() >= whole.len() && sentence.states(whole))
-        };
-        if !positions.is_empty() && self.outliving.iter().any(covers) {
-            positions.clear();
-        }
-        positions
+        self.candidates(sentence.keys().chain([folded])).filter(is_stated).map(|(at, _)| at).collect()
+    }
+
+    fn outlives(&self, sentence: &Statement) -> bool {
+        let mut facts = self.outliving.iter().filter_map(Gist::whole);
+        facts.any(|fact| sentence.len() >= fact.len() && sentence.states(fact))
+    }
+
+    fn states_hashed(&self, sentence: &Statement, text: &str, source: Source) -> bool {
+        let hashed = self.hashed.as_ref().filter(|_| matches!(source, Source::Derived { .. }));
+        hashed.is_some_and(|hashed| !hashed.matching(&sentence.hashed(), &digest(text), source).is_empty())
+            && !self.outlives(sentence)
     }
 
     fn spans(&self, text: &str, source: Source) -> Vec<Range<usize>> {
@@ -150,11 +189,13 @@ impl Screen {
     }
 
     fn is_empty(&self) -> bool {
-        self.entries.is_empty() && self.digests.is_empty()
+        self.entries.is_empty() && self.digests.is_empty() && self.hashed.is_none()
     }
 
     fn is_stated(&self, sentence: &Statement, text: &str, source: Source) -> bool {
-        self.has_digest_of(text, source) || !self.stated(sentence, text, source).is_empty()
+        self.has_digest_of(text, source)
+            || !self.stated(sentence, text, source).is_empty()
+            || self.states_hashed(sentence, text, source)
     }
 
     fn has_digest_of(&self, text: &str, source: Source) -> bool {

@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
+
+use crate::identity::short_hash;
 
 /// Who a fact can be about, beside the user's own name.
 const SUBJECTS: &str = "i me my we our you your user they their he she his her 我 你";
@@ -43,6 +46,7 @@ impl Names {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a feature of its own")]
 struct Term {
     stem: String,
@@ -71,7 +75,7 @@ impl Term {
 }
 
 /// One sentence, or one clause of it.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Statement {
     terms: Vec<Term>,
     is_personal: bool,
@@ -113,6 +117,12 @@ impl Statement {
         statement
     }
 
+    /// It compares with other hashed ones as it would with their words.
+    pub fn hashed(&self) -> Self {
+        let terms = self.terms.iter().map(|term| Term { stem: short_hash(&term.stem), ..*term });
+        Self { terms: terms.collect(), ..*self }
+    }
+
     pub fn len(&self) -> usize {
         self.terms.len()
     }
@@ -139,6 +149,11 @@ impl Statement {
             && starts
                 .map(|at| &self.terms[at..self.len().min(at + reach)])
                 .any(|near| self.states_in(near, fact))
+    }
+
+    /// Whether this could have been derived from the sentence `source`, which may say more.
+    pub fn follows_from(&self, source: &Self) -> bool {
+        self.states(source) || self.len() > 1 && source.states(self)
     }
 
     /// Whether the text `lower` has enough of this fact's words to state it. It is far quicker than

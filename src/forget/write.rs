@@ -12,7 +12,7 @@ use crate::fact::{Fact, Scope, Turn};
 use crate::redact::Redacted;
 use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind, Message};
-use crate::store::{Store, StoreError, chats, facts, forgotten, injected, profiles};
+use crate::store::{Store, StoreError, chats, facts, forgotten, injected, marks, profiles};
 use crate::{clock, index};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -97,6 +97,7 @@ impl Eraser {
             messages::rewrite(db, message.id, &shown, &whole, is_spent(&shown))?;
         }
         forgotten::hide_copy(db, message.id)?;
+        marks::queue(db, message.id, true)?;
         let origin = LocalId::Message(message.id).to_string();
         injected::quoting(db, &origin)?
             .into_iter()
@@ -127,16 +128,33 @@ impl Eraser {
 
     /// Honcho's words: its cached profile, its conclusions, and what chats were given of either.
     pub fn remove_from_derived(&self, db: &Connection) -> Result<()> {
-        let test = Statement::states;
+        self.remove_derived(db, Statement::states, Gist::could_be_stated_in)
+    }
+
+    /// The same where this was made of sentences from a message, which may say more than the fact.
+    pub fn remove_what_follows(&self, db: &Connection) -> Result<()> {
+        self.remove_derived(db, Statement::follows_from, Gist::could_be_in)
+    }
+
+    fn remove_derived(
+        &self,
+        db: &Connection,
+        test: Test,
+        could_match: fn(&Gist, &str) -> bool,
+    ) -> Result<()> {
+        let could_match = |text: &str| could_match(&self.gist, text);
         for (row, is_prose, text) in profiles::all(db)? {
             let Some(rest) = self.mask(&text, test) else { continue };
             profiles::revise(db, row, Some(&rest).filter(|rest| is_prose && !is_spent(rest)))?;
         }
-        for fact in facts::seen(db)?.iter().filter(|fact| self.is_stated_in(&fact.content)) {
+        for fact in facts::seen(db)?
+            .iter()
+            .filter(|fact| could_match(&fact.content) && !self.spans(&fact.content, test).is_empty())
+        {
             injected::withdraw(db, &LocalId::Conclusion(fact.id).to_string())?;
             facts::delete(db, fact.id)?;
         }
-        let derived = injected::derived(db, |text| self.gist.could_be_stated_in(text))?;
+        let derived = injected::derived(db, could_match)?;
         derived.into_iter().try_for_each(|(row, text)| self.remove_from_ledger(db, row, &text, test))
     }
 }
@@ -204,6 +222,7 @@ pub fn message(db: &Connection, message: &Message) -> Result<()> {
         messages::erase(db, piece.id)?;
         injected::withdraw(db, &local_id)?;
         forgotten::hide_copy(db, piece.id)?;
+        marks::queue(db, piece.id, false)?;
         forgotten::hide_message(db, &local_id)?;
     }
     Ok(())
@@ -253,6 +272,7 @@ pub fn unhide(db: &Connection, restored: &Gist) -> Result<()> {
         let shown = gist::masked(&whole, &gist::spans(&whole, &screen.names, stays));
         if shown != message.content {
             messages::rewrite(db, message.id, &shown, &whole, is_spent(&shown))?;
+            marks::queue(db, message.id, false)?;
         }
     }
     Ok(())

@@ -147,6 +147,16 @@ impl Honcho {
         self.post(&path, json!({ "filters": filters })).await
     }
 
+    pub async fn message(&self, session: &Id, id: &Id) -> Result<Option<Message>> {
+        or_empty(self.call(Method::GET, &format!("/sessions/{session}/messages/{id}"), None).await.map(Some))
+    }
+
+    /// Replaces all of a message's metadata.
+    pub async fn set_metadata(&self, session: &Id, id: &Id, metadata: Value) -> Result<()> {
+        let (path, body) = (format!("/sessions/{session}/messages/{id}"), json!({ "metadata": metadata }));
+        self.call::<IgnoredAny>(Method::PUT, &path, Some(body)).await.map(drop)
+    }
+
     /// The messages that carry any of `keys`.
     pub async fn find_messages(&self, session: &Id, keys: &[&str]) -> Result<Vec<Message>> {
         let filters = json!({ "metadata": { KEY_FIELD: { "in": keys } } });

@@ -12,7 +12,7 @@ use crate::capture::text;
 use crate::store::messages::Kind;
 
 /// A reply that has not ended by now never will.
-const LONGEST_REPLY: i64 = 3_600_000;
+pub const LONGEST_REPLY: i64 = 3_600_000;
 
 #[derive(Debug, PartialEq)]
 pub enum Verdict {

@@ -12,7 +12,7 @@ use crate::store::messages::Kind;
 /// Short of the incumbent's cut at 24,997 UTF-16 units, whatever the script.
 const COMPARED_CHARS: usize = 12_000;
 /// On 2.x a prompt was stamped by the hook, not with its own time.
-const HOOK_DELAY: u64 = 60_000;
+pub const HOOK_DELAY: u64 = 60_000;
 
 /// Stands for a text, so that the incumbent's unredacted uploads are not kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

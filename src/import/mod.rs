@@ -22,6 +22,7 @@ pub mod selection;
 pub mod sources;
 mod state_file;
 pub mod summary;
+mod twins;
 mod upload;
 
 use std::sync::Arc;

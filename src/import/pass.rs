@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::classify::Classifier;
 use super::forks::Forks;
-use super::plan::{Action, Draft, Plan, Rules};
+use super::plan::{Action, Draft, Here, Plan, Rules};
 use super::progress::Progress;
 use super::provenance::Provenance;
 use super::remote_copies::{CHATS_AT_ONCE, Copies, RemoteCopies};
@@ -33,6 +33,7 @@ use crate::identity::Project;
 use crate::memory::MemoryError;
 use crate::redact::Redactor;
 use crate::sender::Sender;
+use crate::store::carried;
 use crate::store::chats::{self, Chat};
 use crate::store::import as stored;
 use crate::threads::off_thread;
@@ -235,10 +236,10 @@ impl Import {
                 stored::skipped(db, &ids)?,
                 stored::pieces(db, destination, &chat.id, &ids)?,
                 Screen::load(db)?,
-                target.find(db)?.project,
+                target.find(db)?,
             ))
         });
-        let ((is_settled, private), skipped, pieces, screen, project) = read.await?;
+        let ((is_settled, private), skipped, pieces, screen, resolved) = read.await?;
         let is_private = self.forks.is_private(&route.head, &messages, is_settled, &private);
         let rules = Rules {
             period: self.period.clone(),
@@ -275,14 +276,21 @@ impl Import {
             };
             self.remote_copies.take(&context, route.head.whole_chat(), coming).await?
         };
-        let chat = route.head.whole_chat().to_owned();
+        let (chat, destination) = (route.head.whole_chat().to_owned(), resolved.destination);
+        let keyless = match draft.period() {
+            Some(period) => {
+                context.store().read(move |db| carried::keyless(db, destination, &period)).await?
+            }
+            None => Vec::new(),
+        };
+        let here = Here { project: resolved.project, session: resolved.session.to_string(), keyless };
         let plan = off_thread(move || {
             let redactor = if draft.is_settled() {
                 context.redactor.clone()
             } else {
                 with_secrets_of(&messages, &context.redactor)
             };
-            draft.decide(&chat, &copies, &redactor, &screen, project)
+            draft.decide(&chat, &copies, &redactor, &screen, here)
         });
         Ok(provenance.stamp(plan.await))
     }

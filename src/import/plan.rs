@@ -1,7 +1,7 @@
 //! What to do about each message of a chat, given what the store and Honcho have. Nothing here does I/O.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use serde_json::json;
 
@@ -9,10 +9,12 @@ use super::classify::{Classified, Verdict};
 use super::matching::{self, Original};
 use super::remote_copies::{Copies, Found, IMPORTED_CHAT_FIELD};
 use super::summary::Tally;
+use super::twins::{self, Arrival};
 use crate::capture::text::{self, MAX_MESSAGE_BYTES, Part};
 use crate::forget::{Screen, Source, TurnTopics, is_spent};
 use crate::redact::{Redacted, Redactor};
 use crate::store::State;
+use crate::store::carried::Candidate;
 use crate::store::import::Piece;
 use crate::store::messages::{self, Kind, NewMessage};
 use crate::text::estimate_tokens;
@@ -61,6 +63,14 @@ pub struct Plan {
     pub restating: usize,
     /// Messages that were forgotten by Honcho's id, before the store knew them by their own.
     pub forgotten: Vec<String>,
+}
+
+/// Where the chat goes, and what an export of format 1 has left in the store from its time.
+#[derive(Default)]
+pub struct Here {
+    pub project: i64,
+    pub session: String,
+    pub keyless: Vec<Candidate>,
 }
 
 pub struct Step {
@@ -138,14 +148,21 @@ impl Draft {
         self.open.is_empty()
     }
 
+    /// When the twins of its open messages can have been stamped.
+    pub fn period(&self) -> Option<RangeInclusive<i64>> {
+        let times = self.open.iter().map(|(_, message, _)| message.created_at);
+        Some(*twins::period(false, times.clone().min()?).start()..=*twins::period(false, times.max()?).end())
+    }
+
     pub fn decide(
         self,
         chat: &str,
         copies: &Copies,
         redactor: &Redactor,
         screen: &Screen,
-        project: i64,
+        here: Here,
     ) -> Plan {
+        let Here { project, session, mut keyless } = here;
         let mut topics = TurnTopics::default();
         let Self { originals, open, mut plan } = self;
         let uploads: Vec<_> = copies.unnamed.iter().map(|(upload, _)| upload).collect();
@@ -188,6 +205,21 @@ impl Draft {
             if found.iter().flatten().any(|copy| screen.has_message(&copy.id)) {
                 plan.tally.messages.excluded += 1;
                 plan.forgotten.push(id);
+                continue;
+            }
+            // What is left of it comes down from Honcho.
+            if action == Action::Store && found.iter().flatten().any(|copy| copy.is_marked) {
+                plan.tally.messages.excluded += 1;
+                continue;
+            }
+            let arrival =
+                Arrival { is_prompt: kind == Kind::Prompt, created_at, session: &session, text: &pieces[0] };
+            if action == Action::Store
+                && found.iter().all(Option::is_none)
+                && let Some(twin) = arrival.twin_among(&keyless)
+            {
+                keyless.remove(twin);
+                plan.tally.messages.already_there += 1;
                 continue;
             }
             let first = stored.into_iter().next();
@@ -291,7 +323,7 @@ mod tests {
     }
 
     fn plan(history: Vec<Classified>, pieces: Vec<Piece>, rules: &Rules, keys_in_honcho: &[&str]) -> Plan {
-        let found = Found { session: Id::normalise("s"), id: "remote".into() };
+        let found = Found { session: Id::normalise("s"), id: "remote".into(), is_marked: false };
         let by_key = keys_in_honcho.iter().map(|key| ((*key).to_owned(), found.clone())).collect();
         let copies = Copies { by_key, ..Copies::default() };
         Draft::new(history, pieces, rules).decide(
@@ -299,7 +331,7 @@ mod tests {
             &copies,
             &Redactor::new(&[], &[]).unwrap(),
             &Screen::of(Vec::new(), <_>::default()),
-            0,
+            Here::default(),
         )
     }
 

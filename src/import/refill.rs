@@ -17,7 +17,7 @@ use crate::honcho::wire::{Conclusion, Pair};
 use crate::identity::Id;
 use crate::memory::{MemoryError, Result};
 use crate::store::refill::{self, Delivered};
-use crate::store::{facts, outbox};
+use crate::store::{facts, marks, outbox};
 
 const ROWS_AT_ONCE: u32 = 500;
 /// How many places in the history a spot check looks at, and how many saved conclusions.
@@ -81,6 +81,7 @@ impl<'a> Refill<'a> {
             store
                 .write_patiently(move |db| lost.iter().try_for_each(|id| refill::queue_fact(db, *id)))
                 .await?;
+            store.write_patiently(move |db| marks::queue_all(db, destination)).await?;
         }
         Ok(lacking)
     }

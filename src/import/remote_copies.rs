@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::matching::{Fingerprint, Upload};
 use crate::clock;
 use crate::context::ProjectContext;
+use crate::forget::mark::Mark;
 use crate::honcho::wire::Message;
 use crate::honcho::{Honcho, HonchoError};
 use crate::identity::Id;
@@ -29,6 +30,8 @@ const TRIES: u32 = 4;
 pub struct Found {
     pub session: Id,
     pub id: String,
+    /// Some machine has withheld all or part of it.
+    pub is_marked: bool,
 }
 
 /// Honcho's messages of one chat.
@@ -108,7 +111,8 @@ fn note(chats: &mut HashMap<String, Copies>, context: &ProjectContext, session: 
     let metadata = &message.metadata;
     let chat = metadata[LIVE_CHAT_FIELD].as_str().or(metadata[IMPORTED_CHAT_FIELD].as_str());
     let Some(copies) = chat.and_then(|chat| chats.get_mut(chat)) else { return };
-    let found = Found { session: session.clone(), id: message.id.clone() };
+    let is_marked = Mark::on(message).is_some_and(|mark| !mark.is_empty());
+    let found = Found { session: session.clone(), id: message.id.clone(), is_marked };
     if let Some(key) = message.key() {
         copies.by_key.insert(key.to_owned(), found);
     } else if let Value::String(id) = &metadata["messageId"] {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::fact::Scope;
+use crate::forget::mark::Mark;
 use crate::honcho::wire;
 use crate::identity::{ProjectMarks, short_hash};
 use crate::store::messages::Kind;
@@ -70,6 +71,9 @@ pub struct Conclusion {
     /// The text of its successor, if that still exists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<String>,
+    /// Honcho worded it, where that is known.
+    #[serde(skip)]
+    pub is_derived: bool,
 }
 
 #[derive(Serialize, Deserialize, Default, Clone)]
@@ -107,6 +111,9 @@ pub struct Message {
     /// Such as a paste.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub never_sent: bool,
+    /// The time of the mark on Honcho's copy, and the parts of that copy which give away a fact.
+    #[serde(skip)]
+    pub mark: Option<(i64, String)>,
 }
 
 /// The marks of a project that only a conclusion's text names.
@@ -122,10 +129,11 @@ impl From<wire::Message> for Message {
             key: found.key().map(Into::into).or_else(|| field("messageId").map(|id| format!("{id}:0"))),
             project: ProjectMarks::deserialize(&found.metadata[wire::PROJECT_FIELD]).ok(),
             chat: field("sessionId").or(field("openCodeSessionId")).map(Into::into),
+            mark: Mark::on(&found).map(|mark| (mark.at, mark.giveaways_in(&found.content))),
+            content: Mark::shown_of(&found),
             id: found.id,
             session_id: found.session_id,
             peer_id: found.peer_id,
-            content: found.content,
             created_at: found.created_at,
             ..Self::default()
         }

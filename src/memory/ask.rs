@@ -74,7 +74,7 @@ impl Memory {
                 screen
                     .mask(
                         &context.redactor.text(&text).excerpt(16_000),
-                        Source::Honcho { project: resolved.project },
+                        Source::Derived { project: resolved.project },
                     )
                     .into_string()
             }),

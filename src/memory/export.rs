@@ -12,7 +12,7 @@ use crate::clock;
 use crate::context::ProjectContext;
 use crate::context::consent::Use;
 use crate::fact::{Fact, Scope, Section, State};
-use crate::forget::{Screen, Source};
+use crate::forget::{Screen, Source, is_spent};
 use crate::honcho::{Bookmark, Honcho};
 use crate::identity::{Id, ProjectMarks};
 use crate::retrieve::conclusions;
@@ -135,11 +135,11 @@ impl Export<'_> {
             scope: Some(fact.scope).filter(|scope| is_saved || *scope == Scope::Project),
             project: fact.project.and_then(|project| self.marks(project)),
             saved: is_saved.then_some(Saved { pinned: fact.is_pinned, files: fact.files, chat, turn }),
-            replaced_by: None,
+            ..Conclusion::default()
         }
     }
 
-    fn with_particulars(&self, message: Message, stored: Option<MessageDetails>) -> Message {
+    fn with_details(&self, message: Message, stored: Option<MessageDetails>) -> Message {
         let Some(MessageDetails { key, chat, parent, project, kind, turn, branch, state, .. }) = stored
         else {
             return message;
@@ -290,6 +290,7 @@ impl Export<'_> {
         // Honcho cannot delete a message, so a forgotten one is left out here.
         let kept = found.into_iter().zip(read.await?).filter(|(message, (is_skipped, stored))| {
             !is_skipped
+                && !is_spent(&message.content)
                 && !self.screen.has_message(&message.id)
                 && stored.as_ref().is_none_or(|stored| !stored.is_hidden)
         });
@@ -298,7 +299,7 @@ impl Export<'_> {
             let source = Source::Message { project: stored.as_ref().map(|stored| stored.project), said_at };
             let content =
                 self.screen.mask(&self.context.redactor.text(&message.content), source).into_string();
-            self.with_particulars(Message { content, ..message }, stored)
+            self.with_details(Message { content, ..message }, stored)
         });
         Ok((messages.collect(), page.pages))
     }
@@ -313,7 +314,7 @@ impl Export<'_> {
             created_at: clock::rfc3339(stored.created_at),
             ..Message::default()
         };
-        self.with_particulars(bare, Some(stored.of))
+        self.with_details(bare, Some(stored.of))
     }
 }
 

@@ -6,7 +6,7 @@ use super::lookup::Remembered;
 use super::{Author, Memory, MemoryError, Result};
 use crate::context::consent::Use;
 use crate::identity::Id;
-use crate::store::{forgotten, messages};
+use crate::store::{forgotten, marks, messages};
 use crate::{clock, forget};
 
 const HONCHO_ID_LENGTH: usize = 21;
@@ -31,7 +31,6 @@ impl Memory {
                 };
                 let settle = clock::millis(self.context.services.timings.settle);
                 let in_honcho = forget::write::fact(store, fact, request, settle).await?;
-                self.sender.wake_conclusions();
                 let message = if in_honcho {
                     "Forgotten. It is withheld from now on, and deleted in Honcho as soon as that can be reached."
                 } else {
@@ -41,8 +40,8 @@ impl Memory {
             }
             Some(Remembered::Message(message)) => {
                 store.write(move |db| forget::write::message(db, &message)).await?;
-                let message = "Dropped from this machine's memory. Honcho cannot delete a single message, so if it \
-                               was already sent, the copy there stays until its whole session is deleted.";
+                let message = "Dropped from memory. Honcho cannot delete a single message, so if it was already sent, \
+                               the copy there is marked as withheld, and stays until its whole session is deleted.";
                 Forgot { kind: "message", message }
             }
             // It is none of Honcho's conclusions, and Honcho cannot look a message up by its id.
@@ -51,9 +50,14 @@ impl Memory {
                 && Id::parse(id).is_some() =>
             {
                 let id = id.to_owned();
-                store.write(move |db| forgotten::hide_message(db, &id)).await?;
-                let message = "No conclusion has that id. A message that has it is hidden from searches on this \
-                               machine. Honcho cannot delete a single message.";
+                let destination = self.context.destination.clone();
+                let write = store.write(move |db| {
+                    forgotten::hide_message(db, &id)?;
+                    marks::queue_by_id(db, destination.find_or_create(db)?, &id)
+                });
+                write.await?;
+                let message = "No conclusion has that id. A message that has it is hidden from searches. \
+                               Honcho cannot delete a single message.";
                 Forgot { kind: "message", message }
             }
             None => {
@@ -64,6 +68,7 @@ impl Memory {
                 ));
             }
         };
+        self.sender.wake_conclusions();
         drop(store.erase_deleted());
         Ok(forgot)
     }

@@ -217,7 +217,7 @@ impl Write {
         if !lifted.is_empty() || before.replaced_by.is_some() {
             forget::write::unhide(db, &gist)?;
         }
-        if Screen::load(db)?.withholds(content, Source::Honcho { project }) && scope == Scope::User {
+        if Screen::load(db)?.withholds(content, Source::Derived { project }) && scope == Scope::User {
             facts::set_outlives(db, id)?;
         }
         index::update(db)?;

@@ -10,6 +10,7 @@ use super::lookup::Remembered;
 use super::{Author, Memory, MemoryError, Result, from_store_because};
 use crate::context::consent::Use;
 use crate::fact::{Fact, Scope};
+use crate::forget::mark::Mark;
 use crate::forget::{Screen, Source, is_spent};
 use crate::honcho::{PAGE, wire};
 use crate::identity::Id;
@@ -214,7 +215,7 @@ impl Memory {
                 Source::Message { project: None, said_at: clock::parse(&message.created_at).unwrap_or(0) };
             FoundMessage {
                 key: message.key().unwrap_or(&message.id).to_owned(),
-                content: screen.mask(&self.context.redactor.text(&message.content), source),
+                content: screen.mask(&self.context.redactor.text(&Mark::shown_of(&message)), source),
                 id: message.id,
                 peer_id: message.peer_id,
                 created_at: message.created_at,

@@ -54,15 +54,15 @@ pub async fn admit(
     every_project: bool,
 ) -> std::result::Result<(Vec<Arrived>, Pending<()>), StoreError> {
     let redact = |found: Conclusion| {
-        (found.id, context.redactor.text(&found.content), clock::parse(&found.created_at))
+        (context.redactor.text(&found.content), Conclusion { content: String::new(), ..found })
     };
     let found: Vec<_> = found.into_iter().map(redact).collect();
     let (target, noted_for) = (context.target(None), context.target(None));
     let read = context.store().read(move |db| {
         let (screen, project) = (Screen::load(db)?, target.find(db)?.project);
-        let others = other_projects_facts(found.iter().map(|(_, text, _)| text), &target, &screen);
-        let judged = found.iter().map(|(id, text, time)| {
-            judge(db, &target, project, [&screen, &others], (id, text, time.unwrap_or_else(clock::now)))
+        let others = other_projects_facts(found.iter().map(|(text, _)| text), &target, &screen);
+        let judged = found.iter().map(|(text, found)| {
+            judge(db, &target, project, [&screen, &others], (text, found))
                 .map(|(arrived, verdict)| (arrived, verdict, text.clone()))
         });
         judged.collect::<Result<Vec<_>>>()
@@ -108,8 +108,9 @@ fn judge(
     target: &SessionTarget,
     project: i64,
     [screen, others]: [&Screen; 2],
-    (id, text, created_at): (&str, &Redacted, i64),
+    (text, found): (&Redacted, &Conclusion),
 ) -> Result<(Arrived, Verdict)> {
+    let (id, created_at) = (found.id.as_str(), clock::parse(&found.created_at).unwrap_or_else(clock::now));
     let (named, body) = unqualified(text);
     let mut known = facts::by_text(db, &target.destination, body)?;
     known.retain(|fact| fact.project_name.as_deref().filter(|_| fact.scope == Scope::Project) == named);
@@ -124,7 +125,7 @@ fn judge(
         Some(fact) if fact.state != State::Seen => Verdict::Stands,
         _ if screen.withholds(body, Source::Anywhere) => Verdict::Withheld,
         None if named.is_some_and(|name| name != &*target.project_name) => Verdict::Elsewhere,
-        _ if screen.withholds(body, Source::Honcho { project }) => Verdict::Withheld,
+        _ if screen.withholds(body, Source::of_conclusion(project, found.is_lasting())) => Verdict::Withheld,
         _ if named.is_none() && others.withholds(body, Source::Honcho { project }) => Verdict::Withheld,
         _ => Verdict::Stands,
     };

@@ -108,7 +108,7 @@ pub async fn profile(
 async fn screened(context: &ProjectContext, items: Vec<MemoryItem>) -> Vec<MemoryItem> {
     let target = context.target(None);
     let read = context.store().read(move |db| {
-        let (screen, source) = (Screen::load(db)?, Source::Honcho { project: target.find(db)?.project });
+        let (screen, source) = (Screen::load(db)?, Source::Derived { project: target.find(db)?.project });
         let mut seen = std::collections::HashSet::new();
         let mut kept = Vec::new();
         for item in items.iter().filter(|item| seen.insert((item.section, text::fold::fold(&item.content)))) {

@@ -8,6 +8,7 @@ mod bisect;
 mod conclusions;
 mod deleted_elsewhere;
 mod lane;
+mod marks;
 mod messages;
 mod sessions;
 mod traces;

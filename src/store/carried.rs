@@ -1,5 +1,7 @@
 //! Rows on their way to or from another machine.
 
+use std::ops::RangeInclusive;
+
 use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::{Value, json};
 
@@ -23,7 +25,7 @@ pub struct MessageDetails {
     pub is_hidden: bool,
 }
 
-const PARTICULARS: &str =
+const DETAILS: &str =
     "key, chat, (SELECT parent FROM chats WHERE id = chat), project, kind, turn, branch, state,
     hidden_by IS NOT NULL";
 
@@ -33,7 +35,7 @@ fn read_details(row: &rusqlite::Row) -> Sql<MessageDetails> {
 }
 
 fn details(db: &Connection, condition: &str, params: impl rusqlite::Params) -> Sql<Option<MessageDetails>> {
-    let sql = format!("SELECT {PARTICULARS} FROM messages WHERE {condition} LIMIT 1");
+    let sql = format!("SELECT {DETAILS} FROM messages WHERE {condition} LIMIT 1");
     Ok(db.all(&sql, params, read_details)?.pop())
 }
 
@@ -57,7 +59,7 @@ pub struct Leaving {
 /// Those of `ids` that are still in memory, in that order.
 pub fn leaving(db: &Connection, ids: &[i64]) -> Sql<Vec<Leaving>> {
     let mut statement = db.prepare_cached(&format!(
-        "SELECT {PARTICULARS}, agent_peer, created_at, remote_id, content FROM messages
+        "SELECT {DETAILS}, agent_peer, created_at, remote_id, content FROM messages
          WHERE id = ?1 AND content IS NOT NULL AND hidden_by IS NULL"
     ))?;
     let read = |&id: &i64| {
@@ -84,8 +86,8 @@ pub fn by_name(
     )
 }
 
-/// Whether a message that has no key is here under some other name.
-pub fn has_twin(
+/// Whether a message that has no key is here, with the same time, under some other name.
+pub fn has_same(
     db: &Connection,
     destination: i64,
     kind: Kind,
@@ -97,9 +99,53 @@ pub fn has_twin(
     Ok(db.value::<i64>(sql, params![destination, kind, created_at, content])?.is_some())
 }
 
+/// A stored message that one without a key may be, or the reverse.
+pub struct Candidate {
+    pub id: i64,
+    pub kind: Kind,
+    pub created_at: i64,
+    pub session: String,
+    pub content: Option<String>,
+}
+
+const INVENTED: &str = "carried-";
+
+fn candidates(
+    db: &Connection,
+    destination: i64,
+    period: &RangeInclusive<i64>,
+    is_keyless: bool,
+) -> Sql<Vec<Candidate>> {
+    let sql = "SELECT id, kind, created_at, session, ifnull(unhidden, content) FROM messages INDEXED BY messages_by_time
+        WHERE created_at BETWEEN ?2 AND ?3 AND destination = ?1 AND (key GLOB ?4 || '*') = ?5";
+    db.all(sql, params![destination, period.start(), period.end(), INVENTED, is_keyless], |row| {
+        let (id, kind, created_at, session, content) = row.try_into()?;
+        Ok(Candidate { id, kind, created_at, session, content })
+    })
+}
+
+pub fn keyed(db: &Connection, destination: i64, period: &RangeInclusive<i64>) -> Sql<Vec<Candidate>> {
+    candidates(db, destination, period, false)
+}
+
+/// Most stores have none, which the index of keys shows at once.
+pub fn keyless(db: &Connection, destination: i64, period: &RangeInclusive<i64>) -> Sql<Vec<Candidate>> {
+    let sql = "SELECT key FROM messages WHERE destination = ?1 AND key > ?2 ORDER BY key LIMIT 1";
+    let first: Option<String> = db.value(sql, params![destination, INVENTED])?;
+    if first.is_some_and(|key| is_invented(&key)) {
+        candidates(db, destination, period, true)
+    } else {
+        Ok(Vec::new())
+    }
+}
+
+pub fn is_invented(key: &str) -> bool {
+    key.starts_with(INVENTED)
+}
+
 /// Stands in for the key of a message that has none.
 pub fn invented_key(id: &str) -> String {
-    format!("carried-{id}:0")
+    format!("{INVENTED}{id}:0")
 }
 
 pub struct Row<'a> {

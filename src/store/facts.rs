@@ -146,7 +146,10 @@ pub fn remote_ids(db: &Connection, id: i64) -> Sql<Vec<String>> {
 }
 
 pub fn delivered(db: &Connection, id: i64, remote_id: &str, sent_at: Option<i64>) -> Sql<()> {
-    db.run("UPDATE facts SET state = 'delivered', sent_at = ?2 WHERE id = ?1", params![id, sent_at])?;
+    db.run(
+        "UPDATE facts SET state = 'delivered', sent_at = ?2, settles_at = 0 WHERE id = ?1",
+        params![id, sent_at],
+    )?;
     add_copy(db, id, remote_id)
 }
 

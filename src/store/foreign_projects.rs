@@ -129,7 +129,7 @@ pub(super) fn settle(db: &Connection, target: &SessionTarget, project: i64) -> S
             // Setting the text has it indexed again, under its new project.
             let sql = "UPDATE messages SET project = ?2, content = content WHERE project = ?1";
             db.run(sql, [foreign, project])?;
-            for table in ["facts", "forgotten", "session_claims", "project_aliases"] {
+            for table in ["facts", "forgotten", "hashed_gists", "session_claims", "project_aliases"] {
                 db.execute(
                     &format!("UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1"),
                     [foreign, project],

@@ -17,6 +17,8 @@ stored_enum! {
         Replaced = "replaced",
         /// It holds in one project alone.
         Scoped = "scoped",
+        /// Another machine has marked it in a message, as giving away a fact.
+        Marked = "marked",
     }
 }
 
@@ -43,6 +45,29 @@ pub fn withheld(db: &Connection) -> Sql<Vec<Withheld>> {
         let (id, cause, content, project, until): (_, _, String, _, _) = row.try_into()?;
         Ok(Withheld { id, cause, content: unqualified(&content).1.to_owned(), project, until })
     })
+}
+
+/// Each with a hashed gist as its content.
+pub fn hashed(db: &Connection) -> Sql<Vec<Withheld>> {
+    db.all("SELECT rowid, cause, gist, project FROM hashed_gists", [], |row| {
+        let (id, cause, content, project) = row.try_into()?;
+        Ok(Withheld { id, cause, content, project, until: 0 })
+    })
+}
+
+pub fn add_hashed(
+    db: &Connection,
+    cause: Cause,
+    gist: &Value,
+    project: Option<i64>,
+    remote_id: Option<&str>,
+) -> Sql<()> {
+    db.run("INSERT INTO hashed_gists VALUES (?1, ?2, ?3, ?4)", params![cause, gist, project, remote_id])
+        .map(drop)
+}
+
+pub fn remove_hashed(db: &Connection, remote_id: &str) -> Sql<()> {
+    db.run("DELETE FROM hashed_gists WHERE remote_id = ?1", [remote_id]).map(drop)
 }
 
 pub fn user_peers(db: &Connection) -> Sql<Vec<String>> {

@@ -129,6 +129,12 @@ pub fn get(db: &Connection, id: i64) -> Sql<Option<Message>> {
         .pop())
 }
 
+/// Whether or not it is hidden.
+pub fn by_key(db: &Connection, destination: i64, key: &str) -> Sql<Option<Message>> {
+    let sql = format!("{SELECT} WHERE destination = ?1 AND key = ?2 AND content IS NOT NULL");
+    Ok(db.all(&sql, params![destination, key], read)?.pop())
+}
+
 pub fn by_remote_id(db: &Connection, destination: i64, remote_id: &str) -> Sql<Option<Message>> {
     let sql = format!("{SELECT} WHERE destination = ?1 AND remote_id = ?2 AND content IS NOT NULL");
     Ok(db.all(&sql, params![destination, remote_id], read)?.pop())

@@ -11,6 +11,7 @@ pub mod forgotten;
 pub mod import;
 pub mod injected;
 pub mod local_id;
+pub mod marks;
 pub mod messages;
 pub mod outbox;
 pub mod passages;

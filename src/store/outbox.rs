@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::destinations::Destination;
 use super::facts::MAY_LEAVE;
 use super::messages::Kind;
-use super::{Cached, Sql, State, foreign_projects, read_attempt};
+use super::{Cached, Sql, State, foreign_projects, marks, read_attempt};
 use crate::clock;
 use crate::fact::Attempt;
 use crate::identity::{Id, ProjectMarks};
@@ -199,7 +199,8 @@ pub fn delivered(db: &Connection, id: i64, remote_id: &str) -> Sql<()> {
     let sql = "INSERT OR IGNORE INTO forgotten_messages SELECT ?2 FROM messages WHERE id = ?1 AND key IN forgotten_messages";
     db.run(sql, params![id, remote_id])?;
     let sql = "UPDATE messages SET state = 'delivered', delivered_at = ?2, remote_id = ?3 WHERE id = ?1";
-    db.run(sql, params![id, clock::now(), remote_id]).map(drop)
+    db.run(sql, params![id, clock::now(), remote_id])?;
+    marks::requeue(db, id)
 }
 
 pub fn set_failures(db: &Connection, ids: &[i64], failures: u32) -> Sql<()> {
@@ -218,7 +219,7 @@ pub fn retry(db: &Connection, destination: i64) -> Sql<usize> {
     Ok(db.run(messages, [destination])? + db.run(conclusions, [destination])?)
 }
 
-/// Messages, conclusions and deletions that have not reached Honcho.
+/// Messages, conclusions, deletions and marks that have not reached Honcho.
 #[derive(Default, Serialize, Clone, Copy, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Backlog {
@@ -242,7 +243,8 @@ pub fn backlog(db: &Connection, destination: &Destination) -> Sql<Backlog> {
          UNION ALL SELECT state, destination = ?1, count(*) FROM facts WHERE destination IN (SELECT id FROM destinations)
            AND state IN ('local', 'queued', 'set_aside') AND {MAY_LEAVE} GROUP BY destination, state
          UNION ALL SELECT 'queued', 1, count(*) FROM facts WHERE destination = ?1 AND delete_at IS NOT NULL
-         UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE destination = ?1 AND delete_at IS NOT NULL"
+         UNION ALL SELECT 'queued', 1, count(*) FROM forgotten WHERE destination = ?1 AND delete_at IS NOT NULL
+         UNION ALL SELECT 'queued', 1, count(*) FROM marks INDEXED BY marks_due WHERE destination = ?1 AND changes > 0"
     );
     let mut backlog = Backlog::default();
     let rows = db.all(sql, [destination.find(db)?], |row| <(State, bool, i32)>::try_from(row))?;

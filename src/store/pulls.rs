@@ -32,12 +32,19 @@ pub struct Position {
     pub read: usize,
     pub last: Option<String>,
     pub has_gaps: bool,
+    /// When it was last read to its end, or 0.
+    pub checked_at: i64,
 }
 
 pub fn position(db: &Connection, destination: i64, session: &Id) -> Sql<Position> {
-    let sql = "SELECT read, last_id, has_gaps FROM pulls WHERE destination = ?1 AND session = ?2";
+    let sql = "SELECT read, last_id, has_gaps, checked_at FROM pulls WHERE destination = ?1 AND session = ?2";
     let read = |row: &rusqlite::Row| {
-        Ok(Position { read: row.get::<_, u32>(0)? as usize, last: row.get(1)?, has_gaps: row.get(2)? })
+        Ok(Position {
+            read: row.get::<_, u32>(0)? as usize,
+            last: row.get(1)?,
+            has_gaps: row.get(2)?,
+            checked_at: row.get(3)?,
+        })
     };
     Ok(db.all(sql, params![destination, session], read)?.pop().unwrap_or_default())
 }

@@ -9,11 +9,13 @@ use rusqlite::{Connection, OpenFlags, params_from_iter};
 use super::{Cached, Sql};
 
 /// Without all of these, something private or forgotten may come back.
-const PRIVACY: [&str; 8] = [
+const PRIVACY: [&str; 10] = [
     "private_chats",
     "skipped",
     "forgotten_messages",
     "forgotten_digests",
+    "hashed_gists",
+    "marks",
     "secret_shapes",
     "destinations",
     "forgotten",
@@ -50,6 +52,8 @@ const EARLIER_NAMES: [(&str, &str); 5] = [
 const DROP_ORPHANS: &str = "
     UPDATE OR IGNORE forgotten SET destination = 0, delete_at = NULL WHERE destination NOT IN (SELECT id FROM destinations);
     UPDATE OR IGNORE forgotten SET project = 0 WHERE project NOT IN (SELECT id FROM projects);
+    DELETE FROM marks WHERE destination NOT IN (SELECT id FROM destinations);
+    UPDATE hashed_gists SET project = 0 WHERE project NOT IN (SELECT id FROM projects);
     DELETE FROM local_homes WHERE destination NOT IN (SELECT id FROM destinations);
     DELETE FROM profile_facts WHERE destination NOT IN (SELECT id FROM destinations);
     DELETE FROM project_aliases WHERE project NOT IN (SELECT id FROM projects);

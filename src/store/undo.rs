@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 use serde_json::json;
 
-use super::{Cached, Sql, chats};
+use super::{Cached, Sql, chats, marks};
 
 const OF_CHAT: &str =
     "content IS NOT NULL AND chat IN (SELECT ?1 UNION SELECT id FROM chats WHERE parent = ?1)";
@@ -17,15 +17,20 @@ fn from_on(db: &Connection, chat: &str, first: &str) -> Sql<Vec<i64>> {
     db.all(&sql, [chat, first], |row| row.get(0))
 }
 
-/// Honcho cannot delete its copy, so the mark keeps that out of search results too.
+/// Honcho cannot delete its copy, so this keeps that out of search results too.
 fn hide(db: &Connection, rows: &[i64]) -> Sql<()> {
     let sql = "UPDATE messages SET hidden_by = 'undo' WHERE id IN (SELECT value FROM json_each(?1))";
-    db.run(sql, [json!(rows)]).map(drop)
+    db.run(sql, [json!(rows)])?;
+    rows.iter().try_for_each(|id| marks::queue(db, *id, false))
 }
 
 /// Hides the message `first` and all after it, and shows again the others that an undo hid.
 pub fn move_to(db: &Connection, chat: &str, first: Option<&str>) -> Sql<()> {
-    db.run(&format!("UPDATE messages SET hidden_by = NULL WHERE {OF_CHAT} AND hidden_by = 'undo'"), [chat])?;
+    let sql =
+        format!("UPDATE messages SET hidden_by = NULL WHERE {OF_CHAT} AND hidden_by = 'undo' RETURNING id");
+    for id in db.all(&sql, [chat], |row| row.get(0))? {
+        marks::queue(db, id, false)?;
+    }
     first.map_or(Ok(()), |first| hide(db, &from_on(db, chat, first)?))
 }
 

@@ -66,6 +66,12 @@ function newestFirst(rows) {
 const messagesOf = (w, session) => w.sessions.get(session)?.messages ?? [];
 const allMessages = (w) => [...w.sessions.values()].flatMap((session) => session.messages);
 
+function messageIn(w, session, id) {
+  const found = messagesOf(w, session).find((message) => message.id === id);
+  if (!found) throw missing(`Message ${id}`);
+  return found;
+}
+
 function member(w, session, peer) {
   const flags = w.session(session).members.get(peer);
   if (!flags) throw missing(`Member ${peer}`);
@@ -142,6 +148,11 @@ export const ROUTES = {
   },
   "POST sessions/:s/messages/list": ({ w, s, body, query }) =>
     rules.page(messagesOf(w, s).filter(rules.filter(body.filters, MESSAGE_COLUMNS)), query),
+  "GET sessions/:s/messages/:m": ({ w, s, m }) => messageIn(w, s, m),
+  "PUT sessions/:s/messages/:m": ({ w, s, m, body }) => {
+    const metadata = rules.metadata(body.metadata, ["body", "metadata"]);
+    return Object.assign(messageIn(w, s, m), body.metadata && { metadata });
+  },
   "POST sessions/:s/search": (call) => search(messagesOf(call.w, call.s), call),
   "POST peers/:p/search": (call) =>
     search(

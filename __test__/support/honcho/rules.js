@@ -83,6 +83,7 @@ function valueTest(wanted) {
     return (value) => set.has(value);
   }
   if (wanted?.icontains) return (value) => value.toLowerCase().includes(wanted.icontains.toLowerCase());
+  if (typeof wanted?.gte === "number") return (value) => value >= wanted.gte;
   if (wanted?.gte || wanted?.lte) {
     const [from, to] = [wanted.gte ?? "0000", wanted.lte ?? "9999"].map(microseconds);
     return (value) => microseconds(value) >= from && microseconds(value) <= to;

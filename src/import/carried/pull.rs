@@ -12,6 +12,7 @@ use super::Carried;
 use super::receiver::{self, Receiver};
 use crate::clock;
 use crate::context::ProjectContext;
+use crate::forget::mark::Mark;
 use crate::honcho::{Bookmark, Honcho, HonchoError, PAGE};
 use crate::identity::Id;
 use crate::import::remote_copies::patiently;
@@ -25,6 +26,8 @@ use crate::store::{carried, chats, facts, injected};
 use crate::timings::Timings;
 
 const SIDE_BY_SIDE: usize = 4;
+/// A mark has the time of the machine that made it.
+const CLOCKS_DIFFER_MS: i64 = 86_400_000;
 
 pub struct Pull {
     receiver: Arc<Receiver>,
@@ -157,8 +160,14 @@ impl Pull {
         if at.has_gaps && most_pages == usize::MAX {
             at = Position::default();
         }
+        // A session of one page brings its marks along, since that page is read again.
+        let used = match (at.read > PAGE, most_pages) {
+            (true, usize::MAX) => self.marked(session, 0, most_pages).await?,
+            (true, _) => self.marked(session, at.checked_at, most_pages.div_ceil(2)).await?,
+            (false, _) => 0,
+        };
         let mut own_chats = HashSet::new();
-        for requests in 1..=most_pages {
+        for requests in 1..=most_pages - used {
             // The page with the last message that was read shows whether this is still the same session.
             let is_unproven = requests == 1 && at.read > 0;
             let number = (at.read - usize::from(is_unproven)) / PAGE + 1;
@@ -174,40 +183,65 @@ impl Pull {
                 last: page.items.last().map(|last| last.id.clone()).or(at.last),
                 ..at
             };
-            let new: Vec<_> = page.items.into_iter().skip(known).map(Message::from).collect();
-            let user = context.peers.user.to_string();
-            own_chats.extend(
-                new.iter()
-                    .filter(|message| message.peer_id == user)
-                    .filter_map(|message| message.chat.clone()),
-            );
-            let is_sure = |message: &Message| {
-                message.peer_id == user || message.chat.as_ref().is_some_and(|chat| own_chats.contains(chat))
-            };
-            let new: Vec<_> = new
-                .into_iter()
-                .map(|message| (is_sure(&message), (message.clone(), Some(message.id))))
-                .collect();
-            let position = self.keeps_position().then(|| (session.clone(), at.clone()));
-            let write = self.receiver.write(move |to| {
-                for (is_sure, arrived @ (message, _)) in &new {
-                    // In a shared session, the agent also answers other people.
-                    if *is_sure || !chats::known(to.db, message.chat.as_slice())?.is_empty() {
-                        to.message(arrived, message.peer_id == user)?;
-                    }
-                }
-                position.iter().try_for_each(|(session, at)| {
-                    let at = Position { has_gaps: at.has_gaps || to.carried.has_excluded, ..at.clone() };
-                    pulls::advance(to.db, to.destination, session, &at, is_at_end)
-                })
-            });
-            let carried = write.await?;
-            at.has_gaps |= carried.has_excluded;
-            self.carried.lock().add(carried);
+            let read = page.items.into_iter().map(Message::from).enumerate();
+            let new = read.filter(|(at, message)| *at >= known || message.mark.is_some());
+            let position = self.keeps_position().then(|| (session.clone(), at.clone(), is_at_end));
+            at.has_gaps |=
+                self.store(new.map(|(_, message)| message).collect(), &mut own_chats, position).await?;
             if is_at_end {
-                return Ok(requests);
+                return Ok(used + requests);
             }
         }
         Ok(most_pages)
+    }
+
+    /// Reads the messages that have been marked since `checked_at`, and gives the number of requests.
+    async fn marked(&self, session: &Id, checked_at: i64, most_pages: usize) -> Result<usize> {
+        let filter = Mark::filter_since(checked_at - CLOCKS_DIFFER_MS);
+        for number in 1..=most_pages {
+            let page = self.ask(|| self.honcho.list_messages(session, &filter, number)).await?;
+            self.store(page.items.into_iter().map(Message::from).collect(), &mut HashSet::new(), None)
+                .await?;
+            if number >= page.pages {
+                return Ok(number);
+            }
+        }
+        Ok(most_pages)
+    }
+
+    /// Stores the user's own among `messages`, with the position after them and whether that is the
+    /// session's end. Says whether any were excluded.
+    async fn store(
+        &self,
+        messages: Vec<Message>,
+        own_chats: &mut HashSet<String>,
+        position: Option<(Id, Position, bool)>,
+    ) -> Result<bool> {
+        let user = self.receiver.context.peers.user.to_string();
+        let prompts = messages.iter().filter(|message| message.peer_id == user);
+        own_chats.extend(prompts.filter_map(|message| message.chat.clone()));
+        let is_sure = |message: &Message| {
+            message.peer_id == user || message.chat.as_ref().is_some_and(|chat| own_chats.contains(chat))
+        };
+        let messages: Vec<_> = messages
+            .into_iter()
+            .map(|message| (is_sure(&message), (message.clone(), Some(message.id))))
+            .collect();
+        let write = self.receiver.write(move |to| {
+            for (is_sure, arrived @ (message, _)) in &messages {
+                // In a shared session, the agent also answers other people.
+                if *is_sure || !chats::known(to.db, message.chat.as_slice())?.is_empty() {
+                    to.message(arrived, message.peer_id == user)?;
+                }
+            }
+            position.iter().try_for_each(|(session, at, is_at_end)| {
+                let at = Position { has_gaps: at.has_gaps || to.carried.has_excluded, ..at.clone() };
+                pulls::advance(to.db, to.destination, session, &at, *is_at_end)
+            })
+        });
+        let carried = write.await?;
+        let has_excluded = carried.has_excluded;
+        self.carried.lock().add(carried);
+        Ok(has_excluded)
     }
 }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashlink::LruCache;
+use parking_lot::Mutex;
 use rusqlite::{Connection, Result};
 use serde_json::json;
 
@@ -17,17 +19,20 @@ use crate::honcho::wire;
 use crate::identity::{Id, ProjectMarks, short_hash};
 use crate::import::remote_copies::IMPORTED_CHAT_FIELD;
 use crate::import::selection::Selection;
+use crate::import::twins::{self, Arrival};
 use crate::memory::archive::{self, Conclusion, Message};
 use crate::memory::{self, MemoryError};
+use crate::redact::Redacted;
 use crate::store::carried::{self, FactDetails, MessageDetails, Row};
 use crate::store::chats::{self, Chat};
 use crate::store::messages::{self, Kind};
-use crate::store::{StoreError, facts, profiles};
+use crate::store::{StoreError, facts, marks, profiles};
 use crate::text::estimate_tokens;
 use crate::{clock, index};
 
 /// Live turns wait behind one transaction at most.
 pub const PER_TRANSACTION: usize = 100;
+const TWINS_REMEMBERED: usize = 10_000;
 
 /// A message or a conclusion, and its id in this destination's Honcho if it is there.
 pub type WithCopy<T> = (T, Option<String>);
@@ -38,6 +43,8 @@ pub struct Receiver {
     is_pull: bool,
     places: Places,
     period: Range<i64>,
+    /// The stored messages that have proved to be twins, each with the key of its own.
+    twins: Mutex<LruCache<i64, String>>,
 }
 
 /// One transaction.
@@ -67,6 +74,7 @@ impl Receiver {
             is_dry,
             is_pull: projects.is_none(),
             places,
+            twins: Mutex::new(LruCache::new(TWINS_REMEMBERED)),
             period: selection.period(clock::now())?,
         }))
     }
@@ -112,6 +120,7 @@ pub fn from_honcho(found: wire::Conclusion) -> WithCopy<Conclusion> {
         content: content.into(),
         scope: name.map(|_| Scope::Project),
         project: name.map(archive::project_named),
+        is_derived: !found.is_lasting(),
         created_at: found.created_at,
         ..Conclusion::default()
     };
@@ -159,8 +168,10 @@ impl Batch<'_> {
         let source = Source::Message { project: Some(place.project), said_at: created_at };
         let topics = self.topics.entry(chat.id.clone()).or_default();
         let content = self.screen.mask_in_turn(&text, source, kind == Kind::Prompt, topics);
-        let is_here = carried::by_name(db, self.destination, Some(&key), copy.as_deref())?.is_some()
-            || message.key.is_none() && carried::has_twin(db, self.destination, kind, created_at, &content)?;
+        let stored = carried::by_name(db, self.destination, Some(&key), copy.as_deref())?;
+        self.follow_mark(message, stored.as_ref().map_or(&key, |stored| &stored.key), kind, &content)?;
+        let is_here =
+            stored.is_some() || carried::is_invented(&key) && self.has_twin(message, &key, kind, &content)?;
         // What is left of a message that was partly forgotten has an id of its own.
         let is_forgotten = chats::is_skipped(db, messages::id_in(&key))?
             || copy.as_ref().is_some_and(|copy| *copy == message.id && self.screen.has_message(copy));
@@ -224,6 +235,41 @@ impl Batch<'_> {
         carried::insert(db, &row)
     }
 
+    /// Whether a message that has no key of its own is here already.
+    fn has_twin(&self, message: &Message, key: &str, kind: Kind, text: &Redacted) -> Result<bool> {
+        let created_at = clock::parse(&message.created_at).unwrap_or_default();
+        // History is compared with Honcho's messages by their chat, where they name one.
+        if message.chat.as_ref().is_none_or(|chat| *chat == message.session_id) {
+            let arrival =
+                Arrival { is_prompt: kind == Kind::Prompt, created_at, session: &message.session_id, text };
+            let mut candidates =
+                carried::keyed(self.db, self.destination, &twins::period(arrival.is_prompt, created_at))?;
+            let mut taken = self.receiver.twins.lock();
+            candidates.retain(|candidate| taken.peek(&candidate.id).is_none_or(|taker| taker == key));
+            if let Some(at) = arrival.twin_among(&candidates) {
+                taken.insert(candidates[at].id, key.into());
+                return Ok(true);
+            }
+        }
+        carried::has_same(self.db, self.destination, kind, created_at, text)
+    }
+
+    /// `shown` is what its mark, if it has one, leaves of the message.
+    fn follow_mark(&self, message: &Message, key: &str, kind: Kind, shown: &Redacted) -> Result<()> {
+        let Some((marked_at, giveaways)) = &message.mark else { return Ok(()) };
+        if !marks::note(self.db, self.destination, key, *marked_at)? {
+            return Ok(());
+        }
+        if kind == Kind::Prompt {
+            forget::mark::withhold_derived(
+                self.db,
+                &message.id,
+                &self.receiver.context.redactor.text(giveaways),
+            )?;
+        }
+        forget::mark::revise(self.db, self.destination, key, shown)
+    }
+
     /// Gives its row, unless it stays out.
     pub fn conclusion(&mut self, (conclusion, copy): &WithCopy<Conclusion>) -> Result<Option<i64>> {
         let (db, context) = (self.db, &*self.receiver.context);
@@ -245,7 +291,7 @@ impl Batch<'_> {
         // Honcho derives a forgotten fact again under a new date. One that was saved anew stands.
         let source = match conclusion.saved {
             Some(_) => Source::Message { project, said_at: created_at },
-            None => Source::Honcho { project: project.unwrap_or_default() },
+            None => Source::of_conclusion(project.unwrap_or_default(), !conclusion.is_derived),
         };
         let is_barred = place.as_ref().is_some_and(|place| place.is_excluded) || content.trim().is_empty();
         if known.is_none() && (is_barred || self.screen.withholds(&content, source)) {
@@ -307,7 +353,8 @@ impl Batch<'_> {
         if !profiles::profile(self.db, &context.destination, &session)?.is_empty() {
             return Ok(());
         }
-        let lines = lines.iter().filter(|line| !self.screen.withholds(line, Source::Anywhere));
+        let source = Source::Derived { project: context.target(None).find(self.db)?.project };
+        let lines = lines.iter().filter(|line| !self.screen.withholds(line, source));
         let card: Vec<_> =
             lines.map(|line| MemoryItem::new(Section::Card, context.redactor.text(line))).collect();
         profiles::cache_profile(self.db, &context.destination, &session, &card)

@@ -347,3 +347,35 @@ CREATE TABLE secret_shapes (
     count INTEGER NOT NULL,
     PRIMARY KEY (chat, shape)
 ) WITHOUT ROWID;
+
+-- Honcho cannot delete a message, so its copy gets a mark that says what is withheld from it.
+CREATE TABLE marks (
+    destination INTEGER NOT NULL,
+    -- The message's key, or Honcho's id for one that the store never had.
+    key TEXT NOT NULL,
+    session TEXT,
+    remote_id TEXT,
+    -- What is withheld gives away a forgotten or replaced fact.
+    is_of_fact INTEGER NOT NULL DEFAULT 0,
+    -- How often the message has changed since its copy was marked.
+    changes INTEGER NOT NULL DEFAULT 1,
+    -- The time of the last mark that the message here agrees with.
+    marked_at INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (destination, key)
+) WITHOUT ROWID;
+CREATE INDEX marks_due ON marks (destination) WHERE changes > 0;
+
+-- What Honcho's rewordings are withheld for, where the words themselves must not be kept.
+CREATE TABLE hashed_gists (
+    cause TEXT NOT NULL,
+    gist TEXT NOT NULL,
+    project INTEGER,
+    -- The message whose mark it comes from. Null for a fact that was purged.
+    remote_id TEXT UNIQUE
+);
+CREATE TRIGGER hashed_gist_added AFTER INSERT ON hashed_gists BEGIN
+    UPDATE screen_revision SET revision = random();
+END;
+CREATE TRIGGER hashed_gist_removed AFTER DELETE ON hashed_gists BEGIN
+    UPDATE screen_revision SET revision = random();
+END;

@@ -96,6 +96,7 @@ impl Engine {
             if has_changed.load(Ordering::Relaxed) {
                 drop(store.erase_deleted());
                 engine.indexer.wake();
+                engine.sender.wake_conclusions();
             }
         });
     }

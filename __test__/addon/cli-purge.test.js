@@ -119,6 +119,23 @@ describe("purge", () => {
     assert.ok((await found("shop", "straight to main")).includes("ann pushes straight to main"));
   });
 
+  test("Honcho's rewordings of a replaced or a project's fact stay withheld, without their words", async (t) => {
+    const { json, honcho, home } = await setUpCli(t);
+    await json(["edit", (await json(["remember", "Ann keeps axolotls"])).id, "Ann keeps newts"]);
+    await json(["remember", "Push straight to main", "--scope", "project"]);
+    await json(["purge", "--yes"]);
+    assert.doesNotMatch(home.storedBytes(), /axolot|straig/i);
+    honcho.workspace().conclusions.splice(0);
+    for (const content of ["ann is keeping an axolotl", "ann pushes straight to main", "ann keeps bees"]) {
+      honcho.workspace().conclude({ content, session_id: "any", ...ann });
+    }
+    const found = async (project) => contents((await json(["search"], { project })).conclusions).sort();
+    assert.deepEqual(await found("blog"), ["ann keeps bees"]);
+    assert.deepEqual(await found("shop"), ["ann keeps bees", "ann pushes straight to main"]);
+    honcho.workspace().conclude({ content: "Ann keeps axolotls", ...ann });
+    assert.deepEqual(await found("blog"), ["Ann keeps axolotls", "ann keeps bees"]);
+  });
+
   test("it works while memory is paused, and with no store", async (t) => {
     const { run, home } = await setUpCli(t, { honcho: false });
     assert.deepEqual([(await run(["purge", "-y"])).code, home.storedBytes()], [0, ""]);

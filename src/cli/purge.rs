@@ -32,8 +32,8 @@ pub async fn run(invocation: &Invocation, yes: bool) -> Result {
     if exists {
         purge(store, contents).await?;
     }
-    let kept = "Honcho's memory and OpenCode's history are untouched. Ids, project paths and the list of \
-                forgotten facts stay, so that nothing is sent twice or comes back.";
+    let kept = "Honcho's memory and OpenCode's history are untouched. Ids, project paths, the list of \
+                forgotten facts and hashes of replaced ones stay, so that nothing is sent twice or comes back.";
     let mut rows = vec![
         Row::note(format!("Deleted {what}, {unsent} of them unsent.")),
         Row::note(kept).tone(Tone::Muted),

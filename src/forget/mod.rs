@@ -3,6 +3,7 @@
 mod gist;
 pub mod mark;
 pub mod migration;
+pub mod purge;
 mod screen;
 mod statement;
 pub mod undo;

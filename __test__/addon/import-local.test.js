@@ -207,3 +207,15 @@ test("after a switch of mode it offers the conclusions that only the old collect
   assert.deepEqual([...workspace.sessions.keys()], []);
   assert.equal((await history.pass()).offers.length, 1);
 });
+
+test("a message of which nothing is left to send does not count as kept here", async (t) => {
+  const { home, engine, chat, drained } = await setUp(t, { honcho: false });
+  await chat().turn("I am allergic to peanuts.");
+  const other = chat();
+  await other.prompt("Hello.");
+  const { id } = await other.tool("honcho_create_conclusion", { content: "Ann is allergic to peanuts" });
+  await other.tool("honcho_forget", { id });
+  const honcho = await connect(t, home);
+  await importer(engine, []).run();
+  assert.deepEqual([(await drained()).local, contents(honcho.messages()).sort()], [0, ["Done.", "Hello."]]);
+});

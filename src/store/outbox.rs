@@ -240,6 +240,9 @@ pub fn backlog(db: &Connection, destination: &Destination) -> Sql<Backlog> {
            GROUP BY +state, destination
          UNION ALL SELECT state, destination = ?1, -count(*) FROM messages WHERE hidden_by = 'undo'
            AND chat NOT IN ({PRIVATE_CHATS}) GROUP BY +state, destination
+         UNION ALL SELECT state, destination = ?1, -count(*) FROM messages INDEXED BY messages_with_hidden_text
+           WHERE unhidden IS NOT NULL AND hidden_by = 'forgotten' AND +state = 'local'
+           AND chat NOT IN ({PRIVATE_CHATS}) GROUP BY destination
          UNION ALL SELECT state, destination = ?1, count(*) FROM facts WHERE destination IN (SELECT id FROM destinations)
            AND state IN ('local', 'queued', 'set_aside') AND {MAY_LEAVE} GROUP BY destination, state
          UNION ALL SELECT 'queued', 1, count(*) FROM facts WHERE destination = ?1 AND delete_at IS NOT NULL

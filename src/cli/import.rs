@@ -12,18 +12,18 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::{Exit, Failure, Invocation, Result, output};
-use crate::import::carried::Carried;
-use crate::import::carried::pull::Pull;
-use crate::import::carried::restore::restore;
 use crate::import::selection::Selection;
 use crate::import::sources::agents::Agent;
 use crate::import::sources::files::{FileNotes, Files};
 use crate::import::summary::Summary;
+use crate::import::transfer::Transfer;
+use crate::import::transfer::pull::Pull;
+use crate::import::transfer::restore::restore;
 use crate::import::{Confirmed, Import, ImportRequest, Stop};
 use crate::text::printable;
 use crate::view::import as wording;
 use crate::view::report::Row;
-use crate::view::{carried, import_files};
+use crate::view::{import_files, transfer};
 
 const DRY_RUN: &str = "This was a dry run. Add --yes to import";
 
@@ -91,7 +91,7 @@ struct Outcome<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     refill: Option<super::refill::Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    carried: Option<&'a Carried>,
+    carried: Option<&'a Transfer>,
 }
 
 /// Says whether there was an upload to cancel.
@@ -145,7 +145,7 @@ pub(super) async fn run(invocation: &Invocation, arguments: Arguments) -> Result
     let restored = Some(&restored).filter(|_| !files.restorable.is_empty());
     let mut report = wording::report(&summary);
     report.sections.extend(refill.as_ref().map(super::refill::Outcome::section));
-    report.sections.extend(restored.map(carried::restored));
+    report.sections.extend(restored.map(transfer::restored));
     output::reword_for_shell(&mut report);
     if paths.is_empty() {
         let note = "No export file was named, so this covers only what this machine has kept to itself.";
@@ -179,11 +179,11 @@ async fn pull(invocation: &Invocation, selection: &Selection, is_dry: bool) -> R
         .everything(|done, total| show(&bar, (done, total), &format!("{done} of {total} sessions read")))
         .await;
     bar.finish_and_clear();
-    let (summary, carried) = pull.into_summary(outcome);
-    let (mut report, ok) = (carried::pulled(&summary, &carried), summary.stopped.is_none());
+    let (summary, transferred) = pull.into_summary(outcome);
+    let (mut report, ok) = (transfer::pulled(&summary, &transferred), summary.stopped.is_none());
     report.sections.extend((is_dry && ok).then(|| vec![Row::note(format!("{DRY_RUN}."))].into()));
     let mut result = json!(summary);
-    (result["ok"], result["carried"]) = (ok.into(), json!(carried));
+    (result["ok"], result["carried"]) = (ok.into(), json!(transferred));
     invocation.out.result(&result, &report)?;
     Ok(exit(summary.stopped, ok))
 }

@@ -28,7 +28,7 @@ use crate::timings::Timings;
 use crate::context::secrets::ChatSecrets;
 use crate::context::{ContextLoader, Health, Paused, ProjectContext, Services};
 use crate::honcho::Caller;
-use crate::import::carried::catch_up::CatchUp;
+use crate::import::transfer::catch_up::CatchUp;
 use crate::index::Indexer;
 use crate::inject::Injector;
 use crate::log::Log;

@@ -14,7 +14,6 @@ use super::gist::{self, Gist, MARKER};
 use super::statement::{Names, Statement};
 use crate::fact::unqualified;
 use crate::redact::Redacted;
-use crate::store::carried;
 use crate::store::forgotten::{self, Cause, Withheld};
 use crate::text::fold::{digest, fold};
 
@@ -97,7 +96,7 @@ impl Screen {
         let names = Names::of(&forgotten::user_peers(db)?);
         let outliving = forgotten::outliving(db)?.iter().map(|fact| Gist::new(fact, &names)).collect();
         let message_ids = forgotten::message_ids(db)?.into_iter().collect();
-        let digests = carried::forgotten_digests(db)?.into_iter().collect();
+        let digests = forgotten::digests(db)?.into_iter().collect();
         let hashed: Vec<_> = (forgotten::hashed(db)?.into_iter())
             .filter_map(|row| Some(Entry { gist: serde_json::from_str(&row.content).ok()?, row }))
             .collect();

@@ -4,7 +4,6 @@
 //! capture rules, [`plan`] compares what is left with the store and with Honcho, and only a real run
 //! hands the result to [`upload`]. Nothing records how far a run came, so any run finishes any other.
 
-pub mod carried;
 mod classify;
 mod conclusion_projects;
 mod conclusions;
@@ -22,6 +21,7 @@ pub mod selection;
 pub mod sources;
 mod state_file;
 pub mod summary;
+pub mod transfer;
 mod twins;
 mod upload;
 

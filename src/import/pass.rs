@@ -33,7 +33,7 @@ use crate::identity::Project;
 use crate::memory::MemoryError;
 use crate::redact::Redactor;
 use crate::sender::Sender;
-use crate::store::carried;
+use crate::store;
 use crate::store::chats::{self, Chat};
 use crate::store::import as stored;
 use crate::threads::off_thread;
@@ -279,7 +279,7 @@ impl Import {
         let (chat, destination) = (route.head.whole_chat().to_owned(), resolved.destination);
         let keyless = match draft.period() {
             Some(period) => {
-                context.store().read(move |db| carried::keyless(db, destination, &period)).await?
+                context.store().read(move |db| store::twins::keyless(db, destination, &period)).await?
             }
             None => Vec::new(),
         };

@@ -14,9 +14,9 @@ use crate::capture::text::{self, MAX_MESSAGE_BYTES, Part};
 use crate::forget::{Screen, Source, TurnTopics, is_spent};
 use crate::redact::{Redacted, Redactor};
 use crate::store::State;
-use crate::store::carried::Candidate;
 use crate::store::import::Piece;
 use crate::store::messages::{self, Kind, NewMessage};
+use crate::store::twins::Candidate;
 use crate::text::estimate_tokens;
 
 /// What applies to the chat as a whole.

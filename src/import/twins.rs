@@ -12,8 +12,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::classify::LONGEST_REPLY;
 use super::matching::HOOK_DELAY;
-use crate::store::carried::Candidate;
 use crate::store::messages::Kind;
+use crate::store::twins::Candidate;
 
 /// A text this long is not said twice by chance.
 const DISTINCTIVE_CHARS: usize = 40;

@@ -1,5 +1,7 @@
 //! The JSON export's format, which import reads back. An export of format 1 has only the required fields.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::fact::Scope;
@@ -38,7 +40,7 @@ pub struct Project {
 #[derive(Serialize, Deserialize, Default, Clone)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Withheld {
-    pub private_chats: Vec<String>,
+    pub private_chats: BTreeSet<String>,
     /// By the host's ids.
     pub messages: Vec<String>,
     /// Honcho's ids for its copies of messages that were forgotten, wholly or in part.

@@ -16,7 +16,6 @@ use crate::forget::{Screen, Source, is_spent};
 use crate::honcho::{Bookmark, Honcho};
 use crate::identity::{Id, ProjectMarks};
 use crate::retrieve::conclusions;
-use crate::store::carried::{self, Leaving, MessageDetails};
 use crate::store::destinations::ResolvedTarget;
 use crate::store::foreign_projects::{self, Known};
 use crate::store::forgotten::{self, Cause};
@@ -24,6 +23,7 @@ use crate::store::local_id::LocalId;
 use crate::store::messages::{self, Kind};
 use crate::store::profiles;
 use crate::store::spill::{SpillMap, sortable};
+use crate::store::transfer::{self, Leaving, MessageDetails};
 use crate::store::{chats, facts};
 use crate::text::fold::{digest, fold};
 
@@ -68,7 +68,7 @@ impl Memory {
 /// Of every destination, since the person is the same.
 fn withheld(db: &rusqlite::Connection) -> rusqlite::Result<Withheld> {
     let here = forgotten::withheld(db)?.into_iter().filter(|row| row.cause == Cause::Forgotten);
-    let facts: BTreeMap<_, _> = carried::forgotten_digests(db)?
+    let facts: BTreeMap<_, _> = forgotten::digests(db)?
         .into_iter()
         .chain(here.map(|row| (digest(&row.content), row.until)))
         .collect();
@@ -77,8 +77,8 @@ fn withheld(db: &rusqlite::Connection) -> rusqlite::Result<Withheld> {
     let mut copies = forgotten::message_ids(db)?;
     copies.retain(|id| LocalId::parse(id).is_none());
     Ok(Withheld {
-        private_chats: carried::private_chats(db)?,
-        messages: carried::skipped_ids(db)?,
+        private_chats: chats::all_private(db)?.into_iter().collect(),
+        messages: transfer::skipped_ids(db)?,
         copies,
         facts: facts.collect(),
     })
@@ -221,7 +221,7 @@ impl Export<'_> {
     /// Each session that the user is in. The ids of the store's messages go into `order`, by session and time.
     async fn sessions(&self, order: &SpillMap<i64>) -> super::Result<Vec<Id>> {
         let (destination, mut sessions) = (self.resolved.destination, BTreeSet::new());
-        let list = |after| self.context.store().read(move |db| carried::listed(db, destination, after));
+        let list = |after| self.context.store().read(move |db| transfer::listed(db, destination, after));
         let mut page = list(0).await?;
         while let Some(next) = page.last().map(|(last, ..)| list(*last)) {
             for (id, session, created_at) in page {
@@ -255,7 +255,7 @@ impl Export<'_> {
                 break;
             }
         }
-        let read = |ids: Vec<i64>| self.context.store().read(move |db| carried::leaving(db, &ids));
+        let read = |ids: Vec<i64>| self.context.store().read(move |db| transfer::leaving(db, &ids));
         let mut reads = order.pages(&format!("{session} "), STORED_PAGE).map(|ids| ids.map(read)).peekable();
         while let Some(read) = reads.next() {
             // The store reads the next page while this one is written.
@@ -283,7 +283,7 @@ impl Export<'_> {
         let read = self.context.store().read(move |db| {
             let known = names.iter().map(|(key, id)| {
                 let is_skipped = chats::is_skipped(db, messages::id_in(key.as_deref().unwrap_or_default()))?;
-                Ok((is_skipped, carried::by_name(db, destination, key.as_deref(), Some(id))?))
+                Ok((is_skipped, transfer::by_name(db, destination, key.as_deref(), Some(id))?))
             });
             known.collect::<rusqlite::Result<Vec<_>>>()
         });

@@ -70,6 +70,17 @@ pub fn remove_hashed(db: &Connection, remote_id: &str) -> Sql<()> {
     db.run("DELETE FROM hashed_gists WHERE remote_id = ?1", [remote_id]).map(drop)
 }
 
+/// The digests of facts that were forgotten on another machine, each with the time of that.
+pub fn digests(db: &Connection) -> Sql<Vec<(String, i64)>> {
+    db.all("SELECT digest, forgotten_at FROM forgotten_digests", [], |row| row.try_into())
+}
+
+pub fn add_digest(db: &Connection, digest: &str, forgotten_at: i64) -> Sql<()> {
+    let sql = "INSERT INTO forgotten_digests VALUES (?1, ?2) ON CONFLICT DO UPDATE SET forgotten_at = max(forgotten_at, ?2)";
+    db.run(sql, params![digest, forgotten_at])?;
+    db.run("UPDATE screen_revision SET revision = random()", []).map(drop)
+}
+
 pub fn user_peers(db: &Connection) -> Sql<Vec<String>> {
     db.all("SELECT DISTINCT user_peer FROM destinations", [], |row| row.get(0))
 }

@@ -38,7 +38,7 @@ pub fn local_chats(db: &Connection, destination: i64) -> Sql<Vec<LocalChat>> {
 
 /// Where each address goes when they claim their session ids in this order. A rehearsal claims none.
 pub fn claim(db: &Connection, targets: &[SessionTarget], is_rehearsal: bool) -> Sql<Vec<ResolvedTarget>> {
-    super::carried::rehearsing(db, is_rehearsal, || {
+    super::rehearsal::rehearsing(db, is_rehearsal, || {
         targets.iter().map(|target| target.find_or_create(db)).collect()
     })
 }
@@ -117,7 +117,7 @@ pub fn resume(db: &Connection, destination: i64, message_id: &str) -> Sql<()> {
 /// Notes that Honcho has a piece already.
 pub fn found(db: &Connection, destination: i64, key: &str, session: &Id, remote_id: &str) -> Sql<()> {
     // It may have been brought down before history gave it a key.
-    let stand_in = super::carried::invented_key(remote_id);
+    let stand_in = super::twins::invented_key(remote_id);
     db.run("DELETE FROM messages WHERE destination = ?1 AND key = ?2", params![destination, stand_in])?;
     let sql = "UPDATE messages SET session = ?3 WHERE destination = ?1 AND key = ?2 AND +state = 'queued' RETURNING id";
     let row = db.value(sql, params![destination, key, session])?;

@@ -1,7 +1,6 @@
 //! The local SQLite store. Each submodule holds the queries for one kind of row; they run
 //! inside [`Store::read`], [`Store::write`] or [`Store::write_with_retry`], and may be run more than once.
 
-pub mod carried;
 pub mod chats;
 mod database;
 pub mod destinations;
@@ -22,6 +21,7 @@ pub mod pulls;
 pub mod purge;
 pub mod recent_work;
 pub mod refill;
+pub mod rehearsal;
 pub mod reroute;
 pub mod rules;
 mod salvage;
@@ -29,7 +29,9 @@ pub mod spill;
 mod targets;
 #[cfg(test)]
 pub mod tests;
+pub mod transfer;
 pub mod turn_saves;
+pub mod twins;
 pub mod undo;
 pub mod unindexed;
 pub mod vectors;

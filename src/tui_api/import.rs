@@ -14,20 +14,20 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::context::{ContextLoader, ProjectContext};
-use crate::import::carried::pull::Pull;
 use crate::import::progress::Progress;
 use crate::import::selection::Selection;
 use crate::import::sources::agents::Agent;
 use crate::import::sources::files::Files;
 use crate::import::sources::opencode::transcript::Transcript;
 use crate::import::summary::Summary;
+use crate::import::transfer::pull::Pull;
 use crate::import::{Import, ImportRequest};
 use crate::memory::{MemoryError, Result};
 use crate::sender::Sender;
 use crate::text::printable;
 use crate::view::import as wording;
 use crate::view::report::Report;
-use crate::view::{carried, import_files};
+use crate::view::{import_files, transfer};
 
 const LONGEST_STEP: Duration = Duration::from_millis(200);
 /// A run whose dialog has been silent this long gives way to a new one.
@@ -87,8 +87,8 @@ pub fn sources(loader: &ContextLoader) -> Vec<Value> {
 pub async fn pull(context: Arc<ProjectContext>) -> Result<Report> {
     let pull = Pull::new(context, &Selection::default(), false)?;
     let outcome = pull.everything(|_, _| {}).await;
-    let (summary, carried) = pull.into_summary(outcome);
-    Ok(carried::pulled(&summary, &carried))
+    let (summary, transferred) = pull.into_summary(outcome);
+    Ok(transfer::pulled(&summary, &transferred))
 }
 
 fn interrupted() -> MemoryError {

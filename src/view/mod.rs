@@ -1,6 +1,5 @@
 //! How memory stands, in the one wording that the command line, the dialogs and the tools share.
 
-pub mod carried;
 pub mod conclusion_counter;
 pub mod footer;
 pub mod import;
@@ -12,3 +11,4 @@ pub mod report;
 pub mod settings;
 pub mod status;
 pub mod status_report;
+pub mod transfer;

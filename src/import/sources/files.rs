@@ -13,7 +13,7 @@ use super::opencode::exports::{self, Exports};
 use super::opencode::transcript::{Head, Transcript};
 use super::walk::{self, Candidate};
 use crate::context::ProjectContext;
-use crate::import::carried::export_file::ExportFile;
+use crate::import::transfer::export_file::ExportFile;
 use crate::redact::Redactor;
 use crate::threads::off_thread;
 

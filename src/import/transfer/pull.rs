@@ -8,8 +8,8 @@ use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::Carried;
-use super::receiver::{self, Receiver};
+use super::Transfer;
+use super::receiver::Receiver;
 use crate::clock;
 use crate::context::ProjectContext;
 use crate::forget::mark::Mark;
@@ -22,7 +22,7 @@ use crate::memory::archive::Message;
 use crate::memory::{MemoryError, Result};
 use crate::store::local_id::LocalId;
 use crate::store::pulls::{self, Position};
-use crate::store::{carried, chats, facts, injected};
+use crate::store::{chats, facts, injected, transfer};
 use crate::timings::Timings;
 
 const SIDE_BY_SIDE: usize = 4;
@@ -34,7 +34,7 @@ pub struct Pull {
     honcho: Honcho,
     /// `None` makes one try of each request.
     retries: Option<Timings>,
-    carried: Mutex<Carried>,
+    transferred: Mutex<Transfer>,
 }
 
 impl Pull {
@@ -45,7 +45,7 @@ impl Pull {
             receiver: Receiver::new(context, None, selection, is_dry)?,
             honcho,
             retries,
-            carried: Mutex::default(),
+            transferred: Mutex::default(),
         })
     }
 
@@ -55,15 +55,15 @@ impl Pull {
     }
 
     /// What it has brought, whether or not [`Self::everything`] failed.
-    pub fn into_summary(self, outcome: Result<()>) -> (Summary, Carried) {
-        let (carried, dry_run) = (self.carried.into_inner(), self.receiver.is_dry);
+    pub fn into_summary(self, outcome: Result<()>) -> (Summary, Transfer) {
+        let (transferred, dry_run) = (self.transferred.into_inner(), self.receiver.is_dry);
         let mut summary = Summary { dry_run, stopped: outcome.err().map(Into::into), ..Summary::default() };
-        carried.add_chats_to(&mut summary);
+        transferred.add_chats_to(&mut summary);
         if !dry_run {
             (summary.imported, summary.conclusions.imported) =
-                (carried.messages.new, carried.conclusions.new);
+                (transferred.messages.new, transferred.conclusions.new);
         }
-        (summary, carried)
+        (summary, transferred)
     }
 
     /// `progress` hears how many sessions are done, of how many.
@@ -132,17 +132,17 @@ impl Pull {
             (page, next) = self.ask(|| self.honcho.conclusions_from(context.about_user(), &from)).await?;
             standing.extend(page.iter().map(|found| found.id.clone()));
             oldest = page.last().and_then(|found| clock::parse(&found.created_at)).unwrap_or(oldest);
-            let page: Vec<_> = page.into_iter().rev().map(receiver::from_honcho).collect();
-            let carried = self
+            let page: Vec<_> = page.into_iter().rev().map(super::facts::from_honcho).collect();
+            let transferred = self
                 .receiver
                 .write(move |to| page.iter().try_for_each(|one| to.conclusion(one).map(drop)))
                 .await?;
-            self.carried.lock().add(carried);
+            self.transferred.lock().add(transferred);
         }
         let (after, standing) = (if next.is_some() { oldest } else { i64::MIN }, json!(standing));
         let observer = context.destination.observer.clone();
         let write = self.receiver.write(move |to| {
-            carried::withdrawn_facts(to.db, to.destination, observer.as_ref(), after, &standing)?
+            transfer::withdrawn_facts(to.db, to.destination, observer.as_ref(), after, &standing)?
                 .into_iter()
                 .try_for_each(|id| {
                     injected::withdraw(to.db, &LocalId::Conclusion(id).to_string())?;
@@ -235,13 +235,13 @@ impl Pull {
                 }
             }
             position.iter().try_for_each(|(session, at, is_at_end)| {
-                let at = Position { has_gaps: at.has_gaps || to.carried.has_excluded, ..at.clone() };
+                let at = Position { has_gaps: at.has_gaps || to.transferred.has_excluded, ..at.clone() };
                 pulls::advance(to.db, to.destination, session, &at, *is_at_end)
             })
         });
-        let carried = write.await?;
-        let has_excluded = carried.has_excluded;
-        self.carried.lock().add(carried);
+        let transferred = write.await?;
+        let has_excluded = transferred.has_excluded;
+        self.transferred.lock().add(transferred);
         Ok(has_excluded)
     }
 }

@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 
 use super::export_file::ExportFile;
 use super::receiver::{PER_TRANSACTION, Receiver, WithCopy};
-use super::{Carried, withheld};
+use super::{Transfer, withheld};
 use crate::clock;
 use crate::context::ProjectContext;
 use crate::fact::{Scope, unqualified};
@@ -27,8 +27,8 @@ pub async fn restore(
     files: &[Arc<ExportFile>],
     selection: &Selection,
     is_dry: bool,
-) -> Result<Carried> {
-    let mut carried = Carried::default();
+) -> Result<Transfer> {
+    let mut transferred = Transfer::default();
     // What one export has forgotten, another may still hold.
     for file in files.iter().filter(|_| !is_dry) {
         let (file, destination) = (file.clone(), context.destination.clone());
@@ -42,13 +42,17 @@ pub async fn restore(
     }
     for file in files {
         let receiver = Receiver::new(context.clone(), Some(&file.records.projects), selection, is_dry)?;
-        messages(&receiver, file, &mut carried).await?;
-        conclusions(&receiver, file, &mut carried).await?;
+        messages(&receiver, file, &mut transferred).await?;
+        conclusions(&receiver, file, &mut transferred).await?;
     }
-    Ok(carried)
+    Ok(transferred)
 }
 
-async fn messages(receiver: &Arc<Receiver>, file: &Arc<ExportFile>, carried: &mut Carried) -> Result<()> {
+async fn messages(
+    receiver: &Arc<Receiver>,
+    file: &Arc<ExportFile>,
+    transferred: &mut Transfer,
+) -> Result<()> {
     let ((sender, mut inbox), source) = (mpsc::channel(PER_TRANSACTION * 2), file.clone());
     let reading = off_thread(move || {
         source.messages(|message| !source.is_own(&message) || sender.blocking_send(message).is_ok())
@@ -66,7 +70,7 @@ async fn messages(receiver: &Arc<Receiver>, file: &Arc<ExportFile>, carried: &mu
             let write = receiver.write(move |to| {
                 batch.iter().try_for_each(|(is_prompt, message)| to.message(message, *is_prompt))
             });
-            carried.add(write.await?);
+            transferred.add(write.await?);
         }
         Ok::<_, MemoryError>(())
     };
@@ -127,7 +131,11 @@ impl SessionCopies {
     }
 }
 
-async fn conclusions(receiver: &Arc<Receiver>, file: &Arc<ExportFile>, carried: &mut Carried) -> Result<()> {
+async fn conclusions(
+    receiver: &Arc<Receiver>,
+    file: &Arc<ExportFile>,
+    transferred: &mut Transfer,
+) -> Result<()> {
     let (context, mut in_honcho, mut next) =
         (&receiver.context, HashMap::<_, (bool, String)>::new(), Some(Bookmark::default()));
     while let Some((honcho, from)) = context.honcho.as_ref().zip(next) {
@@ -153,7 +161,7 @@ async fn conclusions(receiver: &Arc<Receiver>, file: &Arc<ExportFile>, carried: 
     // Oldest first, as they were saved.
     for some in file.conclusions.rchunks(PER_TRANSACTION) {
         let some: Vec<_> = some.iter().rev().map(with_copy).collect();
-        carried.add(
+        transferred.add(
             receiver.write(move |to| some.iter().try_for_each(|one| to.conclusion(one).map(drop))).await?,
         );
     }

@@ -5,6 +5,8 @@
 
 pub mod catch_up;
 pub mod export_file;
+mod facts;
+mod messages;
 mod places;
 pub mod pull;
 mod receiver;
@@ -19,7 +21,7 @@ use super::summary::{Counts, ProjectSummary, Summary, Tally};
 
 /// What came, or in a dry run would come.
 #[derive(Serialize, Default)]
-pub struct Carried {
+pub struct Transfer {
     pub messages: Counts,
     pub conclusions: Counts,
     /// The new messages and conclusions that Honcho lacks.
@@ -33,7 +35,7 @@ pub struct Carried {
     chats: BTreeMap<(String, String), Tally>,
 }
 
-impl Carried {
+impl Transfer {
     fn add(&mut self, other: Self) {
         self.messages.add(other.messages);
         self.conclusions.add(other.conclusions);

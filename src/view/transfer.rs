@@ -2,19 +2,22 @@
 
 use super::import::counts;
 use super::report::{Report, Row, Section, Tone};
-use crate::import::carried::Carried;
 use crate::import::summary::Summary;
+use crate::import::transfer::Transfer;
 use crate::text::sentence;
 
-pub fn restored(carried: &Carried) -> Section {
-    Section::new("From the export", rows(carried))
+pub fn restored(transferred: &Transfer) -> Section {
+    Section::new("From the export", rows(transferred))
 }
 
-fn rows(carried: &Carried) -> Vec<Row> {
-    vec![Row::new("Messages", counts(carried.messages)), Row::new("Conclusions", counts(carried.conclusions))]
+fn rows(transferred: &Transfer) -> Vec<Row> {
+    vec![
+        Row::new("Messages", counts(transferred.messages)),
+        Row::new("Conclusions", counts(transferred.conclusions)),
+    ]
 }
 
-pub fn pulled(summary: &Summary, carried: &Carried) -> Report {
+pub fn pulled(summary: &Summary, transferred: &Transfer) -> Report {
     let (title, note) = match (&summary.stopped, summary.dry_run) {
         (Some(cause), _) => {
             let text = format!("{} Import again to go on from there.", sentence(cause));
@@ -27,7 +30,7 @@ pub fn pulled(summary: &Summary, carried: &Carried) -> Report {
         .projects
         .iter()
         .map(|project| Row::note(format!("{}: {}", project.path, counts(project.tally.messages))));
-    let mut sections = vec![[rows(carried), vec![note]].concat().into()];
+    let mut sections = vec![[rows(transferred), vec![note]].concat().into()];
     sections.extend(
         (!summary.projects.is_empty()).then(|| Section::new("Messages by project", projects.collect())),
     );

@@ -1,7 +1,5 @@
 //! Rows on their way to or from another machine.
 
-use std::ops::RangeInclusive;
-
 use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::{Value, json};
 
@@ -84,68 +82,6 @@ pub fn by_name(
         || details(db, "remote_id = ?2 AND +destination = ?1", params![destination, remote_id]),
         |found| Ok(Some(found)),
     )
-}
-
-/// Whether a message that has no key is here, with the same time, under some other name.
-pub fn has_same(
-    db: &Connection,
-    destination: i64,
-    kind: Kind,
-    created_at: i64,
-    content: &Redacted,
-) -> Sql<bool> {
-    let sql = "SELECT 1 FROM messages WHERE created_at = ?3 AND +destination = ?1 AND (kind = 'prompt') = (?2 = 'prompt')
-               AND ifnull(content, ?4) = ?4";
-    Ok(db.value::<i64>(sql, params![destination, kind, created_at, content])?.is_some())
-}
-
-/// A stored message that one without a key may be, or the reverse.
-pub struct Candidate {
-    pub id: i64,
-    pub kind: Kind,
-    pub created_at: i64,
-    pub session: String,
-    pub content: Option<String>,
-}
-
-const INVENTED: &str = "carried-";
-
-fn candidates(
-    db: &Connection,
-    destination: i64,
-    period: &RangeInclusive<i64>,
-    is_keyless: bool,
-) -> Sql<Vec<Candidate>> {
-    let sql = "SELECT id, kind, created_at, session, ifnull(unhidden, content) FROM messages INDEXED BY messages_by_time
-        WHERE created_at BETWEEN ?2 AND ?3 AND destination = ?1 AND (key GLOB ?4 || '*') = ?5";
-    db.all(sql, params![destination, period.start(), period.end(), INVENTED, is_keyless], |row| {
-        let (id, kind, created_at, session, content) = row.try_into()?;
-        Ok(Candidate { id, kind, created_at, session, content })
-    })
-}
-
-pub fn keyed(db: &Connection, destination: i64, period: &RangeInclusive<i64>) -> Sql<Vec<Candidate>> {
-    candidates(db, destination, period, false)
-}
-
-/// Most stores have none, which the index of keys shows at once.
-pub fn keyless(db: &Connection, destination: i64, period: &RangeInclusive<i64>) -> Sql<Vec<Candidate>> {
-    let sql = "SELECT key FROM messages WHERE destination = ?1 AND key > ?2 ORDER BY key LIMIT 1";
-    let first: Option<String> = db.value(sql, params![destination, INVENTED])?;
-    if first.is_some_and(|key| is_invented(&key)) {
-        candidates(db, destination, period, true)
-    } else {
-        Ok(Vec::new())
-    }
-}
-
-pub fn is_invented(key: &str) -> bool {
-    key.starts_with(INVENTED)
-}
-
-/// Stands in for the key of a message that has none.
-pub fn invented_key(id: &str) -> String {
-    format!("{INVENTED}{id}:0")
 }
 
 pub struct Row<'a> {
@@ -240,21 +176,6 @@ pub fn skipped_ids(db: &Connection) -> Sql<Vec<String>> {
     db.all(sql, [], |row| row.get(0))
 }
 
-pub fn private_chats(db: &Connection) -> Sql<Vec<String>> {
-    db.all("SELECT id FROM private_chats", [], |row| row.get(0))
-}
-
-/// The digests of facts that were forgotten on another machine, each with the time of that.
-pub fn forgotten_digests(db: &Connection) -> Sql<Vec<(String, i64)>> {
-    db.all("SELECT digest, forgotten_at FROM forgotten_digests", [], |row| row.try_into())
-}
-
-pub fn add_forgotten_digest(db: &Connection, digest: &str, forgotten_at: i64) -> Sql<()> {
-    let sql = "INSERT INTO forgotten_digests VALUES (?1, ?2) ON CONFLICT DO UPDATE SET forgotten_at = max(forgotten_at, ?2)";
-    db.run(sql, params![digest, forgotten_at])?;
-    db.run("UPDATE screen_revision SET revision = random()", []).map(drop)
-}
-
 /// Makes way for what is left of a message that was partly forgotten elsewhere.
 pub fn remove_copy(db: &Connection, remote_id: &str) -> Sql<Vec<i64>> {
     db.all("DELETE FROM messages WHERE remote_id = ?1 RETURNING id", [remote_id], |row| row.get(0))
@@ -264,15 +185,4 @@ pub fn remove_copy(db: &Connection, remote_id: &str) -> Sql<Vec<i64>> {
 pub fn first_piece(db: &Connection, destination: i64, message_id: &str) -> Sql<Option<i64>> {
     let sql = "SELECT id FROM messages WHERE destination = ?1 AND key = ?2 || ':0' AND content IS NOT NULL AND hidden_by IS NULL";
     db.value(sql, params![destination, message_id])
-}
-
-/// Runs `work`, and with `is_rehearsal` takes its writes back.
-pub fn rehearsing<T>(db: &Connection, is_rehearsal: bool, work: impl FnOnce() -> Sql<T>) -> Sql<T> {
-    if !is_rehearsal {
-        return work();
-    }
-    db.execute_batch("SAVEPOINT rehearsal")?;
-    let outcome = work()?;
-    db.execute_batch("ROLLBACK TO rehearsal; RELEASE rehearsal")?;
-    Ok(outcome)
 }

@@ -23,10 +23,17 @@ impl WordList {
         let Some(lowercase) = buffer.get_mut(..word.len()) else { return false };
         lowercase.copy_from_slice(word.as_bytes());
         lowercase.make_ascii_lowercase();
-        self.index.get_or_init(|| self.iter().map(str::as_bytes).collect()).contains(&*lowercase)
+        // Counting first spares the set its growing.
+        let index = || self.iter().map(str::as_bytes).collect::<Vec<_>>().into_iter().collect();
+        self.index.get_or_init(index).contains(&*lowercase)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.list.split_ascii_whitespace()
     }
+}
+
+/// For a list that is short or seldom asked. Case counts.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
 }

@@ -3,24 +3,8 @@
 use brush_parser::Token;
 
 use super::{here_documents, word};
-use crate::redact::word_list::WordList;
-
-/// Programs that run their operands as a command, and their options that take a value.
-const WRAPPERS: [(&str, &[&str]); 13] = [
-    ("sudo", &["-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "-U", "--user", "--group"]),
-    ("doas", &["-u", "-C"]),
-    ("env", &["-u", "-C", "--unset", "--chdir"]),
-    ("timeout", &["-s", "-k", "--signal", "--kill-after"]),
-    ("nice", &["-n"]),
-    ("ionice", &["-c", "-n"]),
-    ("xargs", &["-I", "-n", "-P", "-L", "-d", "-a", "-s"]),
-    ("watch", &["-n"]),
-    ("time", &["-f", "-o"]),
-    ("stdbuf", &[]),
-    ("nohup", &[]),
-    ("exec", &[]),
-    ("command", &[]),
-];
+use crate::redact::tables::shell::WRAPPERS;
+use crate::redact::word_list::{WordList, is_listed};
 
 static SHELLS: WordList = WordList::new("sh bash zsh dash ash ksh fish su");
 
@@ -122,7 +106,7 @@ fn unwrap(words: &[String]) -> Option<&[String]> {
         if name == "command" && option.eq_ignore_ascii_case("-v") {
             return None;
         }
-        rest = rest.get(1 + usize::from(valued.contains(&option.as_str()))..)?;
+        rest = rest.get(1 + usize::from(is_listed(valued, option))..)?;
     }
     let duration = usize::from(name == "timeout");
     rest.get(duration..).filter(|inner| !inner.is_empty())

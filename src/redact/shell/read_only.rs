@@ -1,20 +1,9 @@
 //! Commands that only look around, which are not worth remembering.
 
 use super::command::Command;
-use crate::redact::word_list::WordList;
-
-static READERS: WordList = WordList::new(
-    ": [ [[ ack ag basename bat cat cd cksum cmp column comm command cut df diff dir dirname du echo egrep
-     env exit false fgrep file for free get-childitem get-content get-location grep head hexdump id jq less ls
-     lsof man md5sum more nl nproc od open pgrep popd printenv printf ps pushd pwd read readlink realpath rev rg
-     select-string seq set sha1sum sha256sum shasum sleep stat strings tac tail test tr true type uname
-     uptime wc whereis which whoami groups netstat ss zcat zgrep",
-);
-
-static GIT_READERS: WordList = WordList::new(
-    "blame cat-file check-ignore describe diff for-each-ref grep log ls-files ls-remote ls-tree merge-base rev-list
-     rev-parse shortlog show show-ref status",
-);
+use crate::redact::tables::shell::{GIT_READERS, READERS, Reads};
+use crate::redact::tokens::is_number;
+use crate::redact::word_list::is_listed;
 
 pub fn holds_for(command: &Command) -> bool {
     let writes_file = command
@@ -28,82 +17,49 @@ pub fn holds_for(command: &Command) -> bool {
 }
 
 fn only_reads(words: &[&str]) -> bool {
-    let Some((program, arguments)) = words.split_first() else { return true };
-    let has = |options: &[&str]| {
-        arguments.iter().any(|word| options.contains(&word.split('=').next().unwrap_or(word)))
-    };
-    let has_letter = |letter| {
-        arguments.iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
-    };
-    // The value of an option, as in `xxd -l 64`, is a number.
-    let files = || {
-        arguments.iter().filter(|word| !word.starts_with(|c: char| c == '-' || c.is_ascii_digit())).count()
-    };
+    let Some((program, mut arguments)) = words.split_first() else { return true };
     match program.rsplit('/').next().unwrap_or(program) {
-        "sed" | "yq" => {
-            let saves = |script: &&str| script.starts_with("w ") || script.contains("/w ");
-            !has_letter('i')
-                && !has_letter('I')
-                && !has(&["--in-place", "--inplace"])
-                && !arguments.iter().any(saves)
+        "git" => {
+            while let Some(option) = arguments.first().filter(|word| word.starts_with('-')) {
+                arguments =
+                    arguments.get(1 + usize::from(matches!(*option, "-C" | "-c"))..).unwrap_or_default();
+            }
+            arguments.split_first().is_none_or(|(name, rest)| rows_hold(GIT_READERS, name, rest))
         }
-        "awk" | "gawk" => {
-            !has(&["inplace"])
-                && !arguments
-                    .iter()
-                    .any(|word| ["system(", "> \"", ">\"", ">>"].iter().any(|it| word.contains(it)))
+        name @ ("find" | "fd") => {
+            let commands =
+                arguments.split(|word| is_listed("-exec -execdir -ok -x -X --exec --exec-batch", word));
+            rows_hold(READERS, name, arguments) && commands.skip(1).all(only_reads)
         }
-        "uniq" | "xxd" => files() < 2,
-        "hostname" => files() == 0,
-        "sort" | "tree" | "base64" => !has_letter('o') && !has(&["--output"]),
-        "date" => !has(&["-s", "--set"]),
-        "tee" => arguments.is_empty(),
-        "find" | "fd" => {
-            let mut commands = arguments
-                .split(|word| {
-                    ["-exec", "-execdir", "-ok", "-x", "-X", "--exec", "--exec-batch"].contains(word)
-                })
-                .skip(1);
-            !has(&["-delete", "-fprint", "-fprintf", "-fls"]) && commands.all(only_reads)
+        name => {
+            rows_hold(READERS, &name.to_ascii_lowercase(), arguments)
+                || matches!(arguments, ["--version" | "-V" | "--help"])
         }
-        "git" => !has(&["--output"]) && git_only_reads(arguments),
-        name => READERS.has(name) || matches!(arguments, ["--version" | "-V" | "--help"]),
     }
 }
 
-fn git_only_reads(mut arguments: &[&str]) -> bool {
-    while let Some(option) = arguments.first().filter(|word| word.starts_with('-')) {
-        arguments = arguments.get(1 + usize::from(matches!(*option, "-C" | "-c"))..).unwrap_or_default();
-    }
-    let Some((subcommand, arguments)) = arguments.split_first() else { return true };
-    let has = |options: &[&str]| arguments.iter().any(|word| options.contains(word));
-    let operands = arguments.iter().filter(|word| !word.starts_with('-')).count();
-    match *subcommand {
-        "branch" | "tag" => {
-            let changes = has(&[
-                "-d",
-                "-D",
-                "-m",
-                "-M",
-                "-c",
-                "-C",
-                "-f",
-                "-u",
-                "--delete",
-                "--move",
-                "--unset-upstream",
-            ]) || arguments.iter().any(|word| word.starts_with("--set-upstream"));
-            !changes
-                && (operands == 0
-                    || has(&["-l", "--list", "--contains", "--merged", "--no-merged", "--points-at"]))
-        }
-        "remote" => operands == 0 || matches!(arguments, ["show" | "get-url", ..]),
-        "stash" | "worktree" | "submodule" => matches!(arguments, ["list" | "show" | "status", ..]),
-        "reflog" => !has(&["expire", "delete"]),
-        "config" => {
-            has(&["get", "list"])
-                || operands <= 1 && !has(&["--unset", "--unset-all", "--remove-section", "-e", "--edit"])
-        }
-        _ => GIT_READERS.has(subcommand),
-    }
+fn rows_hold(table: &[(&str, Reads)], name: &str, arguments: &[&str]) -> bool {
+    let has = |list| arguments.iter().any(|word| is_listed(list, word.split('=').next().unwrap_or(word)));
+    let mut rows = table.iter().filter(|(names, _)| is_listed(names, name)).peekable();
+    rows.peek().is_some()
+        && rows.all(|(_, reads)| match *reads {
+            Reads::Without(list) => !has(list),
+            Reads::WithoutLetters(letters) => !arguments.iter().any(|word| {
+                word.starts_with('-') && !word.starts_with("--") && word.contains(|c| letters.contains(c))
+            }),
+            Reads::WithoutStatements(statements) => {
+                let script = format!("\n{}", arguments.join("\n"));
+                !statements.iter().any(|statement| script.contains(statement))
+            }
+            // The value of an option, as in `xxd -l 64`, is a number.
+            Reads::WithFew(most, list) => {
+                has(list)
+                    || arguments
+                        .iter()
+                        .filter(|word| !word.starts_with('-') && (most == 0 || !is_number(word)))
+                        .count()
+                        <= most
+            }
+            Reads::Starting(list) => arguments.first().is_some_and(|word| is_listed(list, word)),
+        })
 }

@@ -6,4 +6,5 @@ pub mod formats;
 pub mod names;
 pub mod patterns;
 pub mod programs;
+pub mod shell;
 pub mod words;

@@ -76,9 +76,7 @@ pub fn find<'a>(words: &[&'a str], operand_tie: Tie) -> Vec<Candidate<'a>> {
 
 fn in_place<'a>(place: &Place, arguments: &[&'a str], after_subcommand: &[&'a str]) -> Vec<&'a str> {
     // On Windows an option starts with a slash, but has no second one.
-    let is_option = |word: &str| {
-        word.starts_with('-') || word.starts_with('/') && word.len() < 12 && !word[1..].contains('/')
-    };
+    let is_option = |word: &str| word.starts_with('-') || word.rfind('/') == Some(0);
     let operands = after_subcommand.iter().copied().filter(|word| !is_option(word));
     match *place {
         Place::After(options) => values(arguments, options, true).collect(),
@@ -110,13 +108,12 @@ fn in_place<'a>(place: &Place, arguments: &[&'a str], after_subcommand: &[&'a st
 
 /// What kind of credential the command reads from standard input, if any.
 pub fn read_from_input(words: &[&str]) -> Option<Kind> {
+    // `--password-stdin`, `--passphrase-fd`, `--with-token`.
     let asks_for_it = |word: &&str| {
-        let is_input = ["stdin", "-fd", "=-"].iter().any(|end| word.ends_with(end))
-            || word.starts_with("--with-")
-            || word.contains("-from-");
+        let has_any = |parts: &[&str]| parts.iter().any(|part| word.contains(part));
         word.starts_with('-')
-            && is_input
-            && ["pass", "token", "secret", "key"].iter().any(|stem| word.contains(stem))
+            && has_any(&["stdin", "-fd", "=-", "-with-", "-from-"])
+            && has_any(&["pass", "token", "secret", "key"])
     };
     let by_table = uses(words).into_iter().filter_map(|(program, ..)| match program.place {
         Place::Input(kind) => Some(kind),
@@ -152,11 +149,8 @@ fn values<'a>(
         let word = arguments[at];
         let letter = option.strip_prefix('-').filter(|letter| letter.len() == 1);
         // As in `curl -fsSu`.
-        let ends_cluster = may_touch
-            && letter.is_some_and(|letter| word.ends_with(letter))
-            && word.len() <= 6
-            && !word.starts_with(option)
-            && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
+        let is_cluster = may_touch && word.len() <= 6 && !word.starts_with(option) && !word.starts_with("--");
+        let ends_cluster = is_cluster && letter.is_some_and(|letter| word.ends_with(letter));
         if word == option || ends_cluster {
             return arguments.get(at + 1).copied().filter(|value| !value.starts_with('-'));
         }

@@ -3,7 +3,7 @@
 use super::slices::{head, leading, line_after};
 use super::spelling::{is_common, surprise};
 use super::tables::words::NUMBERED;
-use super::tokens::{is_name_byte, is_number, is_unspaced, parts};
+use super::tokens::{is_name_byte, is_unspaced, segments};
 
 const QUOTES: [(char, char); 8] =
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('„', '“'), ('«', '»'), ('「', '」')];
@@ -28,7 +28,7 @@ pub fn quoted(text: &str) -> Option<&str> {
         if character == close && run % (2 * escapes.len() + 2) == escapes.len() {
             return Some(&inside[..at - escapes.len()]);
         }
-        if character == '\n' || (character == open && open != close) {
+        if character == '\n' || character == open && open != close {
             break;
         }
         run = if character == '\\' || character == '^' && escapes.contains('^') { run + 1 } else { 0 };
@@ -56,52 +56,53 @@ pub fn bare(text: &str) -> &str {
         }
     };
     let end = text.char_indices().find(ends_here).map_or(text.len(), |(at, _)| at);
-    text[..end].trim_end_matches([',', ';', '.', ')', '}', ']', ':'])
+    let value = text[..end].trim_end_matches([',', ';', '.', ')', '}', ']', ':']);
+    // An ellipsis after a prefix shows that the rest was left out.
+    if value.ends_with(['-', '_']) && text[value.len()..].starts_with("...") {
+        &text[..value.len() + 3]
+    } else {
+        value
+    }
 }
 
 /// An expression: a call, an index, a member, a generic type, a list. A password may hold the same
 /// punctuation, but then its brackets stay open or its letters spell nothing.
 pub fn is_code(text: &str) -> bool {
-    let is_word_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     let line = line_after(text, 200);
     let sigils = leading(head(line, 4), |byte| b"&*!$@:([{<-".contains(&byte));
-    let first = leading(&line[sigils.len()..], is_word_byte);
+    let first = leading(&line[sigils.len()..], |byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let rest = &line[sigils.len() + first.len()..];
-    if leading(rest, |byte| !matches!(byte, b' ' | b'"' | b'\'' | b'`' | b'/')).contains(['@', '^', '~', '%'])
-    {
-        return false;
-    }
-    let has_symbol = |text: &str| text.starts_with(['!', '@', '#', '$', '%', '^']) && !text.starts_with("!(");
     let is_name = |name: &str| {
-        !name.starts_with(char::is_numeric)
+        (name.len() == 1 || !name.starts_with(char::is_numeric))
             && name.split(['_', '.', '-']).all(|it| it.len() < 6 || is_common(it) || surprise(it) < 12.0)
     };
     let member = [".", "?.", "!.", "->", "::"].iter().find_map(|joint| rest.strip_prefix(joint));
-    let is_member = member.is_some_and(|member| {
-        let (path, next) = member.split_at(leading(member, is_name_byte).len());
-        // A tuple's field has one digit and `Base64` a known stem, unlike `Blue.Sky44`.
-        let is_titled = first.starts_with(char::is_uppercase) && path.starts_with(char::is_uppercase);
-        let mut ending = parts(path).collect::<Vec<_>>().into_iter().rev();
-        let is_dated = ending.next().is_some_and(|it| is_number(it) && (it.len() > 1 || is_titled))
-            && !ending.next().is_some_and(|it| NUMBERED.has(it));
-        let is_decorated = has_symbol(next) && next.len() > 2;
-        !path.is_empty() && !is_dated && !is_decorated && is_name(path)
+    // Capitalised members are made of common words and have no number, unlike `Mango.Lassi` and `Blue.Sky44`.
+    let is_member = member.map(|it| leading(it, is_name_byte)).is_some_and(|path| {
+        let digits = path.len() - path.trim_end_matches(char::is_numeric).len();
+        let is_numbered = |least| digits >= least && segments(path).last().is_none_or(|it| !NUMBERED.has(it));
+        let is_plain = || segments(first).chain(segments(path)).any(is_common) && !is_numbered(1);
+        is_name(path) && !is_numbered(2) && (!first.starts_with(char::is_uppercase) || is_plain())
     });
-    let opens = sigils.contains(['(', '[', '{']) && !has_symbol(rest)
-        || !first.is_empty()
-            && rest.trim_start_matches(['!', ':']).starts_with(['(', '[', '<'])
-            && !rest.starts_with("</");
+    let opens = sigils.contains(['(', '[', '{'])
+        || rest.trim_start_matches(['!', ':']).starts_with(['(', '[', '<']) && !rest.starts_with("</");
     let closes = || {
         rest.contains([')', ']', '>', '}'])
             || rest.is_empty()
-            || rest.trim_end().ends_with(['(', '[', '{', ',', '<'])
+            || rest.trim_end().ends_with(['(', '[', '{', ','])
     };
     let is_operand = sigils.ends_with(['&', '*', '!', '@', ':'])
-        && (!first.contains(char::is_numeric) && bare(head(rest, 4)).is_empty()
-            || first.len() == 1 && rest.starts_with([',', ')', '}', ';']));
-    is_operand && first.len() == 1
-        || (is_member || is_operand || opens && closes()) && is_name(first)
+        && !first.contains(char::is_numeric)
+        && bare(head(rest, 4)).is_empty();
+    let has_symbol = || leading(rest, |byte| !b" \"'`/".contains(&byte)).contains(['@', '^', '~', '%', '#']);
+    (is_member || is_operand || opens && closes()) && is_name(first) && !has_symbol()
         || line.starts_with("/^")
+}
+
+/// How far base64 goes on into `after`, when its first line has this length: by padding, or by more lines.
+pub fn continuation(length: usize, after: &str) -> usize {
+    let is_wrapped = length >= 60 && after.starts_with(['\n', '\r']);
+    if is_wrapped { wrapped_length(after) } else { leading(head(after, 2), |byte| byte == b'=').len() }
 }
 
 /// The length of the lines of base64 that `text` starts with, also when they are escaped or quoted.

@@ -12,6 +12,7 @@ mod private;
 mod redacted;
 mod redactor;
 mod score;
+mod search;
 pub mod shell;
 mod slices;
 mod spelling;

@@ -37,8 +37,7 @@ impl Name<'_> {
     /// Whether it is followed as a word of a sentence is, and not as one of a program.
     pub fn is_spoken(&self) -> bool {
         let rest = self.after.trim_start_matches(['`', '*', '"', '\'', ',', '.', '?', '!', ')']);
-        let is_path = trailing(tail(self.before, 40), |byte| byte.is_ascii_graphic()).starts_with(['/', '~'])
-            || self.text.starts_with('.');
+        let is_path = self.before.ends_with('/') || self.text.starts_with('.');
         !rest.starts_with(|c: char| c.is_ascii_graphic() && c != ':') && !is_path
             || self.after.starts_with("'s ")
             || self.text.ends_with(is_unspaced)
@@ -70,7 +69,7 @@ pub fn classify(name: &str, before: &str) -> Option<Kind> {
         by_last_word(last, qualifier, is_variable, if earlier.is_empty() { before } else { "" })
     {
         // `showPassword` and `--no-password` take no secret.
-        let is_switch = earlier.last().is_some_and(|word| SWITCHES.has(word)) || name.starts_with("--ask-");
+        let is_switch = earlier.last().is_some_and(|word| SWITCHES.has(word));
         return kind.map(|kind| if is_switch { kind.min(Kind::Key) } else { kind });
     }
     // `PASSWORD_ADMIN` and `passwordInput` have something to do with one.
@@ -107,16 +106,16 @@ fn by_last_word(word: &str, qualifier: &str, is_variable: bool, before: &str) ->
     rows.iter().find(fits).map(|(row, _)| row.kind)
 }
 
-/// The line so far, or in an indented block what is still open of the lines above.
+/// The line so far, or at the start of a line what is still open of the lines above.
 fn section(before: &str) -> &str {
     let line = line_before(before, 60);
-    let is_nested = line.starts_with([' ', '\t']) && !line.contains(char::is_alphanumeric);
-    trailing(if is_nested { tail(before, 100) } else { line }, |byte| byte != b'}')
+    let starts_line = !line.contains(char::is_alphanumeric);
+    trailing(if starts_line { tail(before, 100) } else { line }, |byte| byte != b'}')
 }
 
 /// Whether the text speaks of a secret, as the label of a form does.
 pub fn is_mentioned(text: &str) -> bool {
     let mut phrases = PHRASES.iter().filter(|row| row.kind >= Kind::Token).flat_map(|row| row.texts);
-    (!text.is_ascii() || text.contains(' ')) && phrases.any(|phrase| text.contains(phrase))
-        || text.split(' ').any(|word| classify(word, "") >= Some(Kind::Token))
+    text.split(' ').any(|word| classify(word, "") >= Some(Kind::Token))
+        || phrases.any(|phrase| text.contains(phrase))
 }

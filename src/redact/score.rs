@@ -82,8 +82,9 @@ fn shape_points(shape: Shape, kind: Kind) -> (i8, i8) {
         Shape::LongNumber | Shape::Odd => (7, 3),
         Shape::Chosen => (8, 3),
         Shape::MadeUp => (9, 3),
-        Shape::Decorated => (10, 3),
+
         Shape::Compliant => (16, 3),
+
         Shape::Id => (0, 7),
         Shape::Digest => (7, 8),
         Shape::PlainKey => (7, 10),
@@ -112,16 +113,14 @@ pub fn is_distinctive(shape: Shape) -> bool {
 
 /// Whether the last words say that the value is a hash, an id or a name, and no secret's name is nearer.
 fn is_labelled_otherwise(before: &str, shape: Shape) -> bool {
-    // This tells how a value is written, and not what it is.
-    let line = line_before(before, 48).trim_end_matches("base64:");
-    // A label does not reach into the next clause.
-    let line =
-        line.rsplit_once(", ").map(|it| it.1).filter(|it| it.starts_with(char::is_lowercase)).unwrap_or(line);
+    let line = line_before(before, 48);
+    // A label does not reach into the next clause or argument.
+    let line = line.rsplit_once(", ").map(|it| it.1).filter(|it| !it.is_empty()).unwrap_or(line);
     // The letters of a random neighbour spell words by chance.
     let plain = tokens(line, 1).filter(|token| token.text.len() < 16 || !token.has(DIGIT));
     let words: Vec<&str> = plain.flat_map(|token| segments(token.text)).filter(|it| !LINKS.has(it)).collect();
     // No hash looks like a word and a number, so there only the last word counts, and "hash" is a verb.
-    let is_chosen = matches!(shape, Shape::Chosen | Shape::MadeUp | Shape::Decorated | Shape::Compliant);
+    let is_chosen = matches!(shape, Shape::Chosen | Shape::MadeUp | Shape::Compliant);
     let mut nearest = words
         .iter()
         .rev()

@@ -2,8 +2,8 @@
 
 use super::marker::MARKER;
 use super::spelling::{is_common, surprise};
-use super::tables::words::{FILE_TYPES, PLACEHOLDERS};
-use super::tokens::segments;
+use super::tables::words::{EXAMPLE_WORDS, FILE_TYPES, PLACEHOLDERS};
+use super::tokens::{is_name_byte, segments};
 
 /// A variable or a template that is filled in later: `$TOKEN`, `${{ secrets.KEY }}`, `%PASSWORD%`.
 pub fn is_reference(value: &str) -> bool {
@@ -12,63 +12,49 @@ pub fn is_reference(value: &str) -> bool {
     let value = value.trim_start_matches('\\');
     let is_variable = |name: &str| {
         let is_constant = !name.contains(char::is_lowercase) && !name.starts_with(char::is_numeric);
-        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+        name.bytes().all(|byte| is_name_byte(byte) || b":$".contains(&byte))
             && (name.len() <= 2 || is_constant || is_wordy(name))
     };
-    // A login that is put together from two of them.
-    let is_pair = value.contains("}:{") || value.starts_with('$') && value.contains(":$");
     let between = |open, close| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
-    value.contains("${")
-        || is_pair
-        || value.starts_with('{') && value.trim_end_matches('}').ends_with("!r")
+    ["${", "}:{", "!r}"].iter().any(|slot| value.contains(slot))
+        || value.ends_with("%s")
         || OPENINGS.iter().any(|opening| value.starts_with(opening))
-        || value.split([':', ' ', '\\']).all(|part| part.len() == 2 && part.starts_with('%') || part == "n")
         || (value.strip_prefix('$').or(between('%', '%')).or(between('{', '}'))).is_some_and(is_variable)
 }
 
 /// A reference, a regular expression, or what documentation writes in a secret's place:
 /// `<token>`, `your-api-key`, `sk-...`.
 pub fn is_placeholder(value: &str) -> bool {
-    let is_bracketed = [('<', '>'), ('[', ']')].iter().any(|&(open, close)| {
-        value.starts_with(open) && (value.ends_with(close) || !value.contains(char::is_numeric))
-    });
+    let is_bracketed =
+        value.starts_with(['<', '[']) && (value.ends_with(['>', ']']) || !value.contains(char::is_numeric));
     let has_gap = || ["...", "…", "***", "••", "xxxxx", "XXXXX"].iter().any(|gap| value.contains(gap));
-    let is_filler = value.starts_with(char::is_alphabetic)
-        && value.len() <= 4
-        && value.bytes().all(|it| value.as_bytes()[0] == it);
     let is_pattern = || {
-        value.contains(['[', '\\'])
-            && ["a-z", "-9]", "\\s*", "\\d+", "\\p{"].iter().any(|it| value.contains(it))
+        ["a-z0", "a-zA", "[a-z", "[A-Z", "-9]", "\\s*", "\\d+", "\\p{"].iter().any(|it| value.contains(it))
+    };
+    let is_example = || {
+        segments(value).any(|word| PLACEHOLDERS.has(word))
+            || segments(value).count() > 1 && segments(value).all(|word| EXAMPLE_WORDS.has(word))
     };
     !value.chars().any(|c| c.is_alphanumeric() && !matches!(c, 'x' | 'X'))
-        || is_filler
-        || is_pattern()
         || is_bracketed
+        || is_pattern()
         || is_reference(value)
         || value.len() <= 100 && has_gap()
-        || !value.contains([' ', '!', '@', '#'])
-            && segments(value).any(|word| PLACEHOLDERS.has(word))
-            && is_wordy(value)
+        || value.ends_with("EXAMPLE")
+        || value.ends_with("EXAMPLEKEY")
+        || !value.contains([' ', '!', '@', '#']) && is_example() && is_wordy(value)
 }
 
 /// A URL, a path or a file name: where a secret is kept, at most.
 pub fn is_location(value: &str) -> bool {
-    let is_url = value
-        .split_once("://")
-        .is_some_and(|(scheme, _)| scheme.bytes().all(|byte| !byte.is_ascii_uppercase()));
-    let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| FILE_TYPES.has(ending));
-
-    let is_absolute = value.strip_prefix('/').is_some_and(|path| {
-        path.split('/').next().is_some_and(|top| top.len() > 2 && !top.contains('+') && is_wordy(top))
-    });
-    let is_relative = ["./", "../", "~/", ".\\"].iter().any(|start| value.starts_with(start));
+    let is_url = value.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(char::is_uppercase));
+    let path = value.split('#').next().unwrap_or(value);
+    let is_file = path.rsplit_once('.').is_some_and(|(_, ending)| FILE_TYPES.has(ending));
     // Base64 may start with a slash too.
-    let is_base64 = || {
-        value.len() >= 40
-            && !value.contains(['.', '-', '_'])
-            && value.split(['/', '+']).filter(|run| run.len() > 2 && is_common(run)).count() < 2
-    };
-    is_url || is_file || is_absolute && !is_base64() || is_relative || value.get(1..3) == Some(":\\")
+    let top = value.strip_prefix('/').and_then(|path| path.split('/').next());
+    let is_absolute = top.is_some_and(|top| top.len() > 2 && segments(top).all(is_common) && is_wordy(top));
+    let is_relative = ["./", "../", "~/", ".\\"].iter().any(|start| value.starts_with(start));
+    is_url || is_file || is_absolute || is_relative || value.get(1..3) == Some(":\\")
 }
 
 fn is_wordy(value: &str) -> bool {

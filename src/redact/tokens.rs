@@ -40,6 +40,13 @@ impl Token<'_> {
     pub fn has(self, any_of: u8) -> bool {
         self.classes & any_of != 0
     }
+
+    /// In both cases, and with more capitals than an identifier has.
+    pub fn is_capital_rich(self) -> bool {
+        self.has(UPPER)
+            && self.has(LOWER)
+            && self.text.bytes().filter(u8::is_ascii_uppercase).count() * 5 > self.text.len()
+    }
 }
 
 /// The tokens of about `shortest` bytes or more, which must not be 0.

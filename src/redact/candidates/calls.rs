@@ -4,7 +4,7 @@ use super::sink::Sink;
 use crate::redact::literal::{CLOSERS, quoted};
 use crate::redact::name::{Kind, Name};
 use crate::redact::score::Tie;
-use crate::redact::slices::{after, before, head, span_of, tail, trailing};
+use crate::redact::slices::{after, head, span_of, tail, trailing};
 use crate::redact::tables::names::{CALLS, Call};
 use crate::redact::tables::words::{CONVERSIONS, SETTERS};
 use crate::redact::tokens::{is_name_byte, segments};
@@ -22,66 +22,52 @@ struct Argument<'a> {
 }
 
 pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
-    let is_quoted = name.after.starts_with(['"', '\'']);
-    let is_called = name.after.starts_with('(')
-        || name.text.contains(['.', '_'])
-            && name.after.starts_with([' '])
-            && quoted(&name.after[1..]).is_some();
     let is_prose = name.after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
     if is_prose && !name.after.starts_with(" string ") {
         return;
     }
+    let is_quoted = name.after.starts_with(['"', '\'']);
+    // Ruby needs no brackets.
+    let is_called =
+        name.after.starts_with('(') || name.text.contains(['.', '_']) && name.after.starts_with(" '");
     let call = is_called.then(|| known_call(name.text)).flatten();
     let caller = name.before.trim_end_matches(['"', '\'', ' ', '#']).strip_suffix('(');
-    let sets = |function: &str| {
-        segments(function.rsplit('.').next().unwrap_or(function)).next().is_some_and(|verb| SETTERS.has(verb))
-    };
     // `put("password", …)`, `getenv("DB_PASSWORD", …)`, `["--password", …]`.
     let is_key = is_quoted
         && (name.text.starts_with("--")
-            || caller.is_some_and(|it| {
-                sets(trailing(tail(it, 40), is_name_byte)) || !name.text.contains(char::is_lowercase)
-            }));
-    let is_tuple = name.after.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with(['(', '[']);
-    let kind = if is_called { name.kind } else { name.kind.when_assigned() };
+            || caller.is_some_and(|it| sets(it) || !name.text.contains(char::is_lowercase)));
+    let is_tuple = name.after.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with('(');
+    let kind = name.kind.when_assigned();
     for (at, Argument { lead, value, position }) in
         arguments(&name.after[usize::from(is_quoted)..]).enumerate()
     {
-        let lead = lead.trim();
-        if let Some(call) =
-            call.filter(|call| call.position == position && (lead.ends_with([',', '(']) || lead.is_empty()))
-        {
+        let is_first_value = is_key && lead == ","
+            || lead
+                .strip_suffix('(')
+                .is_some_and(|it| sets(if it.is_empty() { name.text } else { it }) && kind >= Kind::Secret)
+            || is_given(lead);
+        let is_alternative =
+            ["||", "??", " or", "?:"].iter().any(|it| lead.ends_with(it) && !lead.contains(','));
+        let (rule, kind, tie) = match call {
             // After variables, a plain word is as often a role or a database.
-            let tie = if at == 0 && position > 0 || lead.len() > 1 { Tie::Stated } else { Tie::Literal };
-            sink.propose(call.id, value, Kind::Password, tie);
-        }
-        // `auth=("ana", "…")`.
-        if at == 1 && lead == "," && is_tuple && matches!(name.kind, Kind::Credentials | Kind::Pass) {
-            // A list may hold the names of methods instead.
-            let is_list = before(name.after, value).contains('[');
-            sink.propose("pair", value, Kind::Password, if is_list { Tie::Stated } else { Tie::Literal });
-        }
-        let is_value = at == 0
-            && (is_key && lead == "," && !value.starts_with('-')
-                || lead == "(" && sets(name.text)
-                || is_given(lead))
-            || at == 0
-                && kind == Kind::Password
-                && lead.starts_with(").")
-                && lead.strip_suffix('(').is_some_and(sets)
-            || matches!(lead, "->" | "=>") && at == 1
-            || !lead.contains(',')
-                && ["||", "??", " or", "?:"].iter().any(|operator| lead.ends_with(operator));
-        // A login starts with the user or the host.
-        let is_argument = lead.ends_with(['(', ',', '['])
-            || lead.ends_with("==")
-            || lead.ends_with("with:")
-            || lead.ends_with("!=");
-        if is_value {
-            sink.propose("fallback", value, kind, Tie::Literal);
-        } else if is_argument && !value.contains([' ', '/']) && (at > 0 || kind != Kind::Login) {
-            sink.propose("argument", value, kind, Tie::Beside);
-        }
+            Some(call) if call.position == position && lead.len() > 1 => {
+                (call.id, Kind::Password, Tie::Stated)
+            }
+            Some(call) if call.position == position => (call.id, Kind::Password, Tie::Literal),
+            Some(call) if call.position < position => (call.id, Kind::Password, Tie::Near),
+            _ if at == 0 && is_first_value || is_alternative || lead == "->" => {
+                ("fallback", kind, Tie::Literal)
+            }
+            // `auth=("ana", "…")`.
+            _ if at == 1 && lead == "," && matches!(name.kind, Kind::Credentials | Kind::Pass) => {
+                ("pair", Kind::Password, if is_tuple { Tie::Literal } else { Tie::Beside })
+            }
+            _ if lead.ends_with(['(', ',', '[']) || lead.ends_with("==") || lead.ends_with("with:") => {
+                ("argument", if is_called && at > 0 { name.kind } else { kind }, Tie::Beside)
+            }
+            _ => continue,
+        };
+        sink.propose(rule, value, kind, tie);
     }
 }
 
@@ -90,20 +76,27 @@ fn known_call(function: &str) -> Option<&'static Call> {
     CALLS.iter().find(|call| call.endings.split_whitespace().any(|ending| function.ends_with(ending)))
 }
 
-/// After a type, as in `: &str =`, or through calls that only convert it, as in `= String::from(`.
-fn is_given(lead: &str) -> bool {
-    if let Some(type_name) = lead.strip_suffix(" =") {
-        return !type_name.contains([')', '{', ',', '=']) && !type_name.trim_start_matches(':').contains(':');
-    }
-    // `secrets.get("…")` looks one up by its name.
-    let converts = |word: &str| CONVERSIONS.has(word) || word == "Get" && lead.ends_with("GetBytes(");
-    lead.starts_with([':', '='])
-        && lead.ends_with('(')
-        && segments(lead).next().is_some()
-        && segments(lead).all(converts)
+/// Whether the code ends in the name of a function that gives something a value.
+fn sets(code: &str) -> bool {
+    let function = trailing(tail(code, 40), |byte| is_name_byte(byte) && byte != b'.');
+    segments(function).next().is_some_and(|verb| SETTERS.has(verb))
 }
 
-/// A statement ends with its line, unless a bracket or a comma keeps it open.
+/// After a type, as in `: &str =`, or after what only converts or describes a string: `= String::from(`,
+/// and a debugger's `string(9)` or `0x5560`.
+fn is_given(lead: &str) -> bool {
+    if let Some(type_name) = lead.strip_suffix(" =").or(lead.strip_prefix('=').filter(|it| it.is_empty())) {
+        return !type_name.contains([')', '{', ',', '=']) && type_name.matches(':').count() <= 1;
+    }
+    let mut words = lead.split(' ').filter(|word| !word.starts_with("0x")).flat_map(segments);
+    // `secrets.get("…")` looks one up by its name.
+    lead.trim_start_matches(['"', ']']).starts_with([':', '='])
+        && lead.contains(char::is_alphabetic)
+        && !lead.ends_with(['[', ',', '{'])
+        && words.all(|word| CONVERSIONS.has(word) || word == "Get" && lead.ends_with("Bytes("))
+}
+
+/// A statement ends with its line, unless a bracket, a comma or an operator keeps it open.
 fn arguments(text: &str) -> impl Iterator<Item = Argument<'_>> {
     let text = head(text, LONGEST_STATEMENT);
     let (mut at, mut start, mut depth, mut position) = (0, 0, 0, 0);
@@ -114,6 +107,7 @@ fn arguments(text: &str) -> impl Iterator<Item = Argument<'_>> {
                 b')' | b']' | b'}' => depth -= 1,
                 b',' => position += usize::from(depth <= 1),
                 b'\n' if depth > 0 && text[..at].trim_end().ends_with(['(', '[', ',']) => {}
+                b'\n' if text[..at].ends_with(" =") || text[..at].ends_with("=>") => {}
                 b'\n' | b';' => return None,
                 b'"' | b'\''
                     if !text[..at].ends_with(|c: char| c.is_alphanumeric() && !"brfuLN".contains(c)) =>
@@ -121,9 +115,9 @@ fn arguments(text: &str) -> impl Iterator<Item = Argument<'_>> {
                     let lead = text[start..at].trim_end_matches('\\');
                     let value = quoted(&text[start + lead.len()..])?;
                     // A prefix such as `b` belongs to the string.
-                    let lead = lead.strip_suffix(['b', 'r', 'f', 'u', 'L', 'N', '@']).unwrap_or(lead);
-                    let rest = after(text, value).trim_start_matches('\\').strip_prefix(CLOSERS)?;
-                    at = span_of(text, rest).start;
+                    let lead = lead.strip_suffix(['b', 'r', 'f', 'u', 'L', 'N', '@']).unwrap_or(lead).trim();
+                    at = span_of(text, after(text, value).trim_start_matches('\\').strip_prefix(CLOSERS)?)
+                        .start;
                     start = at;
                     return Some(Argument { lead, value, position });
                 }

@@ -1,12 +1,12 @@
-//! Finds, in one pass, the words that finders start from: telling names, programs, links, patterns' cues.
+//! Finds, in one pass, the words that finders start from: telling names, programs, prefixes and links.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 use crate::redact::name::{self, Kind, Name};
+use crate::redact::search::Search;
 use crate::redact::slices::{Spans, head, leading, tail, trailing};
+use crate::redact::tables::formats::{FORMATS, Format};
 use crate::redact::tables::names::{CALLS, NAMES, PHRASES};
 use crate::redact::tables::patterns::PATTERNS;
 use crate::redact::tables::programs::{PROGRAMS, WRITERS};
@@ -17,7 +17,7 @@ const LONGEST_NAME: usize = 80;
 /// How far before and after its cue a pattern may match.
 const REACH: (usize, usize) = (120, 400);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Cue {
     /// The last word of a name.
     Word,
@@ -25,36 +25,33 @@ enum Cue {
     /// The end of the name of a function that takes a secret.
     Call,
     Pattern(usize),
+    /// A row of the formats, and its prefix in the right letter case.
+    Format(usize, &'static str),
     Program,
     Link,
 }
 
-static CUES: LazyLock<(AhoCorasick, Vec<Cue>)> = LazyLock::new(|| {
-    let mut words: Vec<_> = NAMES.iter().flat_map(|row| row.words.split_whitespace()).collect();
+static CUES: LazyLock<Search<Cue>> = LazyLock::new(|| {
     // `id` tells only after a word that is a cue itself, and ends too many others.
-    words.retain(|word| *word != "id");
-    words.sort_unstable();
-    words.dedup();
-    let mut cues: Vec<_> = words.into_iter().map(|word| (word, Cue::Word)).collect();
-    cues.extend(PHRASES.iter().flat_map(|row| row.texts.iter().map(|it| (*it, Cue::Phrase(row.kind)))));
-    cues.extend(CALLS.iter().flat_map(|row| row.endings.split_whitespace()).map(|it| (it, Cue::Call)));
-    for (at, row) in PATTERNS.iter().enumerate() {
-        cues.extend(row.cues.iter().map(|it| (*it, Cue::Pattern(at))));
-    }
+    let words = NAMES.iter().flat_map(|row| row.words.split_ascii_whitespace()).filter(|word| *word != "id");
+    let phrases = PHRASES.iter().flat_map(|row| row.texts.iter().map(|it| (*it, Cue::Phrase(row.kind))));
+    let calls = CALLS.iter().flat_map(|row| row.endings.split_ascii_whitespace());
+    let patterns = PATTERNS
+        .iter()
+        .enumerate()
+        .flat_map(|(at, row)| row.cues.iter().map(move |it| (*it, Cue::Pattern(at))));
+    let formats = FORMATS
+        .iter()
+        .enumerate()
+        .flat_map(|(at, row)| row.prefixes.split(' ').map(move |it| (it, Cue::Format(at, it))));
+    let programs = PROGRAMS.iter().flat_map(|row| row.names.split_ascii_whitespace()).chain(WRITERS);
+    let cues = (words.map(|it| (it, Cue::Word)).chain(phrases).chain(patterns).chain(formats))
+        .chain(calls.map(|it| (it, Cue::Call)))
+        .chain([("://", Cue::Link)]);
     // A short name is part of too many words, unless a space follows.
-    let programs = PROGRAMS.iter().flat_map(|row| row.names.split_whitespace()).chain(WRITERS);
-    let mut programs: Vec<_> =
-        programs.map(|name| format!("{name}{}", if name.len() < 5 { " " } else { "" })).collect();
-    programs.sort_unstable();
-    programs.dedup();
-    cues.extend(programs.iter().map(|name| (name.as_str(), Cue::Program)).chain([("://", Cue::Link)]));
-    let automaton = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .kind(Some(AhoCorasickKind::DFA))
-        .prefilter(false)
-        .build(cues.iter().map(|(text, _)| text))
-        .expect("a few hundred short words fit an automaton");
-    (automaton, cues.into_iter().map(|(_, cue)| cue).collect())
+    let programs =
+        programs.map(|name| (name.to_owned() + if name.len() < 5 { " " } else { "" }, Cue::Program));
+    Search::new(cues.map(|(text, cue)| (text.to_owned(), cue)).chain(programs))
 });
 
 /// A [`Name`] without its text.
@@ -76,6 +73,8 @@ pub struct Cues {
     pub mentions: Vec<Mention>,
     /// For each row of the patterns, the stretches around its cues.
     pub windows: Vec<Spans>,
+    /// The prefixes of providers' tokens.
+    pub prefixes: Vec<(&'static Format, Range<usize>)>,
     /// Where the name of a program in the table starts.
     pub programs: Vec<usize>,
     /// Where an address starts, after its `://`.
@@ -83,23 +82,24 @@ pub struct Cues {
 }
 
 pub fn find(text: &str) -> Cues {
-    let (automaton, meanings) = &*CUES;
     let mut cues = Cues { windows: vec![Vec::new(); PATTERNS.len()], ..Cues::default() };
     let mut read = 0;
-    for found in automaton.find_overlapping_iter(text) {
-        let span = found.range();
+    CUES.each(text, |span, meaning| {
         let (before, cue, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
         let goes_on = after.starts_with(|c: char| c.is_ascii_lowercase());
-        match meanings[found.pattern()] {
-            Cue::Pattern(row) => widen(
-                &mut cues.windows[row],
-                span.start.saturating_sub(REACH.0)..text.len().min(span.end + REACH.1),
-            ),
+        match meaning {
+            Cue::Pattern(row) => {
+                let earlier = cues.windows[row].pop_if(|last| last.end + REACH.0 >= span.start);
+                let start = earlier.map_or(span.start.saturating_sub(REACH.0), |it| it.start);
+                cues.windows[row].push(start..text.len().min(span.end + REACH.1));
+            }
+            Cue::Format(row, prefix) if cue == prefix => cues.prefixes.push((&FORMATS[row], span)),
             Cue::Link => cues.links.push(span.end),
-            Cue::Program => {
-                let starts_word = !before.bytes().last().is_some_and(is_name_byte);
-                let ends_word = cue.ends_with(' ') || !goes_on && !after.starts_with([':', '(', '_']);
-                cues.programs.extend((starts_word && ends_word).then_some(span.start));
+            Cue::Program
+                if (cue.ends_with(' ') || after.starts_with([' ', '.', '"', '\'']))
+                    && !before.bytes().last().is_some_and(is_name_byte) =>
+            {
+                cues.programs.push(span.start);
             }
             Cue::Phrase(kind) if cue.contains(is_unspaced) => cues.mention(span, kind),
             Cue::Phrase(kind) if !cue.is_ascii() => {
@@ -120,9 +120,9 @@ pub fn find(text: &str) -> Cues {
             Cue::Call if after.starts_with('(') => {
                 cues.mention(identifier_around(text, span.start), Kind::Unnamed);
             }
-            Cue::Phrase(_) | Cue::Word | Cue::Call => {}
+            _ => {}
         }
-    }
+    });
     cues
 }
 
@@ -135,13 +135,6 @@ impl Cues {
     }
 }
 
-fn widen(windows: &mut Spans, window: Range<usize>) {
-    match windows.last_mut().filter(|last| last.end >= window.start) {
-        Some(last) => last.end = window.end,
-        None => windows.push(window),
-    }
-}
-
 fn kind_of(identifier: &str, before: &str) -> Option<Kind> {
     // An ARN names a secret and holds none.
     let is_in_arn = before.ends_with(':') && tail(before, 64).contains("arn:");
@@ -149,11 +142,9 @@ fn kind_of(identifier: &str, before: &str) -> Option<Kind> {
 }
 
 fn identifier_around(text: &str, position: usize) -> Range<usize> {
-    let mut start = position - trailing(tail(&text[..position], LONGEST_NAME), is_name_byte).len();
+    let start = position - trailing(tail(&text[..position], LONGEST_NAME), is_name_byte).len();
     // The letter of an escape such as `\n`.
-    start += usize::from(start < position && text[..start].ends_with('\\'));
-    if text[..position].ends_with("%5B") {
-        start = position;
-    }
+    let start = start + usize::from(start < position && text[..start].ends_with('\\'));
+
     start..position + leading(&text[position..], is_name_byte).trim_end_matches(['.', '-']).len()
 }

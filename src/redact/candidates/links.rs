@@ -16,8 +16,8 @@ pub fn find(starts: &[usize], sink: &mut Sink<'_>) -> Spans {
     let ends = starts.iter().skip(1).copied().chain([text.len()]);
     let links = starts.iter().zip(ends).map(|(&start, end)| {
         let address = leading(&text[start..end], |byte| byte > b' ' && !matches!(byte, b'"' | b'`'));
-        let spaced = || with_spaces(head(&text[start..end], 80), address);
-        if let Some((user, password)) = login(head(address, LONGEST_LOGIN)).or_else(spaced) {
+
+        if let Some((user, password)) = login(head(address, LONGEST_LOGIN)) {
             sink.propose("link-user", user, Kind::Key, Tie::Stated);
             sink.propose("link-password", password, Kind::Password, Tie::Place);
         }
@@ -35,27 +35,11 @@ pub fn find_bare_login<'a>(token: Token<'a>, sink: &mut Sink<'a>) {
     };
     let user = trailing(tail(earlier, 64), |byte| byte.is_ascii_alphanumeric() || b"._-/".contains(&byte));
     // A network share, or a Go driver's address.
-    if user.starts_with("//") && !password.contains('/')
-        || ["tcp", "unix"].contains(&host)
-        || host.starts_with('/') && user.len() > 1
-    {
-        sink.propose("bare-login", password, Kind::Password, Tie::Place);
-    } else if !user.is_empty()
-        && !host.is_empty()
-        && !password.contains('/')
-        && !SCHEMES_WITHOUT_LOGIN.has(user)
-    {
-        sink.propose("bare-login", password, Kind::Pass, Tie::Stated);
+    let is_sure = user.starts_with("//") || ["tcp", "unix"].contains(&host) || host.starts_with('/');
+    if !user.is_empty() && !password.contains('/') && !SCHEMES_WITHOUT_LOGIN.has(user) {
+        let (kind, tie) = if is_sure { (Kind::Password, Tie::Place) } else { (Kind::Pass, Tie::Stated) };
+        sink.propose("bare-login", password, kind, tie);
     }
-}
-
-/// A password's space ends the address early, at a colon that no port follows.
-fn with_spaces<'a>(text: &'a str, address: &str) -> Option<(&'a str, &'a str)> {
-    let (user, rest) = address.split_once(':')?;
-    let (password, _host) = text.get(user.len() + 1..)?.split_once('@')?;
-    let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || " _-!".contains(c));
-    (rest.starts_with(char::is_alphabetic) && is_plain(user) && is_plain(password))
-        .then_some((&text[..user.len()], password))
 }
 
 fn login(address: &str) -> Option<(&str, &str)> {
@@ -71,8 +55,6 @@ fn login(address: &str) -> Option<(&str, &str)> {
     let with_path = leading(&rest[first_at..], |byte| !b"=,'".contains(&byte));
     let password = &rest[..first_at + if host.contains(['.', ':']) { host } else { with_path }.rfind('@')?];
     let port = leading(rest, |byte| byte.is_ascii_digit());
-    let has_port =
-        (2..=5).contains(&port.len()) && rest[port.len()..].starts_with(['/', '?', ',', ';', '\'']);
-    (!has_port || !password.contains(['.', '=']) && password.contains(char::is_uppercase))
-        .then_some((user, password))
+    let has_port = port.len() > 1 && rest[port.len()..].starts_with(['/', '?', ',', ';', '\'']);
+    (!has_port).then_some((user, password))
 }

@@ -7,6 +7,7 @@ mod blocks;
 mod calls;
 mod commands;
 mod cues;
+mod encoded;
 mod formats;
 mod links;
 mod nearby;
@@ -17,6 +18,7 @@ mod structure;
 
 pub use sink::Sink;
 
+use super::score::Source;
 use super::slices::{Spans, span_of};
 use super::tokens::tokens;
 
@@ -25,9 +27,13 @@ const SHORTEST_TOKEN: usize = 6;
 /// Runs every finder on the sink's text.
 pub fn find(sink: &mut Sink<'_>) {
     let text = sink.text;
-    let cues::Cues { mentions, windows, programs, links } = cues::find(text);
-    // Certificates and links are full of what is random but public.
-    let public = [blocks::find(sink), links::find(&links, sink)];
+    let cues::Cues { mentions, windows, prefixes, programs, links } = cues::find(text);
+    // These are full of what is random but public.
+    let (files, armour) = (encoded::find(sink, holds_secret), blocks::find(sink));
+    let links = links::find(&links, sink);
+    for (format, prefix) in prefixes.into_iter().filter(|(_, prefix)| !covers(&files, prefix.start)) {
+        formats::find(format, prefix, sink);
+    }
     patterns::find(&windows, sink);
     commands::find(&programs, sink);
     for mention in &mentions {
@@ -42,17 +48,19 @@ pub fn find(sink: &mut Sink<'_>) {
             sentences::find(name, sink);
         }
     }
-    let (mut formats_read, mut nearby_read) = (0, 0);
-    for token in tokens(text, SHORTEST_TOKEN) {
-        formats::find(token, &mut formats_read, sink);
-        if nearby::stands_out(token) {
+    let (public, mut read) = ([files, armour, links], 0);
+    for token in tokens(text, SHORTEST_TOKEN).filter(|token| nearby::stands_out(*token)) {
+        if !public.iter().any(|spans| covers(spans, span_of(text, token.text).start)) {
             links::find_bare_login(token, sink);
-            let start = span_of(text, token.text).start;
-            if formats_read <= start && !public.iter().any(|spans| covers(spans, start)) {
-                nearby::find(token, &mentions, &mut nearby_read, sink);
-            }
+            nearby::find(token, &mentions, &mut read, sink);
         }
     }
+}
+
+fn holds_secret(text: &str) -> bool {
+    let mut sink = Sink::new(text, Source::Text);
+    find(&mut sink);
+    !sink.secrets.is_empty()
 }
 
 fn covers(sorted: &Spans, position: usize) -> bool {

@@ -5,27 +5,19 @@ use crate::redact::literal::{self, CLOSERS, bare, quoted};
 use crate::redact::marker::MARKER;
 use crate::redact::name::{Kind, Name};
 use crate::redact::score::Tie;
-use crate::redact::slices::{after, head, leading, line_before, onward, span_of};
+use crate::redact::slices::{after, before, head, leading, line_before, onward, span_of};
 use crate::redact::spelling::{is_common, is_inflected, is_ordinary};
 use crate::redact::tables::words::{
-    ARTICLES, BEFORE_A_NAME, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS, GRAMMAR,
-    LEADS, NARROWING, PROMPTS, SCHEMES_WITHOUT_LOGIN, UNSPACED_COPULAS, VAGUE,
+    ACCESS, ARTICLES, BEFORE_A_NAME, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS,
+    GRAMMAR, LEADS, NARROWING, PROMPTS, UNSPACED_COPULAS, VAGUE,
 };
 use crate::redact::tokens::{is_number, is_unspaced};
 
 const MOST_WORDS: usize = 12;
 const LONGEST_WORD: usize = 300;
 
-/// Without its quotes and punctuation. In an unspaced script, a whole stretch counts as one.
-struct Word<'a> {
-    text: &'a str,
-    is_quoted: bool,
-    /// Whether punctuation or the end of the line follows.
-    is_last: bool,
-}
-
 pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
-    let is_verb = name.text == "Pass" && name.after.starts_with(" `");
+    let is_verb = name.text == "Pass" && name.after.starts_with(' ');
     if name.kind <= Kind::Signature || !name.is_spoken() || is_verb {
         return;
     }
@@ -33,35 +25,38 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
         sink.propose("stated-first", value, name.kind, tie);
     }
     let words = words_after(name);
-    for (at, word) in words.iter().enumerate().filter(|(_, word)| word.text.len() > 2) {
-        let between = &words[..at];
+    for (at, &word) in words.iter().enumerate().filter(|(_, word)| word.len() > 2) {
+        let (between, rest) = (&words[..at], after(sink.text, word));
+        let is_quoted = rest.starts_with(CLOSERS) && !before(sink.text, word).ends_with(' ');
+        let ends_clause = !rest.starts_with(' ')
+            || rest.starts_with(" (")
+            || words.get(at + 1).is_none_or(|next| {
+                CONNECTIVES.has(next) || GRAMMAR.has(next) || next.starts_with(is_unspaced)
+            });
+        if let Some(groups) = groups(onward(sink.text, word)).filter(|_| name.kind >= Kind::Key) {
+            sink.propose("groups", groups, name.kind, Tie::Beside);
+        }
         if let Some((phrase, tie)) = phrase(name, between, sink.text, word) {
             sink.propose("passphrase", phrase, name.kind, tie);
         }
-        if let Some(groups) = groups(onward(sink.text, word.text)).filter(|_| name.kind >= Kind::Key) {
-            sink.propose("groups", groups, name.kind, Tie::Beside);
+
+        if let Some((password, kind, tie)) = second_of_pair(name, between, word, sink.text) {
+            sink.propose("pair", password, kind, tie);
         }
-        let ends_clause = word.is_last
-            || word.is_quoted
-            || words.get(at + 1).is_none_or(|next| CONNECTIVES.has(next.text) || GRAMMAR.has(next.text));
         let Some(tie) = tie(name, between, ends_clause) else { continue };
-        if let Some((password, kind)) = second_of_pair(name, between, word) {
-            sink.propose("pair", password, kind, Tie::Stated);
-        }
-        // A login is first of all a user's name, unless "it's" starts another clause.
-        let is_user = name.kind == Kind::Login
-            && between
-                .last()
-                .is_none_or(|it| is_copula(it) && !it.text.contains(['\'', '’']) || it.text == "as");
-        let is_code = word.text.starts_with("--")
-            || word.text.contains(['(', '[', '<']) && literal::is_code(onward(sink.text, word.text));
-        if !is_user && !is_code {
-            sink.propose(
-                "sentence",
-                word.text,
-                name.kind,
-                between.last().map_or(tie, |link| by_spelling(name, link, word, tie)),
-            );
+        let link = between.last().copied();
+        // A login is first of all a user's name.
+        let is_user = name.kind == Kind::Login && link.is_none_or(|it| it == "as" || is_copula(it));
+        let is_code = word.starts_with("--")
+            || word.contains("=\"")
+            || word.contains(['(', '[', '<']) && literal::is_code(onward(sink.text, word));
+        // The vocabulary is English, so another language's participle would pass for a rare word.
+        let is_participle = link.is_some_and(|it| !matches!(it, "is" | "was" | "to" | ":"))
+            && word.chars().all(char::is_lowercase)
+            && FOREIGN_ENDINGS.iter().any(|ending| word.ends_with(ending));
+        if !is_user && !is_code && !is_participle {
+            let is_cited = is_quoted && tie == Tie::Stated && link.is_some() && name.kind == Kind::Password;
+            sink.propose("sentence", word, name.kind, if is_cited { Tie::Setting } else { tie });
         }
     }
 }
@@ -74,127 +69,121 @@ fn groups(text: &str) -> Option<&str> {
     (count >= 4).then(|| head(text, count * 5 - 1))
 }
 
-/// The password in `ana / hunter2`, `ana:hunter2` or `ana/hunter2`. The last is as often a path.
-fn second_of_pair<'a>(name: Name<'_>, between: &[Word<'_>], word: &Word<'a>) -> Option<(&'a str, Kind)> {
-    if !matches!(name.kind, Kind::Login | Kind::Credentials) && name.kind < Kind::Pass {
-        return None;
-    }
-    let is_user = |user: &str| user.starts_with(char::is_alphanumeric) && !SCHEMES_WITHOUT_LOGIN.has(user);
-    match word
-        .text
+/// The password in `ana / hunter2`, "ana and hunter2", `ana:hunter2` or `ana/hunter2`. The last is as often a path.
+fn second_of_pair<'a>(
+    name: Name<'_>,
+    between: &[&str],
+    word: &'a str,
+
+    text: &str,
+) -> Option<(&'a str, Kind, Tie)> {
+    let is_login = matches!(name.kind, Kind::Login | Kind::Credentials);
+    let is_tied = || tie(name, between, true).is_some();
+    let is_link = |link: &str| is_copula(link) || matches!(link, "as" | "with");
+    let pair = word
         .split_once([':', '/'])
-        .filter(|(user, second)| is_user(user) && !second.contains([':', '/', '"', ')']))
-    {
-        Some((_, second)) => {
-            Some((second, if word.text.contains(':') { Kind::Password } else { Kind::Pass }))
+        .filter(|(user, it)| user.starts_with(char::is_alphanumeric) && !it.contains([':', '/', '"', ')']));
+    let user = match (pair, between) {
+        _ if !is_login && name.kind < Kind::Pass => return None,
+        (Some((_, second)), _) => {
+            return is_tied().then_some((
+                second,
+                if word.contains(':') { Kind::Password } else { Kind::Pass },
+                Tie::Stated,
+            ));
         }
-        None => matches!(between, [.., _, slash] if slash.text == "/").then_some((word.text, Kind::Password)),
-    }
+        (_, [.., _, "/"]) if is_tied() => return Some((word, Kind::Password, Tie::Stated)),
+        (_, [.., link, user, "and"]) if is_link(link) => user,
+        (_, [.., link, user]) if is_link(link) && after(text, user).starts_with(',') => user,
+        _ => return None,
+    };
+    // "Sign in with Google and Discord" names no account.
+    let is_account = user.contains('@') || ACCESS.has(user);
+    (is_login && !name.is_modifier()).then_some((
+        word,
+        Kind::Password,
+        if is_account { Tie::Stated } else { Tie::Beside },
+    ))
 }
 
-/// Quotes tighten a tie. The vocabulary is English, so another language's participle loosens it.
-fn by_spelling(name: Name<'_>, link: &Word<'_>, word: &Word<'_>, tie: Tie) -> Tie {
-    let is_foreign_participle = !matches!(link.text, "is" | "was" | "to" | ":")
-        && word.text.chars().all(char::is_lowercase)
-        && FOREIGN_ENDINGS.iter().any(|ending| word.text.ends_with(ending));
-    match tie {
-        Tie::Stated if word.is_quoted && name.kind == Kind::Password => Tie::Setting,
-        _ if is_foreign_participle => Tie::Near,
-        _ => tie,
-    }
-}
-
-fn is_copula(word: &Word<'_>) -> bool {
-    COPULAS.has(word.text) || word.text.ends_with(UNSPACED_COPULAS)
+fn is_copula(word: &str) -> bool {
+    COPULAS.has(word) || word.ends_with(UNSPACED_COPULAS)
 }
 
 /// How the words between the name and a value tie the two.
-fn tie(name: Name<'_>, between: &[Word<'_>], ends_clause: bool) -> Option<Tie> {
+fn tie(name: Name<'_>, between: &[&str], ends_clause: bool) -> Option<Tie> {
     let stated = if ends_clause { Tie::Stated } else { Tie::Beside };
-    let Some(last) = between.last() else {
-        // "Log in with password …", "make the password …".
-        let mut earlier =
-            line_before(name.before, 24).split_whitespace().rev().skip_while(|it| ARTICLES.has(it));
-        // Who shortens the word is handing one over, and not writing about them.
-        let is_dictated = matches!(name.text, "pw" | "pwd" | "pass" | "PW")
-            || name.after.starts_with(" '")
-            || earlier
-                .next()
-                .is_some_and(|word| DICTATING.has(word) || PROMPTS.has(word) || word.ends_with(','));
+    let Some(&last) = between.last() else {
+        // "Log in with password …". Who shortens the word is handing one over, and not writing about them.
+        let earlier = line_before(name.before, 24).split_whitespace().rfind(|word| !ARTICLES.has(word));
+        let is_dictated = name.text.len() <= 4 && name.text.starts_with(['p', 'P'])
+            || name.after.strip_prefix(' ').is_some_and(|it| it.starts_with(['"', '\'']))
+            || earlier.is_some_and(|word| DICTATING.has(word) || PROMPTS.has(word) || word.ends_with(','));
         let tie = if is_dictated && name.kind == Kind::Password { stated } else { Tie::Beside };
-        return (!name.is_modifier() && !name.after.starts_with(',')).then_some(tie);
+        return (!name.after.starts_with(',')).then_some(tie).filter(|_| !name.is_modifier());
     };
     let is_prompted = match name.kind {
-        Kind::Password => PROMPTS.has(last.text) && last.text != "using" && !name.is_modifier(),
-        Kind::Login => matches!(last.text, "with" | "using"),
+        Kind::Password => PROMPTS.has(last) && last != "using",
+        Kind::Login => matches!(last, "with" | "using"),
         _ => false,
     };
-    if is_prompted || is_announced(name, between) {
-        Some(stated)
-    } else if name.kind == Kind::Pin {
-        (last.text == ":").then_some(Tie::Beside)
-    } else {
-        let is_led =
-            is_copula(last) || LEADS.has(last.text) || last.text == "and" && name.kind == Kind::Login;
-        (is_led && (!name.is_modifier() || last.text == ":")).then_some(Tie::Beside)
-    }
+    let is_led = match name.kind {
+        Kind::Pin => last == ":",
+
+        _ => (is_copula(last) || LEADS.has(last)) && !name.is_modifier(),
+    };
+    if is_prompted || is_announced(name, between) { Some(stated) } else { is_led.then_some(Tie::Beside) }
 }
 
 /// Whether the words are "is", "for the staging database is" or "has been changed to".
-fn is_announced(name: Name<'_>, between: &[Word<'_>]) -> bool {
-    let ends_in_to = between.last().is_some_and(|word| word.text == "to");
-    let mut words =
-        between.iter().filter(|word| !(FILLERS.has(word.text) || ends_in_to && CHANGES.has(word.text)));
-    let (Some(last), first) = (words.next_back(), words.next()) else { return false };
+fn is_announced(name: Name<'_>, between: &[&str]) -> bool {
+    let ends_in_to = between.last() == Some(&"to");
+    let mut words = between.iter().copied().filter(|it| !(FILLERS.has(it) || ends_in_to && CHANGES.has(it)));
+    let Some(last) = words.next_back() else { return false };
     // "Set the password to …", but not "send the password to …".
-    let is_change = || {
-        let mut words = line_before(name.before, 40).split(' ').chain(between.iter().map(|word| word.text));
-        words.any(|word| CHANGES.has(word))
-    };
-    match first {
-        None => is_copula(last) || matches!(last.text, "to" | "as") && is_change(),
-        Some(first) if is_copula(first) => matches!(last.text, ":" | "to") && words.next().is_none(),
-        Some(first) if VAGUE.has(first.text) && between.len() == 2 => is_copula(last),
-        Some(first) if NARROWING.has(first.text) => is_copula(last) || last.text == "to" && is_change(),
-        // Other languages put the owner after the name.
-        Some(first) => {
-            is_copula(last) && between.len() <= 3 && !is_common(first.text) && name.after.starts_with(' ')
+    let is_change =
+        || line_before(name.before, 40).split(' ').chain(between.iter().copied()).any(|it| CHANGES.has(it));
+    // "Is:", and the owner that other languages put after the name.
+    let may_intervene = |first| {
+        if is_copula(first) {
+            matches!(last, ":" | "to")
+        } else {
+            is_copula(last) && (VAGUE.has(first) || !is_common(first))
         }
-    }
+    };
+    (is_copula(last) || matches!(last, "to" | "as") && is_change())
+        && words.next().is_none_or(|first| NARROWING.has(first) || may_intervene(first) && words.count() <= 1)
 }
 
-/// The words from `first` to the end of the clause: lowercase ones, or a title and a number.
-fn phrase<'a>(
-    name: Name<'_>,
-    between: &[Word<'_>],
-    text: &'a str,
-    first: &Word<'a>,
-) -> Option<(&'a str, Tie)> {
-    let takes_phrase = name.text.ends_with("phrase") || name.text.ends_with("mnemonic");
-    let opening = between.last().filter(|word| takes_phrase && ARTICLES.has(word.text));
-    let (between, start) = opening.map_or((between, first), |word| (&between[..between.len() - 1], word));
-    // Every word of another language is rare, so there any sentence would pass for one.
+/// The words from `first` to the end of the clause. Every word of another language is rare, so there any
+/// sentence would pass for a passphrase.
+fn phrase<'a>(name: Name<'_>, between: &[&'a str], text: &'a str, first: &'a str) -> Option<(&'a str, Tie)> {
+    let takes_phrase = name.text.ends_with("phrase");
+    let (between, start) = match between {
+        [earlier @ .., article] if takes_phrase && ARTICLES.has(article) => (earlier, *article),
+        _ => (between, first),
+    };
     let is_english =
-        between.last().map_or(takes_phrase, |link| matches!(link.text, "is" | "was" | "it's" | ":" | "-"))
-            && (takes_phrase || ["assword", "pw", "pwd", "words"].iter().any(|end| name.text.ends_with(end)));
-    let is_due = is_english && (is_announced(name, between) || between.is_empty() && !name.is_modifier());
-    if name.kind != Kind::Password || !is_due || GRAMMAR.has(first.text) {
+        takes_phrase || ["assword", "pw", "pwd", "words"].iter().any(|end| name.text.ends_with(end));
+    let is_due = || match between.last() {
+        Some(link) => matches!(*link, "is" | "was" | "it's" | ":" | "-") && is_announced(name, between),
+        None => takes_phrase && !name.is_modifier(),
+    };
+    if name.kind != Kind::Password || !is_english || !is_due() {
         return None;
     }
-    let onward = onward(text, start.text);
-    let run = leading(head(onward, LONGEST_WORD), |byte| byte.is_ascii_alphanumeric() || byte == b' ');
-    let number = run.split(' ').take(4).find(|word| is_number(word) && run.starts_with(char::is_uppercase));
     let run =
-        number.map_or(leading(run, |byte| !byte.is_ascii_uppercase()), |it| &run[..span_of(run, it).end]);
-    let rest = after(onward, run);
-    let is_whole = !rest.starts_with(|c: char| c.is_alphanumeric() || "-_'(/".contains(c))
-        || run.ends_with(' ') && rest.starts_with('(');
+        leading(head(onward(text, start), LONGEST_WORD), |byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    // Small letters, or a title with a number. "Stored in the keychain" is neither.
+    let number = run.split(' ').take(4).find(|word| is_number(word) && run.starts_with(char::is_uppercase));
+    let run = number
+        .map_or(leading(run, |byte| !byte.is_ascii_uppercase()), |it| &run[..span_of(run, it).end])
+        .trim_end();
+    let is_predicate = number.is_none()
+        && (is_inflected(first) || is_ordinary(first))
+        && (!takes_phrase || run.split(' ').nth(1).is_some_and(is_ordinary));
     let is_sure = !between.is_empty() && takes_phrase || run.split(' ').any(is_number);
-    // "Stored in the keychain", but not "lonely walrus tango".
-    let is_predicate = (is_inflected(first.text) && number.is_none() || is_ordinary(first.text))
-        && (!takes_phrase || run.split(' ').skip(1).any(is_ordinary));
-    (is_whole && !is_predicate && run.trim_end().contains(' '))
-        .then_some((run.trim_end(), if is_sure { Tie::Stated } else { Tie::Beside }))
+    (run.contains(' ') && !is_predicate).then_some((run, if is_sure { Tie::Stated } else { Tie::Beside }))
 }
 
 /// "Use … as the password", "… (that's the token)".
@@ -203,27 +192,24 @@ fn stated_first(name: Name<'_>) -> Option<(&str, Tie)> {
     let link = words.by_ref().take(4).find(|word| BEFORE_A_NAME.has(word.trim_start_matches('(')))?;
     let value = words.next()?.trim_matches(['"', '\'', '`', ',']);
     let is_typed = words.next().is_some_and(|verb| PROMPTS.has(verb));
-    let is_stated = link == "as" && is_typed || matches!(link, "as" | "is") && name.text == "password";
+    let is_stated = matches!(link, "as" | "is") && name.kind == Kind::Password;
     // One types into a password field, and uses a library for the password store.
-    let fits = if matches!(link, "at" | "in" | "into") { is_typed } else { !name.is_modifier() };
+    let fits = !name.is_modifier() || is_typed && link != "for";
     (fits && name.kind >= Kind::Pin && !value.contains(['<', '(']))
         .then_some((value, if is_stated { Tie::Stated } else { Tie::Beside }))
 }
 
-/// The words up to the end of the sentence. It goes on to the next line where a value is due.
-fn words_after(name: Name<'_>) -> Vec<Word<'_>> {
-    let mut words: Vec<Word> = Vec::new();
+/// The words up to the end of the sentence, without quotes and punctuation. It goes on to the next line
+/// where a value is due. In an unspaced script, a whole stretch counts as one word.
+fn words_after(name: Name<'_>) -> Vec<&str> {
+    let mut words: Vec<&str> = Vec::new();
     let mut rest = name.after.trim_start_matches(['`', '*', '"', '\'']);
     while words.len() < MOST_WORDS && !rest.starts_with(['.', '?', ';', '。', '}']) {
         let start = rest.trim_start_matches(|c: char| c.is_whitespace() || "*(),]".contains(c));
-        if rest[..rest.len() - start.len()].contains('\n')
-            && !words.last().is_some_and(|it| is_copula(it) && it.text != ":")
-        {
-            break;
-        }
+        let is_due = words.last().is_some_and(|last| is_copula(last) && *last != ":");
+        let is_next_line = rest[..rest.len() - start.len()].contains('\n');
         let start = head(start, LONGEST_WORD);
-        let string = quoted(start);
-        let text = string.unwrap_or_else(|| match start.chars().next() {
+        let word = quoted(start).unwrap_or_else(|| match start.chars().next() {
             Some(':') => &start[..1],
             Some(first) if is_unspaced(first) => {
                 head(start, 90).split(|c: char| !is_unspaced(c) || "「。".contains(c)).next().unwrap_or(start)
@@ -232,17 +218,17 @@ fn words_after(name: Name<'_>) -> Vec<Word<'_>> {
         });
         // A repeat of the name is read on its own, and a marker is the secret already.
         let is_repeat =
-            text == name.text || (text.len() > 40 || !text.is_ascii()) && text.contains(name.text);
-        if text.is_empty() || is_repeat || start.starts_with(MARKER) || text == MARKER {
+            word == name.text || (word.len() > 40 || !word.is_ascii()) && word.contains(name.text);
+        if word.is_empty()
+            || is_next_line && !is_due
+            || is_repeat
+            || start.starts_with(MARKER)
+            || word == MARKER
+        {
             break;
         }
-        rest = after(name.after, text);
-        if string.is_some() {
-            rest = rest.trim_start_matches(CLOSERS);
-        }
-        let is_last =
-            text.ends_with('!') || !rest.starts_with(' ') || rest.len() == 1 || rest.starts_with(" (");
-        words.push(Word { text, is_quoted: string.is_some(), is_last });
+        rest = after(name.after, word).trim_start_matches(CLOSERS);
+        words.push(word);
     }
     words
 }

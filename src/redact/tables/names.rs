@@ -90,10 +90,14 @@ pub const NAMES: &[Row] = &[
     row("variable-secret", "secret", Variable, Some(Password), "NEXTAUTH_SECRET"),
     row("secret", "secret apikey geheimnis secreto segredo", Always, Some(Secret), "secret"),
     row("vault-role", "id", After("secret"), Some(Key), "secret_id"),
-    row("harmless-key", "key keys token tokens", After("bos cache cancel cancellation cls completion
-        continuation design eos foreign gpg host hot idempotency index input lookup map mask max mon next
-        object output pad page pagination partition primary project prompt pub public publishable query range
-        recv routing row sep site sort stop total translation unique unk virtual"), None, "nextPageToken"),
+    row("harmless-token", "token tokens", After("bos cancel cancellation change cls completion continuation
+        design eos idempotency input mask max mon next output pad page pagination prompt sep stop total unk"),
+        None, "nextPageToken"),
+    row("harmless-key", "key keys", After("cache foreign gpg hot idempotency index lookup map max mon next object
+        page partition primary pub public publishable range recv row site sort translation unique"), None,
+        "partitionKey"),
+    row("naming-key", "key keys", After("host input output project query routing virtual"), Some(Signature),
+        "routing_key"),
     row("chosen-key", "key", After("jwt pragma preshared secret shared signing wep wifi wpa"), Some(Password),
         "jwtKey"),
     row("granting-key", "key token", After("access account admin api app application auth bearer bot client

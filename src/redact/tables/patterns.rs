@@ -1,6 +1,6 @@
 //! Formats that one regular expression describes. Each group in it is a candidate.
 
-use super::names::Kind::{self, Argument, Key, Login, Pass, Password, Secret, Token};
+use super::names::Kind::{self, Argument, Key, Pass, Password, Secret, Token};
 use crate::redact::score::Tie::{self, Beside, Certain, Literal, Place, Setting, Stated};
 
 pub struct Pattern {
@@ -53,7 +53,7 @@ pub const PATTERNS: &[Pattern] = &[
         r#"accounts"?: \[\s*["'`]([[:xdigit:]]{64})\b"#,
         "accounts: ['{{hex:64}}']"),
     row("base32-seed", &["otp", "2fa", "mfa", "authenticator", "two-factor", "setup key", "secret key",
-        "qr code", "authy"],
+        "qr code", "authy", "one-time", "manual entry", "base32"],
         Password, Beside,
         r"\b([A-Z2-7]{16,}|(?:[A-Z2-7]{4} ){3,}[A-Z2-7]{4}|(?:[a-z2-7]{4} ){3,}[a-z2-7]{4})\b",
         "Add this to your authenticator: {{base32:16}}"),
@@ -102,6 +102,10 @@ pub const PATTERNS: &[Pattern] = &[
     row("netrc", &["machine ", "login "], Password, Stated,
         r"(?:machine|login) \S+(?:\s+|\\n)password ([^\s\\]+)",
         "machine git.example.test login ana password ⟦swordfish⟧"),
+    row("spaced-login", &["postgres://", "postgresql://", "mysql://", "redis://", "amqp://", "mongodb://"],
+        Password, Place,
+        r"://\w*:([[:alpha:]]\w*(?: \w+){1,3})@\w",
+        "mysql://app:⟦sword fish⟧@db/shop"),
     row("oracle-thin", &["oracle:thin:"], Password, Place,
         r"oracle:thin:\w+/([^@\s]+)@",
         "jdbc:oracle:thin:scott/⟦tiger⟧@db:1521:orcl"),
@@ -132,7 +136,7 @@ pub const PATTERNS: &[Pattern] = &[
         "sed -i 's/changeme/⟦swordfish⟧/' .env"),
 
     // An account as people hand it over.
-    row("user-slash", &[" / "], Login, Beside,
+    row("user-slash", &[" / "], Password, Stated,
         concat!(r#"(?:\b(?i:admin|administrator|demo|deploy|elastic|guest|"#,
             r#"postgres|root|sa|superuser|test|ubuntu|user)|@[\w.-]+\w)"#,
             r#" / ([^\s"'`,)]*[^\s"'`,).])"#),

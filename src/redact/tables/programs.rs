@@ -130,7 +130,7 @@ pub const PROGRAMS: &[Program] = &[
     row("dscl", "dscl", "-passwd", Operands(0), "dscl . -passwd /Users/ana ⟦swordfish⟧"),
     row("qpdf", "qpdf", "--encrypt", Operands(0), "qpdf --encrypt ⟦swordfish⟧"),
     row("samba-tool", "samba-tool", "create add", Operands(1), "samba-tool user create ana ⟦swordfish⟧"),
-    row("snyk", "snyk", "auth", Operands(0), "snyk auth ⟦swordfish⟧"),
+    row("snyk", "snyk", "auth set", Operands(0), "snyk auth ⟦swordfish⟧"),
     row("cloud-foundry", "cf", "auth", Operands(1), "cf auth ana ⟦swordfish⟧"),
     row("net-user", "net", "user", Operands(1), "net user ana ⟦swordfish⟧ /add"),
     row("net-use", "net", "use", Operands(2), r"net use Z: \\nas\share ⟦swordfish⟧"),

@@ -82,11 +82,11 @@ pub static DESCRIPTIONS: WordList = WordList::new(
      hatalı geçersiz zorunlu kosong benar верный правильный слабый сложный простой старый новый строка",
 );
 
-/// Types, keywords, settings, and the names of secrets themselves.
+/// Types, keywords, settings, dummy names, and the names of secrets themselves.
 pub static KEYWORDS: WordList = WordList::new(
-    "allow any api arg args array async auto await basic bearer block body bool boolean buf buffer byte
+    "allow any api arg args array async auto await bar basic baz bearer block body bool boolean buf buffer byte
      bytes char class config const contraseña data def default deny digest disable dyn enable env
-     environment external file float fn fun func function get impl import include inherit int integer
+     environment external file float fn foo fun func function get impl import include inherit int integer
      interface kennwort keychain keyring lambda let list local manual map mut name nil none null nullable
      number oauth object oidc omit options opts param params pass passwd password passwort path pwd raw read
      readonly ref req request result return same-origin self senha stdin store str string struct tbd text
@@ -95,8 +95,13 @@ pub static KEYWORDS: WordList = WordList::new(
 );
 
 pub static PLACEHOLDERS: WordList = WordList::new(
-    "change changeit changeme dummy example fake here insert masked omitted paste placeholder redacted
+    "change changeit changeme dummy example fake generate here insert masked omitted paste placeholder redacted
      removed replace replaceme sample sensitive todo xxx your yourpassword yourtoken",
+);
+
+/// A value that has several words, and only these, is an example from a manual or a test.
+pub static EXAMPLE_WORDS: WordList = WordList::new(
+    "access api app auth bar baz client foo key mock my pass passwd password secret some test testing the token user value",
 );
 
 pub static FILE_TYPES: WordList = WordList::new(
@@ -111,17 +116,20 @@ pub static ID_PREFIXES: WordList = WordList::new(
      prj prod proj prt req resp run ses sha1 sha256 sha384 sha512 sub task team thread toolu txn user",
 );
 
-/// How images, archives, PDFs, WebAssembly and SSH public keys begin in base64.
-pub const PUBLIC_STARTS: [&str; 12] = [
+/// How images, archives, PDFs, WebAssembly and SSH public keys begin in base64, and how mangled symbols do.
+pub const PUBLIC_STARTS: [&str; 15] = [
     "iVBOR", "/9j/", "R0lGOD", "UklGR", "PHN2Z", "H4sI", "UEsDB", "JVBER", "AGFzb", "AAAAB3", "AAAAC3",
-    "AAAAE2",
+    "AAAAE2", "_ZN", "__ZN", "_RN",
 ];
+
+/// How the longest credentials begin in base64: keys in DER, Java's keystores, PGP's, OpenSSH's, AWS's sessions.
+pub const KEY_STARTS: [&str; 6] = ["MII", "/u3+7", "lQ", "b3BlbnNzaC", "IQoJ", "FwoG"];
 
 /// Within three words before a value, these say that it is no secret.
 pub static PUBLIC: WordList = WordList::new(
-    "address base block branch bytes cert certificate checksum cid commit cursor digest doc document etag
+    "address block branch bytes cert certificate checksum cid commit cursor digest doc document etag
      fingerprint guid hash id ids integrity ipfs kid mappings md nonce page pub public publishable revision
-     sha sheet site sum thumbprint topic topics trace transaction tx txn uid uuid",
+     sha sheet site sum tag thumbprint topic topics trace transaction tx txn uid uuid",
 );
 
 /// Right before one, so do these.
@@ -132,7 +140,7 @@ pub static OWNERS: WordList = WordList::new(
 );
 
 /// What may stand between such a word and its value.
-pub static LINKS: WordList = WordList::new("is was the");
+pub static LINKS: WordList = WordList::new("base hex is was the");
 
 /// What a line about getting in somewhere has in it.
 pub static ACCESS: WordList = WordList::new(
@@ -143,32 +151,24 @@ pub static ACCESS: WordList = WordList::new(
      vpn wifi",
 );
 
-/// Users that many machines have.
-pub static ACCOUNTS: WordList =
-    WordList::new("admin centos debian deploy ec2-user postgres runner ubuntu vagrant");
-
 /// "… is" after one of these does not say what the value is.
 pub static VAGUE: WordList = WordList::new("answer code current default mine new old one ours value yours");
 
 pub static SCHEMES_WITHOUT_LOGIN: WordList =
     WordList::new("acct cc docker email from github jsr mailto npm sip to workspace xmpp");
 
-pub static COOKIE_ATTRIBUTES: WordList = WordList::new("domain expires max-age path priority samesite");
-
 /// The field of a record that holds what its name announces.
 pub static VALUE_FIELDS: WordList =
-    WordList::new("value default parametervalue string secret_string secretstring secret_data result");
+    WordList::new("value default parametervalue secret_string secretstring secret_data result");
 
 /// Verbs that give a name its value, in a program or on a command line.
 pub static SETTERS: WordList = WordList::new(
     "#define add arg config config:set configure define env env:set fill put send set setenv setx type with",
 );
 
-pub static DECLARATIONS: WordList = WordList::new("const final let mut pub val var");
-
 /// The words of calls that only turn a string into another type.
 pub static CONVERSIONS: WordList = WordList::new(
-    "ascii aws b base buffer byte bytes encode encoder encoding for from hmac into key keys new of optional
+    "ascii aws b base buffer byte bytes encode encoder encoding for from hmac into key keys len new of optional
      plain ptr secret secrets security sensitive sha some spec str string symmetric text to unsafe utf
      value vec",
 );
@@ -180,7 +180,7 @@ pub static AFTER_A_COMMAND: WordList = WordList::new(
 
 pub static COPULAS: WordList = WordList::new(
     "- -> : = => adalah are be c'est er era es est este hai heißt is ist it's its it’s je jest lautet là s
-     was är è é будет это – — →",
+     sind son sont war was är è é était был будет это – — →",
 );
 
 pub const UNSPACED_COPULAS: [char; 12] =

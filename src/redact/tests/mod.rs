@@ -1,5 +1,6 @@
 mod behaviour;
 mod corpus;
+mod encoded;
 mod properties;
 mod report;
 mod tables;

@@ -10,6 +10,7 @@ use super::corpus::Batch;
 use super::template::Filled;
 use crate::redact::marker::MARKER;
 use crate::redact::redactor::TOKENIZER_MARKERS;
+use crate::redact::search::Search;
 use crate::redact::{Redacted, Redactor, shell};
 
 /// Pieces that the finders react to, so that random sequences of them reach deep into the finders.
@@ -81,6 +82,18 @@ proptest! {
             let found = Redactor::default().command_findings(&text);
             prop_assert!(found.secrets.iter().all(|secret| !secret.is_empty()));
         }
+    }
+
+    #[test]
+    fn the_search_finds_what_a_plain_scan_does(wanted in prop::collection::btree_set("[a-cq1é ]{2,5}", 1..20), text in "[a-cA-Cq1é ]{0,40}") {
+        let mut found = Vec::new();
+        Search::new(wanted.iter().cloned().zip(0..)).each(&text, |span, index| found.push((span.start, index)));
+        let lowercase = text.to_ascii_lowercase();
+        let expected: Vec<(usize, usize)> = (lowercase.char_indices())
+            .flat_map(|(at, _)| wanted.iter().enumerate().map(move |(index, it)| (at, index, it)))
+            .filter_map(|(at, index, it)| lowercase[at..].starts_with(it).then_some((at, index)))
+            .collect();
+        prop_assert_eq!(found, expected);
     }
 
     #[test]

@@ -9,29 +9,30 @@ pub use shape::Shape;
 
 use super::name;
 use super::slices::head;
-use super::spelling::{is_common, is_inflected, is_ordinary, surprise};
+use super::spelling::{is_common, is_ordinary};
 use super::stand_in::{is_location, is_placeholder};
 use super::tables::words::GRAMMAR;
 use super::tokens::{is_number, is_unspaced};
-use reading::Reading;
+use reading::{Reading, SYMBOLS};
 
 /// A longer value is judged by its start.
 const SAMPLE: usize = 200;
 
-pub fn of(whole: &str) -> Shape {
-    let value = head(whole, SAMPLE);
+pub fn of(value: &str) -> Shape {
+    let value = head(value, SAMPLE);
     if value.len() < 3 || is_ordinary(value) || is_placeholder(value) {
         Shape::Harmless
     } else if value.contains(is_unspaced) {
         // Words of such a script are a message, but a password may stand among them.
-        let longest = value.split(is_unspaced).max_by_key(|part| part.len()).unwrap_or_default();
-        if longest.len() >= 6 && !name::is_mentioned(value) { of(longest) } else { Shape::Harmless }
+        value
+            .split(is_unspaced)
+            .filter(|part| part.len() >= 6)
+            .max_by_key(|part| part.len())
+            .map_or(Shape::Harmless, of)
     } else if value.contains(' ') && !value.split(' ').all(|group| group.len() > 2 && is_number(group)) {
         of_phrase(value)
     } else if is_location(value) || is_version(value) {
         Shape::Harmless
-    } else if generated::is_binary_data(whole) {
-        Shape::Slug
     } else if value.trim_end_matches(['#', '*']).split(' ').all(is_number) {
         match value.len() {
             ..4 => Shape::Harmless,
@@ -48,28 +49,22 @@ fn of_phrase(value: &str) -> Shape {
     let words: Vec<&str> = value.split_whitespace().collect();
     let count = |test: &dyn Fn(&str) -> bool| words.iter().filter(|word| test(word)).count();
     let is_random = |word: &str| {
-        (word.len() >= 8 && word.contains(char::is_numeric) || word.len() >= 16)
-            && matches!(of(word), Shape::ShortRandom | Shape::Random | Shape::LongRandom)
+        word.len() >= 8 && matches!(of(word), Shape::ShortRandom | Shape::Random | Shape::LongRandom)
     };
-    let is_grouped = words.len() >= 4
-        && count(&|word| word.len() == words[0].len() && word.is_ascii() && !is_common(word)) == words.len()
-        && surprise(&words.concat()) > 0.0;
-    if count(&is_random) > 0 || is_grouped {
-        return Shape::ShortRandom;
-    }
-    if count(&|word| word.len() >= 8 && of(word) == Shape::Decorated) * 2 >= words.len() {
-        return Shape::Decorated;
-    }
+    let is_grouped = words.len() >= 4 && count(&|word| word.len() == 4 && !is_common(word)) == words.len();
     let (rare, grammar) = (count(&|word| Reading::of(word).rare_words > 0), count(&|word| GRAMMAR.has(word)));
-    let is_capitalised = value.starts_with(char::is_uppercase) && value.contains(char::is_lowercase);
-    let is_command = count(&|word| word.len() > 1 && word.starts_with('-')) > 0;
-    let is_message = is_command
-        || value.contains(['{', '%', '<', '('])
-        || is_capitalised && count(&|word| is_ordinary(word) || is_inflected(word)) > 0
-        || name::is_mentioned(value) && (is_capitalised || rare < 3 && !value.ends_with(char::is_numeric));
+    let is_capitalised = value.starts_with(char::is_uppercase);
+    let is_message = value.contains(['{', '%', '<', '('])
+        || value.contains(" -")
+        || is_capitalised && count(&is_ordinary) > 0
+        || name::is_mentioned(value) && (is_capitalised || rare < 2 && !value.ends_with(char::is_numeric));
     match rare {
+        _ if is_grouped || count(&is_random) > 0 => Shape::ShortRandom,
+        _ if count(&|word| word.contains(SYMBOLS) && of(word) == Shape::MadeUp) * 2 >= words.len() => {
+            Shape::MadeUp
+        }
         _ if is_message || count(&is_ordinary) == words.len() => Shape::Harmless,
-        _ if count(&|word| Reading::of(word).is_respelled) > 0 => Shape::Chosen,
+
         3.. if grammar <= rare => Shape::Passphrase,
         1.. if rare * 3 + grammar >= words.len() => Shape::RareWord,
         _ => Shape::CommonWords,

@@ -25,9 +25,8 @@ impl Reading {
         for run in value.split(|c: char| !c.is_alphanumeric() && c != '#' && c != '@') {
             let parts: Vec<&str> = parts(run).collect();
             let is_one_word = parts.len() > 1 && is_common(run.trim_end_matches(char::is_numeric));
-            // `s3`, `k8s` and `a11y`.
-            let is_short =
-                run.len() <= 3 || matches!(run.as_bytes(), [b'a'..=b'z', b'1', b'0'..=b'9', b'a'..=b'z']);
+            // `s3`, `k8s`.
+            let is_short = run.len() <= 3 && !has_both_cases(run);
             for (at, part) in parts.iter().enumerate() {
                 let (previous, next) = (parts[..at].last().unwrap_or(&""), parts.get(at + 1).unwrap_or(&""));
                 let is_explained = match (is_number(part), at) {
@@ -37,10 +36,11 @@ impl Reading {
                     {
                         false
                     }
-                    (true, _) if SIZES.contains(part) && (is_common(previous) || !has_both_cases(value)) => {
-                        true
+                    (true, _) => {
+                        is_short && (part.len() == 1 || !run.starts_with(char::is_uppercase))
+                            || SIZES.contains(part)
+                            || NUMBERED.has(previous) && !GRAMMAR.has(next)
                     }
-                    (true, _) => is_short || NUMBERED.has(previous) && !GRAMMAR.has(next),
                     (false, _) => is_one_word || is_common(part) || is_number(previous) && MEASURES.has(part),
                 };
                 if !is_explained && is_number(part) {
@@ -48,7 +48,7 @@ impl Reading {
                     reading.is_respelled |= at > 0 && stands_for_letters(previous, part, next);
                 } else if !is_explained {
                     reading.rare_words += usize::from(part.len() > 2 && !is_inflected(part));
-                    reading.rare_letters += if is_short && !has_both_cases(part) { 0 } else { part.len() };
+                    reading.rare_letters += if is_short { 0 } else { part.len() };
                 }
             }
         }
@@ -73,5 +73,5 @@ fn spelled_out(value: &str) -> String {
 /// Whether it can be pronounced once its digits are letters again, as a random id cannot.
 pub fn reads_as_words(value: &str) -> bool {
     let plain = spelled_out(value.trim_end_matches(char::is_numeric));
-    parts(&plain).all(|part| part.len() > 2 && part.is_ascii() && surprise(part) < 6.0 || is_number(part))
+    parts(&plain).all(|part| part.len() > 2 && part.is_ascii() && surprise(part) < 6.0)
 }

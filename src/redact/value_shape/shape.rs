@@ -22,10 +22,8 @@ pub enum Shape {
     Odd,
     /// `hunter2`, `dqRNs8`.
     Chosen,
-    /// `banana123`, `Tortoise_81`, `Fr0doLives`.
+    /// `banana123`, `Tortoise_81`, `Fr0doLives`, `sawdust&glue`.
     MadeUp,
-    /// `p@ssw0rd`, `sawdust&glue`.
-    Decorated,
     /// What a password policy draws out of people, and little else looks like: `Winter2024!`.
     Compliant,
     /// A UUID, or hexadecimal of a commit's or a short id's length.

@@ -7,13 +7,8 @@ export declare class Engine {
   start(): Promise<void>
   /** Stores a prompt, and chooses the memory that follows it. */
   prompt(prompt: Prompt): Promise<void>
-  /**
-   * What a model request carries. It never waits for the network. `prompts` are the ids of the
-   * request's user messages, in order, `model` is `provider/model`, and `tools` are the `honcho_*` tools
-   * that the host offers this agent.
-   * `replies` are the ids of its assistant messages that called tools.
-   */
-  step(chat: Chat, prompts: Array<string>, model?: string | undefined | null, tools?: Array<string> | undefined | null, replies?: Array<string> | undefined | null): Promise<Injection>
+  /** What a model request carries. It never waits for the network. */
+  step(step: Step): Promise<Injection>
   /** Another plugin cut the recalls of `turns` from a request. `left` is all the memory that it kept. */
   pruned(chat: Chat, turns: Array<string>, left: string): Promise<void>
   /** Learns a chat's secrets from its messages: a JSON list, in the form of the host's exports. */
@@ -79,6 +74,9 @@ export interface Injection {
   system?: string
   /** The memory that follows each prompt, by its id. */
   recalls: Record<string, string>
+  /** `recalls` leaves out those that are held, which still stand. */
+  addsToHeld: boolean
+  revision: string
   /** The chat's history must pass through `withhold`. */
   withholding: boolean
 }
@@ -112,6 +110,21 @@ export declare function redact(text: string): string
  * `argv` leaves out the runtime and the script.
  */
 export declare function runCli(argv: Array<string>, env: Record<string, string>): Promise<number>
+
+/** A model request. */
+export interface Step {
+  chat: Chat
+  /** The ids of its user messages, in order. */
+  prompts?: Array<string>
+  /** The ids of its assistant messages that called tools. */
+  replies?: Array<string>
+  /** As `provider/model`. */
+  model?: string
+  /** The `honcho_*` tools that the host offers this agent. */
+  tools?: Array<string>
+  /** The `revision` of an earlier step whose recalls the caller still has. */
+  held?: string
+}
 
 /** For a prompt that is one of our slash commands with an argument, the text to send instead. */
 export declare function strayCommand(prompt: string): string | null

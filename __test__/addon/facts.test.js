@@ -267,7 +267,7 @@ test("dates are the user's own, and Honcho's conclusions have them", async (t) =
 test("the instruction names only the tools that the model has", async (t) => {
   const { engine } = await setUp(t, { honcho: false, settings: { disabledTools: ["honcho_chat"] } });
   const named = async (tools) =>
-    (await engine.step({ id: "ses_1" }, [], undefined, tools)).system.match(/honcho_\w+/g);
+    (await engine.step({ chat: { id: "ses_1" }, tools })).system.match(/honcho_\w+/g);
   assert.deepEqual(await named(), ["honcho_search", "honcho_create_conclusion"]);
   assert.deepEqual(await named(["honcho_search", "honcho_chat"]), ["honcho_search"]);
 });

@@ -17,7 +17,7 @@ async function world(t, options = { honcho: false }) {
     await ran(chat, ...call);
     const [prompts, reply] = [[`msg_0${chat.id}`], `msg_z${String(++steps).padStart(3, "0")}`];
     chat.replies = [...(chat.replies ?? []), reply];
-    const step = () => opened.engine.step({ id: chat.id }, prompts, undefined, undefined, chat.replies);
+    const step = () => opened.engine.step({ chat: { id: chat.id }, prompts, replies: chat.replies });
     // The look-up shares the store's reader with this call, so it has ended once that has.
     await chat.tool("honcho_status");
     await sleep(100);

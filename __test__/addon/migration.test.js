@@ -93,7 +93,7 @@ test("an open chat is replayed byte for byte, a private one stays private, and n
   const { open, run } = await upgraded(t);
   await run(["search", "walrus"]);
   const { engine, chat } = open();
-  const { system, recalls } = await engine.step({ id: "ses_open" }, ["msg_08"]);
+  const { system, recalls } = await engine.step({ chat: { id: "ses_open" }, prompts: ["msg_08"] });
   assert.deepEqual(
     [system.match(/<honcho-memory>[\s\S]*/)[0], recalls],
     [before.openChat.snapshot, before.openChat.recalls],

@@ -292,13 +292,13 @@ test("what came with an undone prompt is given again only if the next one wants 
   const one = chat();
   assert.match(await one.prompt("deploys and refunds", "msg_1"), /Fridays/);
   assert.equal(await one.prompt("only refunds", "msg_2"), null);
-  const { recalls } = await engine.step({ id: one.id }, ["msg_2"]);
+  const { recalls } = await engine.step({ chat: { id: one.id }, prompts: ["msg_2"] });
   assert.match(recalls.msg_2, /need approval/);
   assert.doesNotMatch(recalls.msg_2, /Fridays/);
   await engine.dispose();
 
   const next = open();
-  assert.deepEqual((await next.engine.step({ id: one.id }, ["msg_2"])).recalls, recalls);
+  assert.deepEqual((await next.engine.step({ chat: { id: one.id }, prompts: ["msg_2"] })).recalls, recalls);
   assert.match(await next.chat(one.id).prompt("deploys after all", "msg_3"), /Fridays/);
 });
 

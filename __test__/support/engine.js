@@ -51,7 +51,7 @@ export function openEngine({ env, directory, timeScale = 0.05, onNotice }) {
       ran: (command, failed = false) =>
         engine.toolRan({ chat: ref, callId: "call_0", tool: "bash", args: { command }, failed }),
       end: () => engine.turnEnded(id, "event.session.idle"),
-      step: () => engine.step(ref, [...history]),
+      step: () => engine.step({ chat: ref, prompts: [...history] }),
       /** All the memory that the next model request would hold. */
       async seen() {
         const { system, recalls } = await self.step();

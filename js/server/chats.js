@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { consentGate } from "./consent-gate.js";
 
 /** @import { Chat, Engine } from "../native.js" */
-/** @import { Use } from "./link.js" */
+/** @import { Link, Use } from "./link.js" */
+/** @typedef {Link & { chats: ReturnType<typeof chats> }} Memory */
 
 /**
  * @typedef {object} Description
@@ -26,10 +27,10 @@ const LONGEST_LOOK_UP_MS = 15_000;
  * @param {string} id
  * @param {Value} value
  */
-export function keepForChat(map, id, value) {
+export function keepForChat(map, id, value, most = MOST_CHATS) {
   map.delete(id);
   map.set(id, value);
-  if (map.size > MOST_CHATS) map.delete(map.keys().next().value ?? id);
+  if (map.size > most) map.delete(map.keys().next().value ?? id);
 }
 
 /**

@@ -1,7 +1,6 @@
 // What both generations' adapters need: the engine, and a way to call it that cannot fail a turn.
 
 import { loadAddon, withoutEngine } from "../addon.js";
-import { chats } from "./chats.js";
 
 /** @import { Engine, EngineOptions, Notice, ToolDefinition } from "../native.js" */
 /** @import { Reply } from "../addon.js" */
@@ -15,9 +14,8 @@ const NOT_STARTED =
 /**
  * @param {Omit<EngineOptions, "env">} options
  * @param {(notice: Notice) => void} notify
- * @param {Parameters<typeof chats>[1]} describe
  */
-export async function link(options, notify, describe) {
+export async function link(options, notify) {
   /** @type {string | undefined} */
   let trouble;
   const addon = await loadAddon((notice) => {
@@ -64,7 +62,6 @@ export async function link(options, notify, describe) {
     }
   }
 
-  const hostChats = chats(use, describe);
   const start = () =>
     use((engine) => {
       tools = engine.tools();
@@ -73,13 +70,38 @@ export async function link(options, notify, describe) {
 
   return {
     use,
-    chats: hostChats,
+
     start,
     /** None until the engine has started. */
     tools: () => tools,
     /** @param {() => unknown} listener called if the addon is not there yet, once it is */
     onLateStart(listener) {
       if (!addon.current()) void addon.ready.then(start).then(() => use(listener));
+    },
+    /**
+     * The host waits for a plugin to start, so what only a turn needs is loaded behind that. This gives
+     * each of its hooks by name. Calls that come early wait, in order.
+     * @template {Record<keyof Hooks, (...args: never[]) => unknown>} Hooks
+     * @param {() => Promise<Hooks>} load
+     */
+    hooksLoadedBy(load) {
+      /** @type {Hooks | undefined} */
+      let hooks;
+      const loading = new Promise((resolve) => setImmediate(resolve))
+        .then(async () => {
+          hooks = await load();
+        })
+        .catch((error) => use(() => Promise.reject(error)));
+      /**
+       * @template {keyof Hooks} Name
+       * @param {Name} name
+       */
+      const hook = (name) => {
+        /** @param {never[]} args */
+        const call = (...args) => (hooks ? hooks[name](...args) : loading.then(() => hooks?.[name](...args)));
+        return /** @type {Hooks[Name]} */ (call);
+      };
+      return hook;
     },
     /** @type {(envelope: object) => Promise<Reply>} */
     request: async (envelope) => current()?.request(envelope) ?? withoutEngine(trouble),
@@ -93,7 +115,6 @@ export async function link(options, notify, describe) {
       return replacement === undefined && WITH_ARGUMENT.test(prompt) ? NOT_STARTED : replacement;
     },
     async dispose() {
-      await hostChats.settled();
       if (engine) await use((engine) => engine.dispose());
       disposed = true;
     },

@@ -1,5 +1,5 @@
 // A plugin that is listed after this one edits a request once recall has been added to it. So each
-// request is kept until its step has ended, and the engine is then told what went missing.
+// request is kept until every plugin has seen it, and the engine is then told what went missing.
 
 import { keepForChat } from "./chats.js";
 
@@ -73,7 +73,7 @@ export function pruning() {
      * @param {Engine} engine
      * @param {string} id
      */
-    stepEnded(engine, id) {
+    reportCuts(engine, id) {
       const sent = underway.get(id);
       if (!sent) return;
       underway.delete(id);

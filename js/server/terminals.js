@@ -4,7 +4,6 @@
 // in the shell hook. So this starts a call of the shell tool for the chat, and ends it in that hook,
 // before any permission is asked or any process is started.
 
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { honchoVariables } from "../v2-protocol.js";
 
@@ -37,7 +36,7 @@ export function terminals(ctx) {
    */
   async function read(sessionID) {
     const shell = (await ctx.tool.list()).find(({ id }) => id === "shell");
-    const id = randomUUID();
+    const id = crypto.randomUUID();
     reading.set(id, null);
     const call = { sessionID, agent: "honcho", messageID: `msg_${id}`, id, progress: async () => {} };
     await shell?.execute({ command: `${MARK} ${id}` }, call).catch(() => {});

@@ -1,6 +1,10 @@
 // Runs a `honcho_*` tool for either generation, under the host's permission rules.
 
-/** @import { Link } from "./link.js" */
+/** @import { Memory } from "./chats.js" */
+
+/** @typedef {{ name: string, args: unknown, chatId: string, signal: AbortSignal }} Call */
+/** @typedef {(permission: string, change: string) => Promise<void>} Ask asks the host, which throws when refused */
+/** @typedef {(call: Call, ask: Ask) => Promise<string>} RunTool */
 
 /** The permission that the host always asks for before the model may change a setting. */
 export const PERMISSION = "honcho_settings";
@@ -9,9 +13,9 @@ const UNAVAILABLE = JSON.stringify({ ok: false, error: "memory is not available 
 let calls = 0;
 
 /**
- * @param {Link} memory
- * @param {{ name: string, args: unknown, chatId: string, signal: AbortSignal }} call
- * @param {(permission: string, change: string) => Promise<void>} ask the host, which throws when refused
+ * @param {Memory} memory
+ * @param {Call} call
+ * @param {Ask} ask
  * @returns {Promise<string>}
  */
 export async function runTool(memory, { name, args: given, chatId, signal }, ask) {

@@ -20,14 +20,16 @@ const matches = (name, pattern) =>
       .replaceAll("?", ".")}$`,
   ).test(name);
 
-/** @param {Pick<Input, "client" | "directory">} input */
-export function agentsOfV1({ client, directory }) {
+/**
+ * @param {Pick<Input, "client" | "directory">} input
+ * @param {() => Config} config
+ */
+export function agentsOfV1({ client, directory }, config) {
   /** @type {Agent[] | undefined} They are fixed for the life of an instance. */
   let agents;
   /** @type {Promise<unknown> | undefined} */
   let asked;
-  /** @type {Config} */
-  let config = {};
+
   /** @type {Map<string, Rule[] | undefined>} */
   const rulesOfChat = new Map();
   /** @type {Map<string, string | undefined>} */
@@ -38,10 +40,6 @@ export function agentsOfV1({ client, directory }) {
   }
 
   return {
-    /** @param {Config} settings */
-    configured(settings) {
-      config = settings;
-    },
     /** Asks the host once. It cannot answer while plugins are being loaded. */
     load() {
       asked ??= Promise.race([
@@ -61,7 +59,7 @@ export function agentsOfV1({ client, directory }) {
     isSideRequest(system) {
       const text = system.join("\n");
       const prompts = SIDE_AGENTS.map(
-        (name) => (agents?.find((agent) => agent.name === name) ?? config.agent?.[name])?.prompt,
+        (name) => (agents?.find((agent) => agent.name === name) ?? config().agent?.[name])?.prompt,
       );
       return (
         text.startsWith(BUILT_IN_TITLE_PROMPT) ||

@@ -3,14 +3,14 @@
 import { keepForChat } from "./chats.js";
 import { FORK_TITLE } from "./v1-chats.js";
 
-/** @import { Adapter } from "./v1.js" */
+/** @import { Adapter } from "./v1-turns.js" */
 /** @import { Event, Info, Session } from "./v1-host.js" */
 
 /**
  * @param {Adapter} adapter
  * @returns {(input: { event: Event }) => Promise<unknown> | undefined}
  */
-export function eventHook({ memory, agents, originsOf, requests }) {
+export function eventHook({ memory, agents, originsOf }) {
   const { inOrder } = memory.chats;
   /** @type {Map<string, string>} The chat of each assistant message being written; part events name no role. */
   const replying = new Map();
@@ -30,10 +30,7 @@ export function eventHook({ memory, agents, originsOf, requests }) {
     if (role !== "assistant" || summary === true) return;
     if (!time.completed) return void replying.set(id, sessionID);
     if (!replying.delete(id)) return;
-    return inOrder(sessionID, (engine) => {
-      requests.stepEnded(engine, sessionID);
-      return engine.replyEnded(sessionID, id, "event.message.updated");
-    });
+    return inOrder(sessionID, (engine) => engine.replyEnded(sessionID, id, "event.message.updated"));
   }
 
   /** @param {Session} session */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TURN_ENDS } from "../v2-protocol.js";
 
 /** @import { Engine } from "../native.js" */
-/** @import { Adapter } from "./v2.js" */
+/** @import { Adapter } from "./v2-turns.js" */
 /** @import { Event } from "./v2-host.js" */
 
 const EVENTS = [
@@ -61,7 +61,7 @@ function forward(engine, { compaction, originsOf, requests }, { type, data }) {
       return engine.replyText(data.sessionID, data.assistantMessageID, String(data.ordinal), data.text);
     case "session.step.ended":
     case "session.step.failed":
-      requests.stepEnded(engine, data.sessionID);
+      requests.reportCuts(engine, data.sessionID);
       return engine.replyEnded(data.sessionID, data.assistantMessageID, `event.${type}`);
     case "session.compaction.ended":
       return compaction.ended(data.sessionID) ? engine.compacted(data.sessionID) : undefined;

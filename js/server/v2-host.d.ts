@@ -43,8 +43,31 @@ export interface Event {
   };
 }
 
+interface SessionPayloads {
+  prompt: { sessionID: string; messageID: string; prompt: { text: string } };
+  context: ModelRequest;
+  compaction: ModelRequest;
+  generate: ModelRequest;
+}
+
+interface ToolPayloads {
+  "execute.after": {
+    tool: string;
+    sessionID: string;
+    id: string;
+    input: unknown;
+    status: "completed" | "error";
+    result?: { output?: { exit?: number }; content?: string | { text?: string }[] };
+    error?: { message?: string };
+  };
+}
+
+type Handlers<Payloads> = { [Name in keyof Payloads]: (payload: Payloads[Name]) => unknown };
+export type SessionHooks = Handlers<SessionPayloads>;
+export type ToolHooks = Handlers<ToolPayloads>;
+
 interface Hooks<Payloads> {
-  hook<Name extends keyof Payloads>(name: Name, run: (payload: Payloads[Name]) => unknown): Promise<unknown>;
+  hook<Name extends keyof Payloads>(name: Name, run: Handlers<Payloads>[Name]): Promise<unknown>;
 }
 
 interface Tool {
@@ -63,28 +86,13 @@ export interface Context {
   options?: Record<string, unknown>;
   location: { directory: string; project: { directory: string } };
   event: { subscribe(options: { signal: AbortSignal; types: string[] }): AsyncIterable<Event> };
-  session: Hooks<{
-    prompt: { sessionID: string; messageID: string; prompt: { text: string } };
-    context: ModelRequest;
-    compaction: ModelRequest;
-    generate: ModelRequest;
-  }> & {
+  session: Hooks<SessionPayloads> & {
     get(request: {
       sessionID: string;
     }): Promise<{ parentID?: string; fork?: { sessionID: string }; revert?: { messageID: string } }>;
     context(request: { sessionID: string }): Promise<MessageV2[]>;
   };
-  tool: Hooks<{
-    "execute.after": {
-      tool: string;
-      sessionID: string;
-      id: string;
-      input: unknown;
-      status: "completed" | "error";
-      result?: { output?: { exit?: number }; content?: string | { text?: string }[] };
-      error?: { message?: string };
-    };
-  }> & {
+  tool: Hooks<ToolPayloads> & {
     transform(edit: (editor: { add(tool: Tool): void }) => void): Promise<unknown>;
     reload(): Promise<void>;
     list(): Promise<{ id: string; execute(args: object, call: object): Promise<unknown> }[]>;

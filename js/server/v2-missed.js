@@ -2,12 +2,12 @@
 
 import { keepForChat } from "./chats.js";
 
-/** @import { Link } from "./link.js" */
+/** @import { Memory } from "./chats.js" */
 /** @import { Context } from "./v2-host.js" */
 
 /**
  * @param {Context} ctx
- * @param {Link} memory
+ * @param {Memory} memory
  */
 export function missedReplies(ctx, memory) {
   /** @type {Map<string, { prompt: string, isOpen: boolean, hasGap?: boolean }>} Each chat's latest turn. */

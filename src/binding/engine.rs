@@ -11,7 +11,7 @@ use napi_derive::napi;
 
 use super::runtime::{promise, silence_panics};
 use super::types::{
-    Chat, EngineOptions, Injection, Notice, Prompt, ToolCall, ToolDefinition, ToolOutcome, ToolRun,
+    Chat, EngineOptions, Injection, Notice, Prompt, Step, ToolCall, ToolDefinition, ToolOutcome, ToolRun,
 };
 use crate::capture::activity;
 use crate::notices::{Level, Topic};
@@ -54,26 +54,11 @@ impl Engine {
         promise(env, self.core.prompt(prompt.into()))
     }
 
-    /// What a model request carries. It never waits for the network. `prompts` are the ids of the
-    /// request's user messages, in order, `model` is `provider/model`, and `tools` are the `honcho_*` tools
-    /// that the host offers this agent.
-    /// `replies` are the ids of its assistant messages that called tools.
+    /// What a model request carries. It never waits for the network.
     #[napi(catch_unwind, ts_return_type = "Promise<Injection>")]
-    pub fn step<'e>(
-        &self,
-        env: &'e Env,
-        chat: Chat,
-        prompts: Vec<String>,
-        model: Option<String>,
-        tools: Option<Vec<String>>,
-        replies: Option<Vec<String>>,
-    ) -> Result<Object<'e>> {
-        promise(
-            env,
-            self.core
-                .step(chat.into(), prompts, model, tools, replies.unwrap_or_default())
-                .map(Injection::from),
-        )
+    pub fn step<'e>(&self, env: &'e Env, mut step: Step) -> Result<Object<'e>> {
+        let model = step.model.take();
+        promise(env, self.core.step(step.into(), model).map(Injection::from))
     }
 
     /// Another plugin cut the recalls of `turns` from a request. `left` is all the memory that it kept.

@@ -98,19 +98,46 @@ impl From<Prompt> for engine::Prompt {
     }
 }
 
+/// A model request.
+#[napi(object, object_to_js = false)]
+pub struct Step {
+    pub chat: Chat,
+    /// The ids of its user messages, in order.
+    pub prompts: Option<Vec<String>>,
+    /// The ids of its assistant messages that called tools.
+    pub replies: Option<Vec<String>>,
+    /// As `provider/model`.
+    pub model: Option<String>,
+    /// The `honcho_*` tools that the host offers this agent.
+    pub tools: Option<Vec<String>>,
+    /// The `revision` of an earlier step whose recalls the caller still has.
+    pub held: Option<String>,
+}
+
+impl From<Step> for inject::Step {
+    fn from(Step { chat, prompts, replies, tools, held, .. }: Step) -> Self {
+        let (prompts, replies) = (prompts.unwrap_or_default(), replies.unwrap_or_default());
+        Self { chat: chat.into(), prompts, replies, tools, held }
+    }
+}
+
 #[napi(object, object_from_js = false)]
 pub struct Injection {
     /// For the end of the existing system message.
     pub system: Option<String>,
     /// The memory that follows each prompt, by its id.
     pub recalls: HashMap<String, String>,
+    /// `recalls` leaves out those that are held, which still stand.
+    pub adds_to_held: bool,
+    pub revision: String,
     /// The chat's history must pass through `withhold`.
     pub withholding: bool,
 }
 
 impl From<inject::Injection> for Injection {
-    fn from(injection: inject::Injection) -> Self {
-        Self { system: injection.system, recalls: injection.recalls, withholding: injection.withholding }
+    fn from(inject::Injection { system, recalls, withholding }: inject::Injection) -> Self {
+        let (adds_to_held, revision) = (recalls.are_additions, recalls.revision);
+        Self { system, recalls: recalls.blocks.into_iter().collect(), adds_to_held, revision, withholding }
     }
 }
 

@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout};
 use super::Engine;
 use super::hooks::READ_WAIT;
 use crate::context::ProjectContext;
-use crate::inject::Injection;
+use crate::inject::{Injection, Step};
 use crate::store::StoreError;
 use crate::store::chats::Chat;
 
@@ -29,19 +29,15 @@ impl Engine {
 
     pub fn step(
         self: &Arc<Self>,
-        chat: Chat,
-        prompts: Vec<String>,
+        step: Step,
         model: Option<String>,
-        tools: Option<Vec<String>>,
-        replies: Vec<String>,
     ) -> impl Future<Output = Injection> + use<> {
         if let Some(model) = model {
             self.loader.services.caller.use_model(model);
         }
-        self.live.open(chat.clone(), None);
-        let recalled = self.read(|engine, context| async move {
-            engine.injector.for_step(&context, &chat, &prompts, &replies, tools.as_deref()).await
-        });
+        self.live.open(step.chat.clone(), None);
+        let recalled =
+            self.read(|engine, context| async move { engine.injector.for_step(&context, &step).await });
         let engine = self.clone();
         async move {
             let (recalled, withholding) = tokio::join!(recalled, engine.must_withhold());

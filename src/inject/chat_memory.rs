@@ -1,6 +1,6 @@
 //! A chat's memory as the store has it, and what may still be added.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{budget, render, snapshot};
@@ -31,7 +31,7 @@ impl ChatMemory {
     }
 
     /// The block that follows each of `prompts`.
-    pub fn blocks(&self, prompts: &HashSet<&str>) -> HashMap<String, String> {
+    pub fn blocks(&self, prompts: &HashSet<&str>) -> Vec<(String, String)> {
         let present = self.injected.turns.iter().filter(|(turn, _)| prompts.contains(turn.as_str()));
         present.filter_map(|(turn, items)| Some((turn.clone(), self.block(turn, items)?))).collect()
     }

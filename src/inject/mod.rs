@@ -12,10 +12,11 @@ pub mod hints;
 mod ledger;
 pub mod migration;
 mod preview;
+mod recalls;
 pub mod render;
 pub mod snapshot;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join3};
@@ -26,6 +27,7 @@ use self::candidates::{CandidateCache, TurnCandidates};
 use self::chat_memory::ChatMemory;
 use self::hints::Hints;
 use self::ledger::Ledger;
+use self::recalls::Recalls;
 use crate::clock;
 use crate::config::{PerTurn, RecallMode};
 use crate::context::consent::{self, Use};
@@ -40,13 +42,26 @@ use crate::store::chats::{self, Chat};
 use crate::store::injected::{self, Injected};
 use crate::store::{Store, StoreError};
 
+/// A model request, as the host is about to make it.
+pub struct Step {
+    pub chat: Chat,
+    /// The ids of its user messages, in order.
+    pub prompts: Vec<String>,
+    /// The ids of its assistant messages that called tools.
+    pub replies: Vec<String>,
+    /// Those of ours that the host lets this agent call.
+    pub tools: Option<Vec<String>>,
+    /// The revision of the recalls that the host still has.
+    pub held: Option<String>,
+}
+
 /// What one model request carries.
 #[derive(Default)]
 pub struct Injection {
     /// For the end of the system message.
     pub system: Option<String>,
     /// What follows each prompt, and the results of each step's tool calls, by its message's id.
-    pub recalls: HashMap<String, String>,
+    pub recalls: Recalls,
     /// Something has been forgotten, so the chat's history needs screening, even while memory is off.
     pub withholding: bool,
 }
@@ -186,23 +201,20 @@ impl Injector {
     }
 
     /// Never waits for Honcho. A chat with no snapshot, as after compaction, gets one from the store.
-    /// `prompts` and `replies` are the ids of those that the request holds, and `tools` ours that the host lets this
-    /// agent call.
     pub async fn for_step(
         &self,
         context: &Arc<ProjectContext>,
-        chat: &Chat,
-        prompts: &[String],
-        replies: &[String],
-        tools: Option<&[String]>,
+        step: &Step,
     ) -> Result<Injection, StoreError> {
+        let Step { chat, prompts, replies, tools, held } = step;
         let hints = if replies.is_empty() { Vec::new() } else { self.hints.take(&chat.id).await };
         let Some(mut memory) = self.memory(context, chat).await? else { return Ok(Injection::default()) };
         let has = |tool: &str| {
-            context.settings.offers(tool) && tools.is_none_or(|tools| tools.iter().any(|name| name == tool))
+            context.settings.offers(tool)
+                && tools.as_ref().is_none_or(|tools| tools.iter().any(|name| name == tool))
         };
         let mut system = render::instruction(context.settings.recall_mode, has);
-        let mut recalls = HashMap::new();
+        let mut recalls = Recalls::default();
         if context.settings.recall_mode != RecallMode::Tools {
             if memory.injected.snapshot.is_none() {
                 let stored = snapshot::stored(context, &memory.resolved, chat.root()).await?;
@@ -222,7 +234,7 @@ impl Injector {
                 if let Some(reply) = replies.last() {
                     self.add_hints(&mut memory, &chat.id, reply, hints);
                 }
-                recalls = memory.blocks(&present);
+                recalls = Recalls::beyond(held.as_deref(), memory.blocks(&present));
             }
         }
         Ok(Injection { system: Some(system), recalls, withholding: false })

@@ -1,0 +1,120 @@
+// Adds memory to OpenCode 2.x's model requests, and takes out what has been forgotten.
+
+import { isSummary } from "./compactions.js";
+import { withHint } from "./hints.js";
+import { steps } from "./steps.js";
+import { slimRequested } from "./v2-chats.js";
+import { toolMayQuoteMemory, withhold } from "./withhold.js";
+
+/** @import { Link } from "./link.js" */
+/** @import { Message, Part, SessionHooks } from "./v2-host.js" */
+/** @import { Adapter } from "./v2-turns.js" */
+
+/**
+ * @param {Adapter} adapter
+ * @returns {Omit<SessionHooks, "prompt">}
+ */
+export function requestHooks({ memory, admit, errors, compaction, requests }) {
+  const takeStep = steps();
+  return {
+    async context(request) {
+      const { sessionID, model, system, messages, tools } = request;
+      const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
+      // A command such as /goal starts a turn with no prompt.
+      await admit(sessionID, { id: prompts.at(-1) ?? sessionID });
+      const chat = memory.chats.admitted(sessionID);
+      const step = await memory.use(async (engine) => {
+        if (!chat) return undefined;
+        if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
+        const offered = tools && Object.keys(tools).filter((name) => name.startsWith("honcho_"));
+        const replies = [...resultsByReply(messages).keys()];
+        return takeStep(engine, {
+          chat,
+          prompts,
+          replies,
+          model: `${model.providerID}/${model.id}`,
+          tools: offered,
+        });
+      });
+      if (step?.system) system.push({ type: "text", text: step.system });
+      await memory.use(() => memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested));
+      if (step?.withholding !== false) await withholdFrom(memory, messages);
+      addHints(messages, step?.recalls ?? {});
+      if (chat && step) requests.watch(chat, request, step.recalls);
+      const last = messages.at(-1);
+      if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(sessionID, last.id);
+      messages.forEach((message, at) => {
+        if (message.role !== "user" || !message.id) return;
+        // Text parts are joined with no separator.
+        const added = [step?.recalls[message.id], errors.after(message.id)].flatMap((text) =>
+          text ? [{ type: "text", text: `\n\n${text}` }] : [],
+        );
+        if (added.length > 0) messages[at] = { ...message, content: [...message.content, ...added] };
+      });
+    },
+
+    // A side question about the chat.
+    generate: ({ messages }) => withholdFrom(memory, messages),
+
+    async compaction({ sessionID, system, messages }) {
+      await memory.use(async (engine) => {
+        compaction.began(sessionID, messages);
+        await memory.chats.admit(sessionID);
+        // What no request has shown yet is about to leave the history that a plugin can read.
+        memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested);
+        const chat = memory.chats.admitted(sessionID);
+        const block = chat && (await engine.compacting(chat));
+        if (block) system.push({ type: "text", text: block });
+      });
+      await withholdFrom(memory, messages);
+    },
+  };
+}
+
+/**
+ * @param {Link} memory
+ * @param {Message[]} messages
+ */
+async function withholdFrom(memory, messages) {
+  /** @type {(message: Message, part: Part) => boolean | undefined} */
+  const mayQuoteMemory = (message, part) =>
+    part.type === "text" ? message.role === "assistant" || isSummary(part) : toolMayQuoteMemory(part.name);
+  const quoting = messages.flatMap((message) =>
+    message.content.filter((part) => mayQuoteMemory(message, part)),
+  );
+  const cleaned = await withhold(memory, quoting);
+  messages.forEach((message, at) => {
+    const content = message.content.map((part) => (mayQuoteMemory(message, part) && cleaned.shift()) || part);
+    messages[at] = { ...message, content };
+  });
+}
+
+/**
+ * For each assistant message that called tools, the position of its last result.
+ * @param {Message[]} messages
+ */
+function resultsByReply(messages) {
+  /** @type {Map<string, number>} */
+  const positions = new Map();
+  /** @type {string | undefined} */
+  let reply;
+  messages.forEach(({ role, id, content }, at) => {
+    if (role === "assistant") reply = id;
+    if (reply && content.at(-1)?.result) positions.set(reply, at);
+  });
+  return positions;
+}
+
+/**
+ * @param {Message[]} messages
+ * @param {Record<string, string>} recalls
+ */
+function addHints(messages, recalls) {
+  for (const [reply, at] of resultsByReply(messages)) {
+    if (!recalls[reply]) continue;
+    const { content } = messages[at];
+    const part = content[content.length - 1];
+    const result = { ...part.result, value: withHint(part.result?.value, recalls[reply]) };
+    messages[at] = { ...messages[at], content: content.with(-1, { ...part, result }) };
+  }
+}

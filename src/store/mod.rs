@@ -65,11 +65,13 @@ const BULK_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Settings for writing the whole file anew, from rows that were checked when they were stored. No page
 /// goes from the log to the file until its last version is there.
-const REWRITING: [(&str, i64); 5] = [
+const REWRITING: [(&str, i64); 6] = [
     ("secure_delete", 0),
     ("ignore_check_constraints", 1),
     ("wal_autocheckpoint", 0),
-    ("cache_size", -16_000),
+    // Only with temporary files does SQLite sort on several threads, in runs of the cache's size.
+    ("temp_store", 1),
+    ("cache_size", -4_000),
     ("threads", 2),
 ];
 
@@ -242,7 +244,9 @@ impl Store {
             let usual = REWRITING.into_iter().map(set).collect::<Sql<Vec<(_, i64)>>>()?;
             let result =
                 transact(db, TransactionBehavior::Immediate, &work).and_then(|()| db.execute_batch("VACUUM"));
-            usual.into_iter().try_for_each(|setting| set(setting).map(drop)).and(result)
+            usual.into_iter().try_for_each(|setting| set(setting).map(drop))?;
+            // A change of `temp_store` drops the connection's temporary tables.
+            outbox::watch_other_writers(db).and(result)
         })
     }
 

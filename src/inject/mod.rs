@@ -145,7 +145,8 @@ impl Injector {
             return Ok(None);
         }
         let revision = memory.screen.revision;
-        let wants_profile = memory.injected.snapshot.is_none() || memory.injected.profile_owed;
+        let wants_snapshot = memory.injected.snapshot.is_none();
+        let wants_profile = wants_snapshot || memory.injected.profile_owed;
         let asks = settings.per_turn != PerTurn::Off && !question::is_trivial(prompt);
         let query = asks.then(|| follow_up::query(context, &memory.resolved, &chat.id, prompt));
         let query = OptionFuture::from(query).await.transpose()?;
@@ -155,11 +156,10 @@ impl Injector {
             OptionFuture::from(
                 query.as_ref().map(|query| local::matches(context, &memory.resolved, &chat.id, query)),
             ),
-            OptionFuture::from(wants_profile.then(|| snapshot::stored(context, &memory.resolved, &chat.id))),
+            OptionFuture::from(wants_snapshot.then(|| snapshot::stored(context, &memory.resolved, &chat.id))),
         )
         .await;
-        let (matches, stored) =
-            (matches.transpose()?.unwrap_or_default(), stored.transpose()?.unwrap_or_default());
+        let (matches, stored) = (matches.transpose()?.unwrap_or_default(), stored.transpose()?);
         let derived = match (fetched.relevant, &query) {
             (Some(nearest), Some(query)) => {
                 relevance::keep_relevant(context, query, matches.meaning, nearest).await?
@@ -171,17 +171,15 @@ impl Injector {
         let Some(mut memory) = self.memory(context, chat).await? else { return Ok(None) };
         memory.injected.profile_owed = wants_profile && context.honcho.is_some() && fetched.profile.is_none();
         let mut late = Vec::new();
-        if memory.injected.snapshot.is_none() {
+        let has_profile =
+            memory.injected.facts().any(|fact| matches!(fact.section, Section::Card | Section::Profile));
+        if let Some(stored) = stored.filter(|_| memory.injected.snapshot.is_none()) {
             let profile = fetched.profile.unwrap_or(stored.profile);
             memory.take_snapshot(snapshot::Stored { profile, ..stored }, revision);
         } else if let Some(profile) = fetched.profile {
             late = profile;
-        } else if !memory
-            .injected
-            .facts()
-            .any(|fact| matches!(fact.section, Section::Card | Section::Profile))
-        {
-            late = stored.profile;
+        } else if wants_profile && !has_profile {
+            late = snapshot::stored_profile(context, &memory.resolved).await?;
         }
 
         let candidates = TurnCandidates {

@@ -56,6 +56,12 @@ pub fn stored(context: &Arc<ProjectContext>, resolved: &ResolvedTarget, chat: &s
     })
 }
 
+/// All that a chat which has its snapshot may still lack.
+pub fn stored_profile(context: &ProjectContext, resolved: &ResolvedTarget) -> Pending<Vec<MemoryItem>> {
+    let (destination, session) = (context.destination.clone(), resolved.session.clone());
+    context.store().read(move |db| profiles::profile(db, &destination, &session))
+}
+
 /// Pins, then the project's facts and the user's in turn, so that neither crowds the other out.
 fn saved(db: &Connection, destination: &Destination, project: i64) -> Result<Vec<MemoryItem>> {
     let newest = |scope| {

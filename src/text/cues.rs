@@ -26,8 +26,11 @@ impl Wording {
 
     /// `phrases` are in lower case, without accents and apostrophes, with `|` between them.
     pub fn has(&self, phrases: &str) -> bool {
-        let is_ascii = self.0.is_ascii();
-        each(phrases).filter(|phrase| !is_ascii || phrase.is_ascii()).any(|phrase| {
+        let (is_ascii, mut starts) = (self.0.is_ascii(), [false; 256]);
+        // Few phrases begin as one of the words does, and only those are searched for.
+        self.words().for_each(|word| starts[start_of(word)] = true);
+        let may_occur = |phrase: &&str| !is_ascii || starts[start_of(phrase)];
+        each(phrases).filter(may_occur).any(|phrase| {
             self.0.contains(phrase)
                 && self.0.match_indices(phrase).any(|(at, _)| {
                     phrase.starts_with(is_unspaced)
@@ -52,8 +55,19 @@ impl Wording {
     }
 }
 
+/// A hash of the first two letters of the first word.
+fn start_of(text: &str) -> usize {
+    text.bytes()
+        .take(2)
+        .take_while(|&byte| byte != b' ')
+        .fold(0_u8, |hash, byte| hash.wrapping_mul(31) ^ byte)
+        .into()
+}
+
 fn each(phrases: &str) -> impl Iterator<Item = &str> {
-    phrases.split('|').map(str::trim_ascii)
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'|', phrases.as_bytes()).chain([phrases.len()]);
+    ends.map(move |end| phrases[std::mem::replace(&mut start, end + 1)..end].trim_ascii())
 }
 
 pub fn is_among(word: &str, phrases: &str) -> bool {

@@ -124,6 +124,8 @@ export interface Step {
   tools?: Array<string>
   /** The `revision` of an earlier step whose recalls the caller still has. */
   held?: string
+  /** The messages that the engine has not read, as for `readHistory`. The step does not wait for that. */
+  unread?: string
 }
 
 /** For a prompt that is one of our slash commands with an argument, the text to send instead. */

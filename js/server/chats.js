@@ -128,7 +128,7 @@ export function chats(use, describe) {
      */
     inOrder: (id, work) => gate.after(id, () => use(work)),
     /**
-     * Has the engine read what is new in a model request. No other hook shows an attached file, a
+     * What is new in a model request, for the engine to read. No other hook shows an attached file, a
      * command that the person ran, or a tool that threw.
      * @template Message
      * @param {string} id
@@ -136,15 +136,22 @@ export function chats(use, describe) {
      * @param {(message: Message) => string | undefined} idOf
      * @param {(message: Message) => object} slim
      */
-    readNew(id, messages, idOf, slim) {
+    unread(id, messages, idOf, slim) {
       const last = lastRead.get(id);
       const read = last ? messages.findLastIndex((message) => idOf(message) === last) : -1;
       const first = messages.findIndex((message, at) => at > read && (read < 0 || idOf(message)));
-      if (first < 0) return;
+      if (first < 0) return undefined;
       const fresh = messages.slice(first);
       keepForChat(lastRead, id, fresh.map(idOf).findLast(Boolean));
-      const json = JSON.stringify(fresh.map(slim));
-      void this.inChat(id, (engine, chat) => engine.readHistory(chat, json));
+      return JSON.stringify(fresh.map(slim));
+    },
+    /**
+     * Has it read them where no step takes them along.
+     * @param {string} id
+     * @param {string | undefined} unread
+     */
+    read(id, unread) {
+      if (unread) void this.inChat(id, (engine, chat) => engine.readHistory(chat, unread));
     },
     /** Waits a moment for every chat to be let go. */
     settled: () => gate.lifted(),

@@ -40,7 +40,9 @@ export function requestHooks({ client, memory, agents }) {
     const { agent, model } = prompts.at(-1) ?? {};
     agents.noteAgent(id, agent);
     await Promise.all([agents.load(), chats.admit(id)]);
+    const unread = await memory.use(() => chats.unread(id, messages, ({ info }) => info.id, slimV1));
     const chat = chats.admitted(id);
+    if (!chat) chats.read(id, unread);
     const step =
       chat &&
       (await memory.use((engine) =>
@@ -50,10 +52,11 @@ export function requestHooks({ client, memory, agents }) {
           replies: messages.filter(({ parts }) => parts.some(isCall)).map(({ info }) => info.id),
           model: model && `${model.providerID}/${model.modelID}`,
           tools: toolsFor(id),
+          unread,
         }),
       ));
     keepForChat(begun, id, step);
-    await memory.use(() => chats.readNew(id, messages, ({ info }) => info.id, slimV1));
+
     if (chat && step) {
       addRecalls(messages, step.recalls);
       requests.watch(chat, { messages }, step.recalls);

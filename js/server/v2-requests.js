@@ -16,13 +16,17 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
  */
 export function requestHooks({ memory, admit, errors, compaction, requests }) {
   const takeStep = steps();
+  /** @type {(chat: string, messages: Message[]) => string | undefined} */
+  const unreadIn = (chat, messages) => memory.chats.unread(chat, messages, ({ id }) => id, slimRequested);
   return {
     async context(request) {
       const { sessionID, model, system, messages, tools } = request;
       const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
       // A command such as /goal starts a turn with no prompt.
       await admit(sessionID, { id: prompts.at(-1) ?? sessionID });
+      const unread = await memory.use(() => unreadIn(sessionID, messages));
       const chat = memory.chats.admitted(sessionID);
+      if (!chat) memory.chats.read(sessionID, unread);
       const step = await memory.use(async (engine) => {
         if (!chat) return undefined;
         if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
@@ -34,10 +38,11 @@ export function requestHooks({ memory, admit, errors, compaction, requests }) {
           replies,
           model: `${model.providerID}/${model.id}`,
           tools: offered,
+          unread,
         });
       });
       if (step?.system) system.push({ type: "text", text: step.system });
-      await memory.use(() => memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested));
+
       if (step?.withholding !== false) await withholdFrom(memory, messages);
       addHints(messages, step?.recalls ?? {});
       if (chat && step) requests.watch(chat, request, step.recalls);
@@ -61,7 +66,7 @@ export function requestHooks({ memory, admit, errors, compaction, requests }) {
         compaction.began(sessionID, messages);
         await memory.chats.admit(sessionID);
         // What no request has shown yet is about to leave the history that a plugin can read.
-        memory.chats.readNew(sessionID, messages, ({ id }) => id, slimRequested);
+        memory.chats.read(sessionID, unreadIn(sessionID, messages));
         const chat = memory.chats.admitted(sessionID);
         const block = chat && (await engine.compacting(chat));
         if (block) system.push({ type: "text", text: block });

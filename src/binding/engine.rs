@@ -57,8 +57,8 @@ impl Engine {
     /// What a model request carries. It never waits for the network.
     #[napi(catch_unwind, ts_return_type = "Promise<Injection>")]
     pub fn step<'e>(&self, env: &'e Env, mut step: Step) -> Result<Object<'e>> {
-        let model = step.model.take();
-        promise(env, self.core.step(step.into(), model).map(Injection::from))
+        let (model, unread) = (step.model.take(), step.unread.take());
+        promise(env, self.core.step(step.into(), model, unread).map(Injection::from))
     }
 
     /// Another plugin cut the recalls of `turns` from a request. `left` is all the memory that it kept.

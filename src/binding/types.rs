@@ -112,6 +112,8 @@ pub struct Step {
     pub tools: Option<Vec<String>>,
     /// The `revision` of an earlier step whose recalls the caller still has.
     pub held: Option<String>,
+    /// The messages that the engine has not read, as for `readHistory`. The step does not wait for that.
+    pub unread: Option<String>,
 }
 
 impl From<Step> for inject::Step {

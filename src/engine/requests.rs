@@ -31,15 +31,18 @@ impl Engine {
         self: &Arc<Self>,
         step: Step,
         model: Option<String>,
+        unread: Option<String>,
     ) -> impl Future<Output = Injection> + use<> {
         if let Some(model) = model {
             self.loader.services.caller.use_model(model);
         }
         self.live.open(step.chat.clone(), None);
+        let learnt = unread.map(|history| self.read_history(&step.chat, history));
         let recalled =
             self.read(|engine, context| async move { engine.injector.for_step(&context, &step).await });
         let engine = self.clone();
         async move {
+            learnt.map(tokio::spawn);
             let (recalled, withholding) = tokio::join!(recalled, engine.must_withhold());
             Injection { withholding, ..recalled.unwrap_or_default() }
         }

@@ -23,6 +23,12 @@ const COLORS = /** @type {const} */ ({
   panel: "backgroundPanel",
 });
 
+/**
+ * Just after a dialog closes, the host gives the keyboard back to the chat's prompt, even if another has
+ * opened. What was typed for that one would go to the model.
+ */
+const REFOCUS_MS = 5;
+
 /** @param {Api} api */
 export async function startV1(api) {
   const ui = toolkit(hostV1(api, await hostSolid()));
@@ -69,8 +75,9 @@ function hostV1(api, solid) {
    * @param {(finish: (result: T) => void) => unknown} render
    * @returns {Promise<T | undefined>}
    */
-  const ask = (render) =>
-    new Promise((resolve) => {
+  async function ask(render) {
+    await new Promise((resolve) => setTimeout(resolve, REFOCUS_MS));
+    return new Promise((resolve) => {
       /** @param {T} result */
       function finish(result) {
         resolve(result);
@@ -81,6 +88,7 @@ function hostV1(api, solid) {
         () => resolve(undefined),
       );
     });
+  }
 
   /** @type {(id: string) => string} */
   function rootOf(id) {

@@ -109,8 +109,10 @@ for (const generation of GENERATIONS) {
       assert.equal(saved().hosts.opencode.saveToolUse, false);
 
       await terminal.command("/honcho:settings");
-      const screen = await terminal.waitFor(/maxConclusions +7 +← hosts\.opencode\.maxConclusions/);
-      assert.match(screen, /Config +~\/\.honcho\/config\.json/);
+      await terminal.waitFor(
+        /maxConclusions +7 +← hosts\.opencode\.maxConclusions/,
+        /Config +~\/\.honcho\/config\.json/,
+      );
       await terminal.waitFor(/↓ \d+ more/);
       await terminal.press("End");
       await terminal.waitFor(/localRetentionDays +not set/);
@@ -175,10 +177,10 @@ for (const generation of GENERATIONS) {
       await terminal.waitFor("● honcho ann · 4 conclusions");
       await terminal.command("/honcho:memory");
       await terminal.choose("What this chat");
-      const screen = await terminal.waitFor(
+      await terminal.waitFor(
         /With “which Postgres do I pin\?”\s+Conclusion +Pins Postgres at 16/,
+        /At the start[\s\S]+Drinks green tea at four[\s\S]+Why: /,
       );
-      assert.match(screen, /At the start[\s\S]+Drinks green tea at four[\s\S]+Why: /);
       await terminal.press("Escape");
       await terminal.resize(160, 40);
       await terminal.waitFor("• Pins Postgres at 16");
@@ -188,17 +190,15 @@ for (const generation of GENERATIONS) {
     await step("status is live", async () => {
       await until(() => sent().length === 4);
       await terminal.command("/honcho:status");
-      const screen = await terminal.waitFor(`connected to ${honcho.url}`);
-      for (const line of [
+      await terminal.waitFor(
+        `connected to ${honcho.url}`,
         /Credential +API key from apiKey \(root\)/,
         /Peers +ann \(you\) · opencode \(the agent\)/,
         /Session +per-directory-opencode-shop-opencode/,
         /Conclusions +4/,
         /Deriving +2 pending.*\s+Waiting is normal/,
         /To send +0 waiting · 0 held · 0 set aside/,
-      ]) {
-        assert.match(screen, line);
-      }
+      );
       await terminal.press("Enter");
     });
 
@@ -217,7 +217,7 @@ for (const generation of GENERATIONS) {
       await say("this is said during the outage");
       await terminal.waitFor("○ honcho offline · 2 waiting");
       await terminal.command("/honcho");
-      assert.match(await terminal.waitFor(`failing at ${honcho.url}`), /To send +2 waiting/);
+      await terminal.waitFor(`failing at ${honcho.url}`, /To send +2 waiting/);
       await terminal.press("Enter");
       await honcho.start();
       await terminal.waitFor("● honcho ann · 4 conclusions");

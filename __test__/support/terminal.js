@@ -73,8 +73,11 @@ export async function openTerminal({ argv, env, cwd, columns = 80, rows = 24 }) 
     }
   }
 
-  /** @param {string | RegExp} wanted */
-  const waitFor = (wanted) => until((now) => shows(now, wanted), String(wanted));
+  /**
+   * Name all that the screen must show, since it may be read when half of it is drawn.
+   * @param {(string | RegExp)[]} wanted
+   */
+  const waitFor = (...wanted) => until((now) => wanted.every((one) => shows(now, one)), wanted.join(" and "));
   /** Every dialog's title ends in "esc", and a running turn's footer offers it too. */
   const dialogClosed = () => until((now) => !/ esc\b/.test(now), "no dialog and no running turn");
   /** @param {string} text */

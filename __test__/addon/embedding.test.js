@@ -6,6 +6,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { modelFolder } from "../../scripts/lib/model.js";
 import { NEEDS_TERMINAL, setUpCli } from "../support/cli.js";
 import { until } from "../support/wait.js";
@@ -94,7 +95,8 @@ test("the download goes through the proxy", async (t) => {
   assert.deepEqual([downloaded, hub.requests, proxy.requests], [true, 0, 2]);
 });
 
-test("an index that was interrupted goes on where it stopped, and status shows how far it is", async (t) => {
+/** A store with much to embed, and an `index` that has begun on it. */
+async function startIndexing(t) {
   const { chat, engine, json, start } = await setUpCli(t, { honcho: false });
   const one = chat();
   await one.submit("Describe the warehouse");
@@ -102,7 +104,27 @@ test("an index that was interrupted goes on where it stopped, and status shows h
   await engine.dispose();
   const progress = async () => (await json(["status"], { env })).index;
   const child = start(["index"], { env });
+  t.after(() => child.kill("SIGKILL"));
   await until(async () => (await progress()).embedded > 0, "the first vectors", 60_000);
+  return { json, progress, child };
+}
+
+const NEEDS_SIGNALS = { skip: process.platform === "win32" };
+
+test("one process embeds at a time, and another takes over when it dies", NEEDS_SIGNALS, async (t) => {
+  const { json, progress, child } = await startIndexing(t);
+  child.kill("SIGSTOP");
+  const [stopped, second] = [await progress(), json(["index"], { env })];
+  assert.ok(stopped.embedded < stopped.passages);
+  await sleep(2000);
+  assert.deepEqual(await progress(), stopped);
+  child.kill("SIGKILL");
+  assert.equal((await second).code, 0);
+  assert.equal((await progress()).embedded, stopped.passages);
+});
+
+test("an index that was interrupted goes on where it stopped, and status shows how far it is", async (t) => {
+  const { json, progress, child } = await startIndexing(t);
   child.kill("SIGINT");
   await once(child, "close");
   const { embedded, passages } = await progress();

@@ -126,6 +126,8 @@ export interface Step {
   held?: string
   /** The messages that the engine has not read, as for `readHistory`. The step does not wait for that. */
   unread?: string
+  /** Another plugin cut our system text from the last request. */
+  isSystemCut?: boolean
 }
 
 /** For a prompt that is one of our slash commands with an argument, the text to send instead. */

@@ -178,6 +178,20 @@ onBothHosts("recall", async (t, generation) => {
   }
 });
 
+function addLaterPlugin({ home }, generation, source) {
+  home.write("later/package.json", {
+    name: "later",
+    type: "module",
+    exports: { "./server": "./server.js" },
+  });
+  home.write("later/server.js", source);
+  const file = ".config/opencode/opencode.json";
+  home.write(file, {
+    ...JSON.parse(readFileSync(join(home.path, file), "utf8")),
+    [generation === 1 ? "plugin" : "plugins"]: [CHECKOUT, join(home.path, "later")],
+  });
+}
+
 /** A plugin that cuts each prompt but the latest down to its first part. */
 const PRUNER = `
 const prune = (prompts, field) => prompts.slice(0, -1).forEach((prompt) => prompt[field].splice(1));
@@ -195,18 +209,7 @@ export default {
 
 onBothHosts("a fact that a later plugin pruned is given again", async (t, generation) => {
   const { honcho, host } = await connect(t, generation);
-  const { home } = host;
-  home.write("pruner/package.json", {
-    name: "pruner",
-    type: "module",
-    exports: { "./server": "./server.js" },
-  });
-  home.write("pruner/server.js", PRUNER);
-  const file = ".config/opencode/opencode.json";
-  home.write(file, {
-    ...JSON.parse(readFileSync(join(home.path, file), "utf8")),
-    [generation === 1 ? "plugin" : "plugins"]: [CHECKOUT, join(home.path, "pruner")],
-  });
+  addLaterPlugin(host, generation, PRUNER);
   const server = await host.serve();
   const chat = await server.chat();
   await chat.say("Start on the garden");
@@ -219,3 +222,30 @@ onBothHosts("a fact that a later plugin pruned is given again", async (t, genera
   assert.ok(again.prompt.includes(fact));
   assert.equal(count(again.text, fact), 1);
 });
+
+const REPLACER = `
+export default {
+  id: "replacer",
+  server: async () => ({
+    "experimental.chat.system.transform": async (_, { system }) => {
+      if (system[0].includes("honcho")) system.splice(0, Infinity, "Be brief.");
+    },
+  }),
+  async setup(ctx) {
+    await ctx.session.hook("context", ({ system }) => void system.splice(0, Infinity, { type: "text", text: "Be brief." }));
+  },
+};`;
+
+onBothHosts(
+  "a fact of the snapshot is recalled if a later plugin replaces the system text",
+  async (t, generation) => {
+    const { honcho, host } = await connect(t, generation);
+    addLaterPlugin(host, generation, REPLACER);
+    const fact = "ann grows dahlias in pots";
+    await honcho.conclude(fact);
+    const chat = await (await host.serve()).chat();
+    assert.equal(count((await chat.say("Start on the shed"))[0].text, fact), 0);
+    assert.ok((await chat.say("Where do the dahlias grow?"))[0].prompt.includes(fact));
+    assert.equal(count((await chat.say("Do the dahlias need water?"))[0].text, fact), 1);
+  },
+);

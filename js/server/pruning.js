@@ -58,7 +58,23 @@ function moved(messages, recalls) {
 export function pruning() {
   /** @type {Map<string, { chat: Chat, request: { messages: Message[] }, recalls: Record<string, string> }>} */
   const underway = new Map();
+  /** @type {{ request: { system: (string | { text?: string })[] }, added: string } | undefined} Of any chat. */
+  let lastSystem;
   return {
+    /**
+     * @param {{ system: (string | { text?: string })[] }} request
+     * @param {string} added
+     */
+    watchSystem(request, added) {
+      lastSystem = { request, added };
+    },
+    /** A plugin that cut it from the last request is taken to cut it from the next. */
+    isSystemCut() {
+      if (!lastSystem) return false;
+      const { request, added } = lastSystem;
+      return !request.system.some((part) => (typeof part === "string" ? part : part.text)?.includes(added));
+    },
+
     /**
      * @param {Chat} chat
      * @param {{ messages: Message[] }} request what the host passes from one plugin to the next

@@ -53,6 +53,7 @@ export function requestHooks({ client, memory, agents }) {
           model: model && `${model.providerID}/${model.modelID}`,
           tools: toolsFor(id),
           unread,
+          isSystemCut: requests.isSystemCut(),
         }),
       ));
     keepForChat(begun, id, step);
@@ -79,8 +80,10 @@ export function requestHooks({ client, memory, agents }) {
           begun.get(sessionID) ??
           (await engine.step({ chat, model: `${model.providerID}/${model.id}`, tools: toolsFor(sessionID) }));
         begun.delete(sessionID);
+        if (!step.system) return;
         // A second entry would be a second system message, which some local models reject.
-        if (step.system) system[0] = system[0] ? `${system[0]}\n\n${step.system}` : step.system;
+        system[0] = system[0] ? `${system[0]}\n\n${step.system}` : step.system;
+        requests.watchSystem({ system }, step.system);
       }),
 
     "experimental.session.compacting": ({ sessionID }, output) =>

@@ -39,9 +39,13 @@ export function requestHooks({ memory, admit, errors, compaction, requests }) {
           model: `${model.providerID}/${model.id}`,
           tools: offered,
           unread,
+          isSystemCut: requests.isSystemCut(),
         });
       });
-      if (step?.system) system.push({ type: "text", text: step.system });
+      if (step?.system) {
+        system.push({ type: "text", text: step.system });
+        requests.watchSystem(request, step.system);
+      }
 
       if (step?.withholding !== false) await withholdFrom(memory, messages);
       addHints(messages, step?.recalls ?? {});

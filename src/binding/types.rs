@@ -114,12 +114,14 @@ pub struct Step {
     pub held: Option<String>,
     /// The messages that the engine has not read, as for `readHistory`. The step does not wait for that.
     pub unread: Option<String>,
+    /// Another plugin cut our system text from the last request.
+    pub is_system_cut: Option<bool>,
 }
 
 impl From<Step> for inject::Step {
-    fn from(Step { chat, prompts, replies, tools, held, .. }: Step) -> Self {
+    fn from(Step { chat, prompts, replies, tools, held, is_system_cut, .. }: Step) -> Self {
         let (prompts, replies) = (prompts.unwrap_or_default(), replies.unwrap_or_default());
-        Self { chat: chat.into(), prompts, replies, tools, held }
+        Self { chat: chat.into(), prompts, replies, tools, held, is_system_cut: is_system_cut == Some(true) }
     }
 }
 

@@ -28,6 +28,8 @@ pub struct TurnCandidates {
     pub about_self: Vec<MemoryItem>,
     /// The profile, if it came too late for the snapshot.
     pub late: Vec<MemoryItem>,
+    /// The model is not getting the snapshot, so what is there does not count as given.
+    pub lacks_snapshot: bool,
 }
 
 impl TurnCandidates {
@@ -77,6 +79,13 @@ impl CandidateCache {
         if let Some((candidates, has_lost)) = self.0.lock().get_mut(chat) {
             // What was taken from the latest prompt would only be taken again.
             *has_lost |= candidates.turn != turn;
+        }
+    }
+
+    /// Another plugin is cutting the snapshot from the chat's requests.
+    pub fn note_cut_snapshot(&self, chat: &str) {
+        if let Some((candidates, has_lost)) = self.0.lock().get_mut(chat) {
+            *has_lost |= !std::mem::replace(&mut candidates.lacks_snapshot, true);
         }
     }
 

@@ -53,6 +53,8 @@ pub struct Step {
     pub tools: Option<Vec<String>>,
     /// The revision of the recalls that the host still has.
     pub held: Option<String>,
+    /// Another plugin cut our system text from the last request.
+    pub is_system_cut: bool,
 }
 
 /// What one model request carries.
@@ -190,6 +192,7 @@ impl Injector {
             hits: matches.hits.relevant,
             about_self: matches.about_self,
             late,
+            lacks_snapshot: false,
         };
         let facts = candidates.choose(&memory);
         self.latest.set(&chat.id, candidates);
@@ -204,7 +207,7 @@ impl Injector {
         context: &Arc<ProjectContext>,
         step: &Step,
     ) -> Result<Injection, StoreError> {
-        let Step { chat, prompts, replies, tools, held } = step;
+        let Step { chat, prompts, replies, tools, held, is_system_cut } = step;
         let hints = if replies.is_empty() { Vec::new() } else { self.hints.take(&chat.id).await };
         let Some(mut memory) = self.memory(context, chat).await? else { return Ok(Injection::default()) };
         let has = |tool: &str| {
@@ -228,6 +231,9 @@ impl Injector {
             // The turns are those of the person's own chat.
             if let Some(latest) = prompts.last().filter(|_| chat.parent.is_none()) {
                 let present = prompts.iter().chain(replies).map(String::as_str).collect();
+                if *is_system_cut {
+                    self.latest.note_cut_snapshot(&chat.id);
+                }
                 self.follow_history(&mut memory, &chat.id, &present, latest);
                 if let Some(reply) = replies.last() {
                     self.add_hints(&mut memory, &chat.id, reply, hints);
@@ -264,7 +270,9 @@ impl Injector {
             .filter(|candidates| candidates.destination == memory.injected.destination);
         if let Some(candidates) = &candidates {
             memory.injected.turns.retain(|(turn, _)| *turn != candidates.turn);
+            let unseen = memory.injected.snapshot.take_if(|_| candidates.lacks_snapshot);
             let facts = candidates.choose(memory);
+            memory.injected.snapshot = memory.injected.snapshot.take().or(unseen);
             memory.give(latest, facts);
         }
         if was_undone || candidates.is_some() {

@@ -416,6 +416,32 @@ test("a new pattern covers what is queued and what is recalled, and the model ca
   assert.doesNotMatch(JSON.stringify([honcho.requests, await next.seen(), results]), /bluebird/);
 });
 
+for (const [what, slow, save] of [
+  ["message", "POST sessions", (chat) => chat.submit("The project is called bluebird")],
+  [
+    "conclusion",
+    "POST conclusions/list",
+    (chat) => chat.tool("honcho_create_conclusion", { content: "Works on bluebird." }),
+  ],
+]) {
+  test(`a new pattern covers a ${what} whose delivery is being set up`, async (t) => {
+    const { honcho, chat, drained, configure } = await setUp(t, { settings: { perTurn: "off" } });
+    let before;
+    const addPattern = ({ route, text }) => {
+      if (before || route !== slow || (what === "conclusion" && !text.includes("bluebird"))) return false;
+      configure({ redactPatterns: ["bluebird"] });
+      before = honcho.requests.length;
+    };
+    honcho.fault({ on: addPattern });
+    await save(chat());
+    await until(() => before);
+    await drained();
+    const kept = contents([...honcho.messages(), ...honcho.workspace().conclusions]);
+    assert.match(kept.join(), /^[\w ]+\[redacted\]\.?$/);
+    assert.doesNotMatch(JSON.stringify(honcho.requests.slice(before)), /bluebird/);
+  });
+}
+
 test("a reply belongs to the turn that it began in", async (t) => {
   const { honcho, chat, engine, drained, configure } = await setUp(t, { settings: { enabled: false } });
   const one = chat();

@@ -59,7 +59,7 @@ pub async fn time_in_doubt(
     Ok(Duration::from_millis(u64::try_from(time - now).unwrap_or(0)))
 }
 
-/// Marks the rows, and only then sends them. `None` if one was withdrawn meanwhile.
+/// Marks the rows, and only then sends them. `None` if one was withdrawn meanwhile, or the settings changed.
 pub async fn attempt<T>(
     to: &Delivery<'_>,
     table: Table,
@@ -73,6 +73,12 @@ pub async fn attempt<T>(
         return Ok(None);
     }
     trace.leave(now);
+    // Setting up may have taken seconds, and the request is worded by the settings from before that.
+    if !to.context.is_current() {
+        trace.remove();
+        to.write(move |db| table.settle_at(db, &ids, 0)).await?;
+        return Ok(None);
+    }
     let outcome = request.await;
     if !outcome.as_ref().is_err_and(HonchoError::may_have_landed) {
         trace.remove();

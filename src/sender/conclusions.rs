@@ -79,6 +79,10 @@ async fn save(to: &Delivery<'_>, conclusion: &Fact) -> Result<Duration, Trouble>
     let attempt = attempts::latest(to, Table::Facts, (id, conclusion.attempt), &trace).await?;
     let attempts = attempt.map(|attempt| (id, attempt)).into_iter().collect();
     let doubt = attempts::time_in_doubt(to, Table::Facts, attempts).await?;
+    // The look-up sends the text too.
+    if !context.is_current() {
+        return Ok(Duration::ZERO);
+    }
     let content = context.recheck(conclusion.remote_text());
     let mut copies = to.honcho.find_conclusions(pair, &content).await?;
     copies.retain(Conclusion::is_lasting);

@@ -136,6 +136,13 @@ describe("purge", () => {
     assert.deepEqual(await found("blog"), ["Ann keeps axolotls", "ann keeps bees"]);
   });
 
+  test("no hash of a fact's words stays in a store that has never had a Honcho", async (t) => {
+    const { json, home } = await setUpCli(t, { honcho: false });
+    await json(["remember", "Push straight to main", "--scope", "project"]);
+    await json(["purge", "--yes"]);
+    assert.doesNotMatch(home.storedBytes(), /"stem"/);
+  });
+
   test("it works while memory is paused, and with no store", async (t) => {
     const { run, home } = await setUpCli(t, { honcho: false });
     assert.deepEqual([(await run(["purge", "-y"])).code, home.storedBytes()], [0, ""]);

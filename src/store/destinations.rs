@@ -179,3 +179,8 @@ pub struct ResolvedTarget {
 pub fn sessions_of(db: &Connection, project: i64) -> Sql<Vec<Id>> {
     db.all("SELECT session FROM session_claims WHERE project = ?1", [project], |row| row.get(0))
 }
+
+/// Whether any memory here has been meant for a Honcho.
+pub fn has_server(db: &Connection) -> Sql<bool> {
+    Ok(db.value::<i64>("SELECT 1 FROM destinations WHERE endpoint <> ''", [])?.is_some())
+}

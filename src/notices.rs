@@ -34,6 +34,7 @@ pub enum Topic {
     Model,
     Fault,
     Withholding,
+    Marks,
 }
 
 pub type Listener = Box<dyn Fn(Level, Redacted) + Send + Sync>;

@@ -6,6 +6,7 @@ import { setUpCli } from "../support/cli.js";
 import { contents, SESSION } from "../support/engine.js";
 import { exportOf, messagesOf } from "../support/history.js";
 import { startBackend } from "../support/honcho/backend.js";
+import { ADD_MESSAGES } from "../support/honcho/index.js";
 import { machine } from "../support/machines.js";
 import { until } from "../support/wait.js";
 
@@ -166,4 +167,123 @@ test("a secret that was known too late is withheld from Honcho's copy", async (t
   await first.drained();
   assert.doesNotMatch(JSON.stringify((await first.json(["search", "Try the box"])).items), /hunter/);
   assert.equal((await pulled(second))[0], "Hello. [forgotten]");
+});
+
+test("a message that lands after its connection dropped is marked all the same", async (t) => {
+  const { first, honcho, second } = await twoMachines(t);
+  honcho.fault({ on: ADD_MESSAGES, drop: 400, times: 1 });
+  const chat = first.chat();
+  await chat.submit("Walruses again.", "msg_1");
+  await until(() => honcho.requestsTo(ADD_MESSAGES).length > 0);
+  await first.engine.messageRemoved(chat.id, "msg_1");
+  await until(() => honcho.messages()[0]?.metadata.withheld, "the mark");
+  assert.deepEqual(await pulled(second), []);
+});
+
+test("one flush is enough for a message that changed during an outage", async (t) => {
+  const { first, honcho } = await twoMachines(t);
+  const mend = honcho.fault({ on: ADD_MESSAGES, status: 429 });
+  await first.chat().prompt("I live in Leeds. Fix the cart.");
+  await until(() => honcho.requestsTo(ADD_MESSAGES).length > 0);
+  await first.engine.dispose();
+  const { id } = await first.json(["remember", "Ann lives in Leeds", "--timeout", "0"]);
+  await first.json(["forget", id, "--timeout", "0"]);
+  mend();
+  honcho.fault({ on: ADD_MESSAGES, delay: 300 });
+  assert.equal((await first.json(["flush", "--timeout", "20"])).queue.waiting, 0);
+  assert.deepEqual(contents(honcho.messages()), ["[forgotten] Fix the cart."]);
+});
+
+/** Undoes more messages than are marked side by side. */
+async function undoSeveral({ chat, engine, drained }) {
+  const open = chat();
+  for (const n of [1, 2, 3, 4, 5, 6]) await open.submit(`Attempt ${n}.`, `msg_${n}`);
+  await drained();
+  await engine.undone(open.id, "msg_1");
+  return open;
+}
+
+test("marks that keep failing hold up no conclusion", async (t) => {
+  const { first, honcho } = await twoMachines(t);
+  honcho.fault({ on: MARK, status: 500 });
+  const chat = await undoSeveral(first);
+  await chat.tool("honcho_create_conclusion", { content: "Ann keeps bees" });
+  await until(() => honcho.workspace().conclusions.length > 0, "the conclusion");
+});
+
+for (const refusal of [{ status: 405, html: true }, { status: 403 }, { status: 501 }, { status: 422 }]) {
+  test(`marks that get a ${refusal.status} are given up with one notice, until a refill`, async (t) => {
+    const { first, honcho, second } = await twoMachines(t);
+    const mend = honcho.fault({ on: MARK, ...refusal });
+    await undoSeveral(first);
+    await first.drained();
+    assert.equal(honcho.requestsTo(MARK).length, 6);
+    assert.equal(first.notices.filter(({ message }) => /could not be marked/.test(message)).length, 1);
+    mend();
+    await first.json(["import", "--refill", "--yes"]);
+    assert.deepEqual(await pulled(second), []);
+  });
+}
+
+test("an undo that is told again asks Honcho nothing", async (t) => {
+  const { first, honcho } = await twoMachines(t);
+  const chat = await undoSeveral(first);
+  await first.drained();
+  await first.engine.undone(chat.id, "msg_1");
+  await first.drained();
+  assert.equal(honcho.requestsTo("GET sessions/:s/messages/:m").length, 6);
+});
+
+test("a refill withholds no more than was withheld, though the text here is gone or out of date", async (t) => {
+  const backend = await startBackend(t);
+  const open = () => setUpCli(t, { honcho: false, config: backend.config() });
+  const [first, second, third] = [await open(), await open(), await open()];
+  await first.json(["forget", await tell(first, "I live in Leeds. Fix the cart.", "Ann lives in Leeds")]);
+  const chat = first.chat();
+  await chat.prompt("Ship it.", "msg_1");
+  for (const undoneFrom of ["msg_1", undefined]) {
+    await first.drained();
+    await second.json(PULL);
+    await first.engine.undone(chat.id, undoneFrom);
+  }
+  await first.drained();
+  await first.json(["purge", "--yes"]);
+  for (const one of [first, second]) assert.equal((await one.json(["import", "--refill", "--yes"])).code, 0);
+  assert.deepEqual(await pulled(third), ["[forgotten] Fix the cart.", "Ship it."]);
+});
+
+test("in a shared session, only the user's own chats are marked", async (t) => {
+  const backend = await startBackend(t);
+  const { chat, drained, json } = await setUpCli(t, { honcho: false, config: backend.config() });
+  await chat().prompt("Hello.");
+  await drained();
+  const [{ session_id }] = await backend.messages();
+  const messages = ["ann", "bob"].flatMap((name) =>
+    [name, "opencode"].map((peer_id) => ({
+      content: `${peer_id} in ${name}'s chat`,
+      peer_id,
+      metadata: { sessionId: `ses_${name}` },
+    })),
+  );
+  await backend.call("POST", `sessions/${session_id}/messages`, { messages });
+  for (const { id } of (await backend.messages()).slice(1)) await chat().tool("honcho_forget", { id });
+  assert.equal((await json(["flush"])).code, 0);
+  assert.deepEqual(contents((await backend.messages()).filter(({ metadata }) => metadata.withheld)), [
+    "ann in ann's chat",
+    "opencode in ann's chat",
+  ]);
+});
+
+test("a redo brings back all but what another machine had forgotten", async (t) => {
+  const { first, second } = await twoMachines(t);
+  const chat = first.chat();
+  await chat.prompt("I keep axolotls. Fix the cart.", "msg_1");
+  await first.drained();
+  await second.json(PULL);
+  await second.json(["forget", (await second.json(["remember", "Ann keeps axolotls"])).id]);
+  for (const undoneFrom of ["msg_1", undefined]) {
+    await first.engine.undone(chat.id, undoneFrom);
+    await first.drained();
+  }
+  for (const one of [first, second]) assert.deepEqual(await pulled(one), ["[forgotten] Fix the cart."]);
 });

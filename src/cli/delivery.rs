@@ -53,7 +53,8 @@ pub async fn wait(memory: &Memory, limit: Duration) -> Result<Outcome> {
         Ok((outbox::backlog(db, &destination)?, destination.trouble(db)?, destination.quiet_until(db)?))
     });
     let (queue, trouble, quiet_until): (Backlog, Option<Redacted>, i64) = read.await?;
-    let is_down = context.is_down(Channel::Messages) || context.is_down(Channel::Conclusions);
+    let is_down =
+        [Channel::Messages, Channel::Conclusions, Channel::Marks].into_iter().any(|one| context.is_down(one));
     let reason = (queue.waiting > 0).then(|| match trouble {
         Some(trouble) if is_down => output::for_shell(&trouble),
         _ if in_time => {

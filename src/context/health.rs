@@ -13,12 +13,13 @@ pub enum Channel {
     Recall,
     Messages,
     Conclusions,
+    Marks,
 }
 
 #[derive(Default)]
 struct Outages {
     /// For each channel that is down, the revision of the settings that it failed under.
-    failed: [Option<u64>; 3],
+    failed: [Option<u64>; 4],
     heard_from: bool,
     /// The last news was that Honcho did not answer at all.
     silent: bool,
@@ -45,7 +46,7 @@ impl ProjectContext {
 
     pub fn report_failure(&self, channel: Channel, error: &HonchoError) {
         let mut outages = self.services.health.outages.lock();
-        let was_healthy = outages.failed == [None; 3];
+        let was_healthy = outages.failed == [None; 4];
         outages.failed[channel as usize] = Some(self.revision);
         outages.heard_from = true;
         outages.silent = matches!(error, HonchoError::Timeout | HonchoError::Unreachable { .. });
@@ -67,7 +68,7 @@ impl ProjectContext {
         if was_down {
             health.recovered.notify_waiters();
         }
-        if outages.failed == [None; 3] && (was_down || first) {
+        if outages.failed == [None; 4] && (was_down || first) {
             if was_down && self.honcho.is_some() {
                 self.notices().tell(Level::Info, "Honcho is back, and memory is catching up.");
             }

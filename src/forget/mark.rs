@@ -26,7 +26,7 @@ pub struct Mark {
     /// In bytes of UTF-8, in order. None are left after a redo.
     spans: Vec<Range<usize>>,
     /// They give away a fact, so what Honcho has derived from them is withheld too.
-    is_of_fact: bool,
+    pub is_of_fact: bool,
     #[serde(skip)]
     pub at: i64,
 }
@@ -87,7 +87,11 @@ impl Mark {
 
     /// What may be shown of a copy.
     pub fn shown_of(copy: &wire::Message) -> String {
-        gist::masked_plain(&copy.content, &Self::on(copy).unwrap_or_default().spans)
+        Self::on(copy).unwrap_or_default().applied_to(&copy.content)
+    }
+
+    pub fn applied_to(&self, text: &str) -> String {
+        gist::masked_plain(text, &self.spans)
     }
 
     /// The parts of `text` that give away a fact, one to a line.

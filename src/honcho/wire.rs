@@ -10,6 +10,9 @@ use crate::redact::Redacted;
 pub const KEY_FIELD: &str = "messageKey";
 /// The one that holds its project's marks, where the session's id says too little.
 pub const PROJECT_FIELD: &str = "project";
+/// The two that hold its chat's id.
+pub const LIVE_CHAT_FIELD: &str = "sessionId";
+pub const IMPORTED_CHAT_FIELD: &str = "openCodeSessionId";
 
 /// A collection of conclusions: what `observer` knows about `observed`.
 #[derive(Clone, Copy)]
@@ -42,6 +45,13 @@ pub struct Message {
 impl Message {
     pub fn key(&self) -> Option<&str> {
         self.metadata[KEY_FIELD].as_str()
+    }
+
+    /// The metadata field that names its chat, and that chat.
+    pub fn chat(&self) -> Option<(&'static str, &str)> {
+        [LIVE_CHAT_FIELD, IMPORTED_CHAT_FIELD]
+            .into_iter()
+            .find_map(|field| Some((field, self.metadata[field].as_str()?)))
     }
 }
 

@@ -7,11 +7,12 @@ use serde_json::json;
 
 use super::classify::{Classified, Verdict};
 use super::matching::{self, Original};
-use super::remote_copies::{Copies, Found, IMPORTED_CHAT_FIELD};
+use super::remote_copies::{Copies, Found};
 use super::summary::Tally;
 use super::twins::{self, Arrival};
 use crate::capture::text::{self, MAX_MESSAGE_BYTES, Part};
 use crate::forget::{Screen, Source, TurnTopics, is_spent};
+use crate::honcho::wire::IMPORTED_CHAT_FIELD;
 use crate::redact::{Redacted, Redactor};
 use crate::store::State;
 use crate::store::import::Piece;

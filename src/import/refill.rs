@@ -12,12 +12,14 @@ use super::remote_copies::patiently;
 use crate::context::ProjectContext;
 use crate::context::consent::{self, Use};
 use crate::fact::Fact;
+use crate::forget::mark::Mark;
 use crate::honcho::Honcho;
 use crate::honcho::wire::{Conclusion, Pair};
 use crate::identity::Id;
 use crate::memory::{MemoryError, Result};
+use crate::store::marks::{self, Wanted};
 use crate::store::refill::{self, Delivered};
-use crate::store::{facts, marks, outbox};
+use crate::store::{facts, outbox};
 
 const ROWS_AT_ONCE: u32 = 500;
 /// How many places in the history a spot check looks at, and how many saved conclusions.
@@ -81,9 +83,39 @@ impl<'a> Refill<'a> {
             store
                 .write_patiently(move |db| lost.iter().try_for_each(|id| refill::queue_fact(db, *id)))
                 .await?;
-            store.write_patiently(move |db| marks::queue_all(db, destination)).await?;
+            self.queue_lost_marks().await?;
         }
         Ok(lacking)
+    }
+
+    /// A mark that Honcho has stays as it is, since the text here may be out of date, or gone.
+    async fn queue_lost_marks(&self) -> Result<()> {
+        let (store, destination) = (self.context.store(), self.destination);
+        let wanted = store.read(move |db| marks::wanted(db, destination)).await?;
+        for of_session in wanted.chunk_by(|one, next| one.session == next.session) {
+            let times = self.mark_times(&of_session[0].session).await?;
+            let time_of = |one: &Wanted| times.get(one.remote_id.as_ref()?).copied();
+            let lost = of_session.iter().filter(|one| time_of(one) < Some(one.marked_at));
+            let lost: Vec<_> = lost.map(|one| (one.message, one.is_of_fact)).collect();
+            let queue =
+                move |db: &_| lost.iter().try_for_each(|(id, is_of_fact)| marks::queue(db, *id, *is_of_fact));
+            store.write_patiently(queue).await?;
+        }
+        Ok(())
+    }
+
+    /// By Honcho's ids.
+    async fn mark_times(&self, session: &Id) -> Result<HashMap<String, i64>> {
+        let (marked, mut times) = (Mark::filter_since(0), HashMap::new());
+        for number in 1.. {
+            let read = || self.honcho.list_messages(session, &marked, number);
+            let page = patiently(self.context.services.timings, read).await?;
+            times.extend(page.items.iter().filter_map(|copy| Some((copy.id.clone(), Mark::on(copy)?.at))));
+            if number >= page.pages {
+                break;
+            }
+        }
+        Ok(times)
     }
 
     /// Asks about a few items from all over the history. Gives how many Honcho lacks, and of how many.

@@ -12,15 +12,13 @@ use super::matching::{Fingerprint, Upload};
 use crate::clock;
 use crate::context::ProjectContext;
 use crate::forget::mark::Mark;
-use crate::honcho::wire::Message;
+use crate::honcho::wire::{IMPORTED_CHAT_FIELD, LIVE_CHAT_FIELD, Message};
 use crate::honcho::{Honcho, HonchoError};
 use crate::identity::Id;
 use crate::store::messages::Kind;
 use crate::timings::Timings;
 
 /// The metadata fields that name a message's chat, when it is captured live and when it is imported.
-const LIVE_CHAT_FIELD: &str = "sessionId";
-pub const IMPORTED_CHAT_FIELD: &str = "openCodeSessionId";
 pub const CHATS_AT_ONCE: usize = 500;
 const SIDE_BY_SIDE: usize = 8;
 const TRIES: u32 = 4;
@@ -109,8 +107,7 @@ impl RemoteCopies {
 
 fn note(chats: &mut HashMap<String, Copies>, context: &ProjectContext, session: &Id, message: &Message) {
     let metadata = &message.metadata;
-    let chat = metadata[LIVE_CHAT_FIELD].as_str().or(metadata[IMPORTED_CHAT_FIELD].as_str());
-    let Some(copies) = chat.and_then(|chat| chats.get_mut(chat)) else { return };
+    let Some(copies) = message.chat().and_then(|(_, chat)| chats.get_mut(chat)) else { return };
     let is_marked = Mark::on(message).is_some_and(|mark| !mark.is_empty());
     let found = Found { session: session.clone(), id: message.id.clone(), is_marked };
     if let Some(key) = message.key() {

@@ -130,7 +130,7 @@ impl From<wire::Message> for Message {
             // `@honcho-ai/opencode-honcho` names a live reply, and no other message.
             key: found.key().map(Into::into).or_else(|| field("messageId").map(|id| format!("{id}:0"))),
             project: ProjectMarks::deserialize(&found.metadata[wire::PROJECT_FIELD]).ok(),
-            chat: field("sessionId").or(field("openCodeSessionId")).map(Into::into),
+            chat: found.chat().map(|(_, chat)| chat.into()),
             mark: Mark::on(&found).map(|mark| (mark.at, mark.giveaways_in(&found.content))),
             content: Mark::shown_of(&found),
             id: found.id,

@@ -1,11 +1,11 @@
-//! Sends saved conclusions, deletions and marks. They have a lane of their own because conclusions need
+//! Sends saved conclusions and deletions. They have a lane of their own because they need
 //! Honcho's embedding provider, which can be down while messages flow.
 
 use std::path::Path;
 use std::time::Duration;
 
+use super::attempts;
 use super::lane::{Delivery, Lane, Trouble};
-use super::{attempts, marks};
 use crate::clock;
 use crate::context::consent::{self, Use};
 use crate::context::{Channel, ProjectContext};
@@ -14,15 +14,13 @@ use crate::honcho::wire::{Conclusion, Pair};
 use crate::honcho::{HonchoError, PAGE};
 use crate::identity::{Id, Project};
 use crate::notices::Level;
+use crate::store::facts;
 use crate::store::forgotten::{self, Deletion};
-use crate::store::marks::Due;
 use crate::store::outbox::Table;
-use crate::store::{self, facts};
 
 pub enum Change {
     Save(Box<Fact>),
     Delete(Deletion),
-    Mark(Due),
 }
 
 pub struct ConclusionLane;
@@ -48,8 +46,7 @@ impl Lane for ConclusionLane {
             // One that keeps failing must not always stand before the rest.
             fastrand::shuffle(&mut saves);
             let deletions = forgotten::deletions(db, destination)?.into_iter().map(Change::Delete);
-            let marks = store::marks::due(db, destination)?.into_iter().map(Change::Mark);
-            Ok(deletions.chain(marks).chain(saves.into_iter().map(Box::new).map(Change::Save)).collect())
+            Ok(deletions.chain(saves.into_iter().map(Box::new).map(Change::Save)).collect())
         });
         Ok(read.await?)
     }
@@ -58,7 +55,6 @@ impl Lane for ConclusionLane {
         match change {
             _ if !to.context.is_current() => Ok(Duration::ZERO),
             Change::Delete(deletion) => delete(to, deletion).await,
-            Change::Mark(due) => marks::send(to, due).await,
             Change::Save(conclusion) => match save(to, &conclusion).await {
                 Err(Trouble::Honcho(error @ HonchoError::Refused { .. })) => {
                     set_aside(to, conclusion.id, &error).await

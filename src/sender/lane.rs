@@ -1,4 +1,4 @@
-//! The loop that both kinds of delivery share: take the lock, do what is due, then wait or back off.
+//! The loop that every kind of delivery shares: take the lock, do what is due, then wait or back off.
 
 use std::fs::{File, TryLockError};
 use std::panic::AssertUnwindSafe;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::sync::Notify;
 
 use super::lane::{Delivery, Lane, Trouble};
 use super::sessions::Sessions;
@@ -32,6 +33,8 @@ const BATCHES_PER_TURN: u32 = 10;
 pub struct MessageLane {
     sessions: Arc<Sessions>,
     ceiling: Arc<AtomicI64>,
+    /// A message that changed on its way is due a mark once it has arrived.
+    wake_marks: Arc<Notify>,
 }
 
 impl Lane for MessageLane {
@@ -89,7 +92,9 @@ impl Lane for MessageLane {
         if let Some(wait) = self.sessions.rest(&session) {
             return Ok(wait);
         }
-        match self.drain(to, &session, &selection).await {
+        let outcome = self.drain(to, &session, &selection).await;
+        self.wake_marks.notify_one();
+        match outcome {
             Err(Trouble::Honcho(error)) if error.is_about_request() => {
                 Ok(self.sessions.refuse(to, &session, &error))
             }
@@ -99,8 +104,8 @@ impl Lane for MessageLane {
 }
 
 impl MessageLane {
-    pub fn new(sessions: Arc<Sessions>, ceiling: Arc<AtomicI64>) -> Self {
-        Self { sessions, ceiling }
+    pub fn new(sessions: Arc<Sessions>, ceiling: Arc<AtomicI64>, wake_marks: Arc<Notify>) -> Self {
+        Self { sessions, ceiling, wake_marks }
     }
 
     async fn drain(

@@ -25,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 use self::conclusions::ConclusionLane;
 pub use self::lane::try_lock;
 use self::lane::{Lane, Trouble};
+use self::marks::MarkLane;
 use self::messages::MessageLane;
 use self::sessions::Sessions;
 use crate::context::{Channel, ContextLoader, ProjectContext};
@@ -34,15 +35,14 @@ use crate::store::outbox;
 
 const CHATS_REMEMBERED: usize = 256;
 
-pub const LANES: [&str; 2] = [MessageLane::NAME, ConclusionLane::NAME];
+pub const LANES: [&str; 3] = [MessageLane::NAME, ConclusionLane::NAME, MarkLane::NAME];
 
 pub struct Sender {
     loader: Arc<ContextLoader>,
     sessions: Arc<Sessions>,
     messages: Arc<MessageLane>,
-    conclusions: Arc<ConclusionLane>,
     ceiling: Arc<AtomicI64>,
-    wakes: [Arc<Notify>; 2],
+    wakes: [Arc<Notify>; 3],
     started: Once,
     /// The chats whose start has had its check for deletions.
     checked: Mutex<LruCache<String, ()>>,
@@ -53,35 +53,29 @@ impl Sender {
     /// Nothing runs until the first wake.
     pub fn new(loader: Arc<ContextLoader>, stop: CancellationToken) -> Self {
         let (sessions, ceiling) = (Arc::new(Sessions::default()), Arc::new(AtomicI64::new(0)));
+        let wakes: [Arc<Notify>; 3] = Default::default();
         Self {
             loader,
-            messages: Arc::new(MessageLane::new(sessions.clone(), ceiling.clone())),
-            conclusions: Arc::new(ConclusionLane),
+            messages: Arc::new(MessageLane::new(sessions.clone(), ceiling.clone(), wakes[2].clone())),
             sessions,
             ceiling,
-            wakes: Default::default(),
+            wakes,
             started: Once::new(),
             checked: Mutex::new(LruCache::new(CHATS_REMEMBERED)),
             stop,
         }
     }
 
+    fn start(&self, lane: Arc<impl Lane>, number: usize) {
+        let run = lane::run(lane, self.loader.clone(), self.wakes[number].clone(), self.stop.clone());
+        tokio::spawn(self.stop.clone().run_until_cancelled_owned(run));
+    }
+
     fn wake(&self, lane: usize) {
         self.started.call_once(|| {
-            let messages = lane::run(
-                self.messages.clone(),
-                self.loader.clone(),
-                self.wakes[0].clone(),
-                self.stop.clone(),
-            );
-            let conclusions = lane::run(
-                self.conclusions.clone(),
-                self.loader.clone(),
-                self.wakes[1].clone(),
-                self.stop.clone(),
-            );
-            tokio::spawn(self.stop.clone().run_until_cancelled_owned(messages));
-            tokio::spawn(self.stop.clone().run_until_cancelled_owned(conclusions));
+            self.start(self.messages.clone(), 0);
+            self.start(Arc::new(ConclusionLane), 1);
+            self.start(Arc::new(MarkLane), 2);
         });
         self.wakes[lane].notify_one();
     }
@@ -91,8 +85,10 @@ impl Sender {
         self.wake(0);
     }
 
+    /// Sends conclusions, deletions and marks.
     pub fn wake_conclusions(&self) {
         self.wake(1);
+        self.wake(2);
     }
 
     /// Once for each chat, looks in the background for conclusions that were deleted in Honcho.
@@ -144,8 +140,12 @@ impl Sender {
             return Ok(false);
         };
         let destination = lane::destination_of(&context).await?.0;
-        Ok(!context.is_down(Channel::Messages) && !self.messages.due(&context, destination).await?.is_empty()
-            || !context.is_down(Channel::Conclusions)
-                && !self.conclusions.due(&context, destination).await?.is_empty())
+        Ok(is_busy(&*self.messages, &context, destination).await?
+            || is_busy(&ConclusionLane, &context, destination).await?
+            || is_busy(&MarkLane, &context, destination).await?)
     }
+}
+
+async fn is_busy<L: Lane>(lane: &L, context: &ProjectContext, destination: i64) -> Result<bool, Trouble> {
+    Ok(!context.is_down(L::CHANNEL) && !lane.due(context, destination).await?.is_empty())
 }

@@ -2,13 +2,14 @@
 
 use rusqlite::{Connection, params};
 
-use super::{Cached, Sql};
+use super::{Cached, Sql, read_attempt};
+use crate::fact::Attempt;
 use crate::identity::Id;
 use crate::redact::Redacted;
 
 /// A copy that says more, or less, than its message does here.
 pub struct Due {
-    destination: i64,
+    pub destination: i64,
     pub key: String,
     /// `None` if only Honcho's id is known.
     pub session: Option<Id>,
@@ -17,8 +18,11 @@ pub struct Due {
     pub is_of_fact: bool,
     changes: i64,
     pub marked_at: i64,
-    /// `None` if nothing of it is left in memory.
-    pub shown: Option<Redacted>,
+    /// `None` if it has been erased.
+    pub text: Option<Redacted>,
+    pub is_hidden: bool,
+    /// Set if this machine has sent the message.
+    pub attempt: Option<Attempt>,
 }
 
 /// The message has changed. Nothing is due unless Honcho may have it.
@@ -37,12 +41,26 @@ pub fn queue_by_id(db: &Connection, destination: i64, remote_id: &str) -> Sql<()
     db.run(sql, params![destination, remote_id]).map(drop)
 }
 
-/// For everything that is withheld, as a restored server needs, or one that format 1 wrote to.
-pub fn queue_all(db: &Connection, destination: i64) -> Sql<()> {
-    let sql = "SELECT id, unhidden IS NOT NULL FROM messages WHERE destination = ?1
-        AND (hidden_by IS NOT NULL OR remote_id IN forgotten_messages OR key IN (SELECT key FROM marks))";
-    let withheld: Vec<(i64, bool)> = db.all(sql, [destination], |row| row.try_into())?;
-    withheld.into_iter().try_for_each(|(message, is_of_fact)| queue(db, message, is_of_fact))
+/// A message whose copy should have a mark.
+pub struct Wanted {
+    pub message: i64,
+    pub session: Id,
+    pub remote_id: Option<String>,
+    pub is_of_fact: bool,
+    /// 0 if it has had none, as under format 1.
+    pub marked_at: i64,
+}
+
+/// By session. Text that is gone for another reason, such as a purge, is no cause to withhold it.
+pub fn wanted(db: &Connection, destination: i64) -> Sql<Vec<Wanted>> {
+    let sql = "SELECT id, messages.session, messages.remote_id, unhidden IS NOT NULL, ifnull(marked_at, 0)
+        FROM messages LEFT JOIN marks USING (destination, key) WHERE destination = ?1
+        AND (hidden_by IS NOT NULL OR messages.remote_id IN forgotten_messages OR marked_at > 0)
+        ORDER BY messages.session";
+    db.all(sql, [destination], |row| {
+        let (message, session, remote_id, is_of_fact, marked_at) = row.try_into()?;
+        Ok(Wanted { message, session, remote_id, is_of_fact, marked_at })
+    })
 }
 
 pub fn clear(db: &Connection) -> Sql<()> {
@@ -58,11 +76,24 @@ pub(super) fn requeue(db: &Connection, message: i64) -> Sql<()> {
 
 pub fn due(db: &Connection, destination: i64) -> Sql<Vec<Due>> {
     let sql = "SELECT key, marks.session, marks.remote_id, is_of_fact, changes, marked_at,
-        iif(hidden_by IS NULL, content, NULL) FROM marks INDEXED BY marks_due LEFT JOIN messages USING (destination, key)
+        content, hidden_by IS NOT NULL, attempted_at, settles_at
+        FROM marks INDEXED BY marks_due LEFT JOIN messages USING (destination, key)
         WHERE destination = ?1 AND changes > 0";
     db.all(sql, [destination], |row| {
-        let (key, session, remote_id, is_of_fact, changes, marked_at, shown) = row.try_into()?;
-        Ok(Due { destination, key, session, remote_id, is_of_fact, changes, marked_at, shown })
+        let (key, session, remote_id, is_of_fact, changes, marked_at, text, is_hidden) = row.try_into()?;
+        let attempt = read_attempt(row, 8)?;
+        Ok(Due {
+            destination,
+            key,
+            session,
+            remote_id,
+            is_of_fact,
+            changes,
+            marked_at,
+            text,
+            is_hidden,
+            attempt,
+        })
     })
 }
 
@@ -70,6 +101,11 @@ impl Due {
     pub fn set_marked_at(&self, db: &Connection, time: i64) -> Sql<()> {
         let sql = "UPDATE marks SET marked_at = ?3 WHERE destination = ?1 AND key = ?2";
         db.run(sql, params![self.destination, self.key, time]).map(drop)
+    }
+
+    pub fn has_changed_again(&self, db: &Connection) -> Sql<bool> {
+        let sql = "SELECT changes FROM marks WHERE destination = ?1 AND key = ?2";
+        Ok(db.value(sql, params![self.destination, self.key])? != Some(self.changes))
     }
 
     /// A change that came since it was read stays due.

@@ -1,6 +1,6 @@
 //! Messages that the person has taken back in the host. An undo hides them, since a redo may follow.
 
-use rusqlite::Connection;
+use rusqlite::{Connection, params};
 use serde_json::json;
 
 use super::{Cached, Sql, chats, marks};
@@ -19,19 +19,22 @@ fn from_on(db: &Connection, chat: &str, first: &str) -> Sql<Vec<i64>> {
 
 /// Honcho cannot delete its copy, so this keeps that out of search results too.
 fn hide(db: &Connection, rows: &[i64]) -> Sql<()> {
-    let sql = "UPDATE messages SET hidden_by = 'undo' WHERE id IN (SELECT value FROM json_each(?1))";
-    db.run(sql, [json!(rows)])?;
-    rows.iter().try_for_each(|id| marks::queue(db, *id, false))
+    let sql = "UPDATE messages SET hidden_by = 'undo' WHERE id IN (SELECT value FROM json_each(?1))
+               AND hidden_by IS NOT 'undo' RETURNING id";
+    db.all(sql, [json!(rows)], |row| row.get(0))?.into_iter().try_for_each(|id| marks::queue(db, id, false))
 }
 
 /// Hides the message `first` and all after it, and shows again the others that an undo hid.
 pub fn move_to(db: &Connection, chat: &str, first: Option<&str>) -> Sql<()> {
-    let sql =
-        format!("UPDATE messages SET hidden_by = NULL WHERE {OF_CHAT} AND hidden_by = 'undo' RETURNING id");
-    for id in db.all(&sql, [chat], |row| row.get(0))? {
+    let undone = first.map(|first| from_on(db, chat, first)).transpose()?.unwrap_or_default();
+    let sql = format!(
+        "UPDATE messages SET hidden_by = NULL WHERE {OF_CHAT} AND hidden_by = 'undo'
+         AND id NOT IN (SELECT value FROM json_each(?2)) RETURNING id"
+    );
+    for id in db.all(&sql, params![chat, json!(undone)], |row| row.get(0))? {
         marks::queue(db, id, false)?;
     }
-    first.map_or(Ok(()), |first| hide(db, &from_on(db, chat, first)?))
+    hide(db, &undone)
 }
 
 /// Erases a message that the host has removed, with its turn if it is a prompt.

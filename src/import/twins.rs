@@ -3,12 +3,10 @@
 //! The two may differ in time, since live capture stamps a reply when it ends, and in text, since each
 //! was redacted by the rules of its day.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use unicode_segmentation::UnicodeSegmentation;
 
 use super::classify::LONGEST_REPLY;
 use super::matching::HOOK_DELAY;
@@ -65,12 +63,12 @@ impl Arrival<'_> {
 
 /// Whether `short` is `whole` with parts left out.
 fn is_abridged(short: &str, whole: &str) -> bool {
-    if !OMISSION.is_match(short) {
-        return false;
-    }
-    let (rest, words) = (OMISSION.replace_all(short, " "), whole.unicode_words().collect::<HashSet<_>>());
-    let mut own = rest.unicode_words().peekable();
-    own.peek().is_some() && own.all(|word| words.contains(word))
+    let kept: Vec<_> = OMISSION.split(short).map(str::trim).collect();
+    let [first, later @ ..] = kept.as_slice() else { return false };
+    let Some(rest) = whole.trim_start().strip_prefix(first) else { return false };
+    !later.is_empty()
+        && kept.iter().any(|part| part.contains(char::is_alphanumeric))
+        && later.iter().try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some()
 }
 
 #[cfg(test)]
@@ -90,6 +88,14 @@ mod tests {
             ("stamped at its end", false, "Done.", (Some("Done."), "shop", 90_000), true),
             ("under another session's name", false, LONG, (Some(LONG), "other", 90_000), true),
             ("redacted since", true, "Use [redacted] here", (Some("Use hunter2 here"), "shop", 40), true),
+            ("redacted in a word", true, "At a:[redacted]@db", (Some("At a:pw@db"), "shop", 40), true),
+            (
+                "its words elsewhere",
+                false,
+                "Set it to [redacted].",
+                (Some("I had to. Set it up."), "shop", 90_000),
+                false,
+            ),
             ("a paste", true, "Why?\n[90 lines pasted]", (Some("Why?\nat main"), "shop", 0), true),
             ("nothing to go by", true, "[redacted]", (Some("Use hunter2"), "shop", 40), false),
             ("forgotten", true, "I keep newts", (None, "shop", 40), true),

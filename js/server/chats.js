@@ -17,6 +17,8 @@ import { consentGate } from "./consent-gate.js";
  */
 
 const MOST_CHATS = 256;
+/** For what is large, and serves only a chat's next step. */
+export const MOST_AT_WORK = 8;
 /** The waits between look-ups. A turn sits through the first alone. */
 const RETRIES_MS = [50, 500, 2_000, 5_000, 15_000];
 const LONGEST_LOOK_UP_MS = 15_000;

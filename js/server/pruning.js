@@ -1,10 +1,11 @@
 // A plugin that is listed after this one edits a request once recall has been added to it. So each
 // request is kept until every plugin has seen it, and the engine is then told what went missing.
 
-import { keepForChat } from "./chats.js";
+import { keepForChat, MOST_AT_WORK } from "./chats.js";
 
 /** @import { Chat, Engine } from "../native.js" */
 /** @typedef {{ id?: string, info?: { id: string } }} Message */
+/** @typedef {{ system: (string | { text?: string })[] }} SystemText */
 
 const FENCE = "<honcho-memory>";
 
@@ -58,21 +59,24 @@ function moved(messages, recalls) {
 export function pruning() {
   /** @type {Map<string, { chat: Chat, request: { messages: Message[] }, recalls: Record<string, string> }>} */
   const underway = new Map();
-  /** @type {{ request: { system: (string | { text?: string })[] }, added: string } | undefined} Of any chat. */
-  let lastSystem;
+  /** @type {Map<string, { request: SystemText, added: string }>} */
+  const systems = new Map();
   return {
-    /**
-     * @param {{ system: (string | { text?: string })[] }} request
-     * @param {string} added
-     */
-    watchSystem(request, added) {
-      lastSystem = { request, added };
+    /** @type {(chat: Chat, request: SystemText, added: string) => void} */
+    watchSystem(chat, request, added) {
+      if (!chat.parent) keepForChat(systems, chat.id, { request, added }, MOST_AT_WORK);
     },
-    /** A plugin that cut it from the last request is taken to cut it from the next. */
-    isSystemCut() {
-      if (!lastSystem) return false;
-      const { request, added } = lastSystem;
-      return !request.system.some((part) => (typeof part === "string" ? part : part.text)?.includes(added));
+    /**
+     * A plugin that cut our text from a chat's last request is taken to cut it from the next. A new chat
+     * goes by the one before it.
+     * @param {string} chat
+     */
+    isSystemCut(chat) {
+      const last = systems.get(chat) ?? [...systems.values()].at(-1);
+      if (!last) return false;
+      return !last.request.system.some((part) =>
+        (typeof part === "string" ? part : part.text)?.includes(last.added),
+      );
     },
 
     /**

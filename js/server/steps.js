@@ -1,12 +1,9 @@
 // Asks the engine what each model request carries. A step repeats the recalls of the last, so those
 // are kept here, and the engine gives only what is new.
 
-import { keepForChat } from "./chats.js";
+import { keepForChat, MOST_AT_WORK } from "./chats.js";
 
 /** @import { Engine, Injection, Step } from "../native.js" */
-
-/** A long chat's recalls are large, and few chats are at work at once. */
-const MOST_HELD = 8;
 
 export function steps() {
   /** @type {Map<string, Injection>} */
@@ -14,11 +11,9 @@ export function steps() {
   /** @type {(engine: Engine, step: Step) => Promise<Injection>} */
   return async (engine, step) => {
     const held = latest.get(step.chat.id);
-    // It is about to be added to, so no other step may have it.
-    latest.delete(step.chat.id);
     const injection = await engine.step({ ...step, held: held?.revision });
-    if (held && injection.addsToHeld) injection.recalls = Object.assign(held.recalls, injection.recalls);
-    if (!step.chat.parent) keepForChat(latest, step.chat.id, injection, MOST_HELD);
+    if (held && injection.addsToHeld) injection.recalls = { ...held.recalls, ...injection.recalls };
+    if (!step.chat.parent) keepForChat(latest, step.chat.id, injection, MOST_AT_WORK);
     return injection;
   };
 }

@@ -53,7 +53,7 @@ export function requestHooks({ client, memory, agents }) {
           model: model && `${model.providerID}/${model.modelID}`,
           tools: toolsFor(id),
           unread,
-          isSystemCut: requests.isSystemCut(),
+          isSystemCut: requests.isSystemCut(id),
         }),
       ));
     keepForChat(begun, id, step);
@@ -83,7 +83,7 @@ export function requestHooks({ client, memory, agents }) {
         if (!step.system) return;
         // A second entry would be a second system message, which some local models reject.
         system[0] = system[0] ? `${system[0]}\n\n${step.system}` : step.system;
-        requests.watchSystem({ system }, step.system);
+        requests.watchSystem(chat, { system }, step.system);
       }),
 
     "experimental.session.compacting": ({ sessionID }, output) =>

@@ -39,12 +39,12 @@ export function requestHooks({ memory, admit, errors, compaction, requests }) {
           model: `${model.providerID}/${model.id}`,
           tools: offered,
           unread,
-          isSystemCut: requests.isSystemCut(),
+          isSystemCut: requests.isSystemCut(sessionID),
         });
       });
-      if (step?.system) {
+      if (chat && step?.system) {
         system.push({ type: "text", text: step.system });
-        requests.watchSystem(request, step.system);
+        requests.watchSystem(chat, request, step.system);
       }
 
       if (step?.withholding !== false) await withholdFrom(memory, messages);

@@ -1,13 +1,11 @@
 // Facts about this copy of the package and the machine that it runs on.
 
-import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { fileURLToPath } from "node:url";
 
-// Importing this module would load its streams and promises too, while the host waits.
+// The host waits for each import here, and that of this module would load its streams and promises too.
 const { readFileSync } = process.getBuiltinModule("node:fs");
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const root = join(import.meta.dirname, "../../");
 
 /** @returns {{ name: string, version: string, optionalDependencies?: Record<string, string> }} */
 export function manifest() {
@@ -33,6 +31,6 @@ export function bundledAddon() {
 
 /** The per-user cache, beside OpenCode's own on every system. */
 export function cacheDirectory() {
-  const base = process.env.XDG_CACHE_HOME;
+  const [base, { homedir }] = [process.env.XDG_CACHE_HOME, process.getBuiltinModule("node:os")];
   return join(base && isAbsolute(base) ? base : join(homedir(), ".cache"), "opencode-honcho-native");
 }

@@ -109,7 +109,7 @@ pub fn continuation(length: usize, after: &str) -> usize {
 pub fn wrapped_length(text: &str) -> usize {
     let (mut length, mut rest) = (0, text);
     loop {
-        let start = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"',>#\\".contains(c));
+        let start = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"',>#*/\\".contains(c));
         let gap = &rest[..rest.len() - start.len()];
         if let Some(next) = start.strip_prefix(['n', 'r']).filter(|_| gap.ends_with('\\')) {
             rest = next;

@@ -1,7 +1,8 @@
 //! Takes secrets out of text and shell commands. The only maker of [`Redacted`].
 //!
 //! `tokens` cuts a text up, the finders in `candidates` propose values, and `score` weighs each by its
-//! `name`, its `value_shape` and its context. What they know of providers, names and programs is in `tables`.
+//! `name`, its `value_shape` and its `surroundings`. What they know of providers, names and programs is in
+//! `tables`.
 
 mod arguments;
 mod candidates;
@@ -17,6 +18,7 @@ pub mod shell;
 mod slices;
 mod spelling;
 mod stand_in;
+mod surroundings;
 mod tables;
 #[cfg(test)]
 mod tests;

@@ -116,6 +116,8 @@ fn section(before: &str) -> &str {
 /// Whether the text speaks of a secret, as the label of a form does.
 pub fn is_mentioned(text: &str) -> bool {
     let mut phrases = PHRASES.iter().filter(|row| row.kind >= Kind::Token).flat_map(|row| row.texts);
-    text.split(' ').any(|word| classify(word, "") >= Some(Kind::Token))
-        || phrases.any(|phrase| text.contains(phrase))
+    text.split(' ')
+        .chain(text.contains(' ').then_some(text))
+        .any(|word| classify(word, "") >= Some(Kind::Token))
+        || (!text.is_ascii() || text.contains(' ')) && phrases.any(|phrase| text.contains(phrase))
 }

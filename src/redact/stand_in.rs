@@ -9,15 +9,15 @@ use super::tokens::{is_name_byte, segments};
 pub fn is_reference(value: &str) -> bool {
     const OPENINGS: [&str; 12] =
         ["$(", "{{", "#{", "%{", "%(", "<%", "{%", "$env:", "env:", "arn:", "ENC[", MARKER];
-    let value = value.trim_start_matches('\\');
+    let value = value.trim_matches('\\');
     let is_variable = |name: &str| {
         let is_constant = !name.contains(char::is_lowercase) && !name.starts_with(char::is_numeric);
         name.bytes().all(|byte| is_name_byte(byte) || b":$".contains(&byte))
             && (name.len() <= 2 || is_constant || is_wordy(name))
     };
     let between = |open, close| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
-    ["${", "}:{", "!r}"].iter().any(|slot| value.contains(slot))
-        || value.ends_with("%s")
+    ["${", "}:{"].iter().any(|slot| value.contains(slot))
+        || ["%s", "!r", "!r}"].iter().any(|slot| value.ends_with(slot))
         || OPENINGS.iter().any(|opening| value.starts_with(opening))
         || (value.strip_prefix('$').or(between('%', '%')).or(between('{', '}'))).is_some_and(is_variable)
 }
@@ -27,22 +27,30 @@ pub fn is_reference(value: &str) -> bool {
 pub fn is_placeholder(value: &str) -> bool {
     let is_bracketed =
         value.starts_with(['<', '[']) && (value.ends_with(['>', ']']) || !value.contains(char::is_numeric));
-    let has_gap = || ["...", "…", "***", "••", "xxxxx", "XXXXX"].iter().any(|gap| value.contains(gap));
+    let has_gap =
+        || ["...", "…", "***", "••", "xxxxx", "XXXXX", "00000000"].iter().any(|gap| value.contains(gap));
     let is_pattern = || {
         ["a-z0", "a-zA", "[a-z", "[A-Z", "-9]", "\\s*", "\\d+", "\\p{"].iter().any(|it| value.contains(it))
     };
-    let is_example = || {
-        segments(value).any(|word| PLACEHOLDERS.has(word))
-            || segments(value).count() > 1 && segments(value).all(|word| EXAMPLE_WORDS.has(word))
-    };
+    let is_filler =
+        value.len() <= 4 && value.bytes().all(|it| it.is_ascii_alphabetic() && value.as_bytes()[0] == it);
     !value.chars().any(|c| c.is_alphanumeric() && !matches!(c, 'x' | 'X'))
+        || is_filler
         || is_bracketed
         || is_pattern()
         || is_reference(value)
         || value.len() <= 100 && has_gap()
-        || value.ends_with("EXAMPLE")
-        || value.ends_with("EXAMPLEKEY")
-        || !value.contains([' ', '!', '@', '#']) && is_example() && is_wordy(value)
+        || !value.contains([' ', '!', '@', '#']) && is_example(value) && is_wordy(value)
+}
+
+/// `your-key`, `test-api-key`, `my-shop-secret`.
+fn is_example(value: &str) -> bool {
+    let words: Vec<&str> = segments(value).collect();
+    let is_dummy = |word: &&str| EXAMPLE_WORDS.has(word);
+    let is_framed = matches!(words.len(), 2 | 3)
+        && [words[0], words[words.len() - 1]].iter().all(is_dummy)
+        && words.iter().all(|word| is_dummy(word) || is_common(word) || word.len() <= 3);
+    is_framed || words.iter().any(|word| PLACEHOLDERS.has(word))
 }
 
 /// A URL, a path or a file name: where a secret is kept, at most.
@@ -52,8 +60,10 @@ pub fn is_location(value: &str) -> bool {
     let is_file = path.rsplit_once('.').is_some_and(|(_, ending)| FILE_TYPES.has(ending));
     // Base64 may start with a slash too.
     let top = value.strip_prefix('/').and_then(|path| path.split('/').next());
-    let is_absolute = top.is_some_and(|top| top.len() > 2 && segments(top).all(is_common) && is_wordy(top));
-    let is_relative = ["./", "../", "~/", ".\\"].iter().any(|start| value.starts_with(start));
+    let may_be_base64 = value.len() >= 40 && !value.contains(['.', '-', '_']);
+    let is_absolute =
+        top.is_some_and(|top| top.len() > 2 && is_wordy(top) && (!may_be_base64 || is_common(top)));
+    let is_relative = ["./", "../", "~/", ".\\", "\\\\"].iter().any(|start| value.starts_with(start));
     is_url || is_file || is_absolute || is_relative || value.get(1..3) == Some(":\\")
 }
 

@@ -48,7 +48,7 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) -> bool {
             || name.before.ends_with(['?', '&', ';'])
             || !name.text.contains(char::is_lowercase));
     let is_code = literal::is_code(written) && (!is_variable || value.contains(['(', '[', '{', '<']));
-    if is_code || value.is_empty() {
+    if is_code || value.is_empty() || value.eq_ignore_ascii_case(name.text) {
         return is_code;
     }
     let line = line_after(after(written, value), 200);
@@ -95,14 +95,17 @@ fn propose<'a>(name: Name<'a>, value: &'a str, tie: Tie, sink: &mut Sink<'a>) ->
 fn directive<'a>(name: Name<'a>, written: &'a str, sink: &mut Sink<'a>) -> bool {
     // Inside `printf '…'`, lines end in an escape.
     let line = line_before(name.before, 48).rsplit("\\n").next().unwrap_or_default();
-    let is_compound = segments(name.text).nth(1).is_some() || name.text.len() > "password".len();
+    let is_compound =
+        segments(name.text).nth(1).is_some() || name.text.len() > 4 && name.text.ends_with("pass");
     let is_given = name.text.starts_with('-')
         || is_compound && line.split_whitespace().rev().take(2).any(|word| SETTERS.has(word));
     let string = quoted(written.strip_prefix("BY ").unwrap_or(written));
     let value = string.unwrap_or(bare(head(written, SAMPLE)));
     let rest = line_after(after(written, value), 8).trim_start_matches([' ', ';', '"', '\'']);
     let is_sql = string.is_some() && !name.text.contains(char::is_lowercase);
-    let is_whole_line = line.trim().is_empty() && (rest.is_empty() || rest.starts_with("\\n"));
+    let is_whole_line = line.trim().is_empty()
+        && (is_compound || name.text.starts_with(char::is_lowercase))
+        && (rest.is_empty() || rest.starts_with("\\n"));
     // Docker's `--secret id=…` only names one.
     let is_other = value.starts_with(['-', '@']) || value.starts_with("id=") || literal::is_code(written);
     // In "the --password option takes…" a sentence goes on.

@@ -41,10 +41,13 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
     for (at, Argument { lead, value, position }) in
         arguments(&name.after[usize::from(is_quoted)..]).enumerate()
     {
+        // `setPassword(…)`, a builder's `.password(…)`, `field("password").fill(…)`.
+        let is_setter = |code: &str| {
+            sets(if code.is_empty() { name.text } else { code })
+                || code.is_empty() && name.text.ends_with(".password")
+        };
         let is_first_value = is_key && lead == ","
-            || lead
-                .strip_suffix('(')
-                .is_some_and(|it| sets(if it.is_empty() { name.text } else { it }) && kind >= Kind::Secret)
+            || kind >= Kind::Secret && lead.strip_suffix('(').is_some_and(is_setter)
             || is_given(lead);
         let is_alternative =
             ["||", "??", " or", "?:"].iter().any(|it| lead.ends_with(it) && !lead.contains(','));

@@ -9,9 +9,11 @@ use crate::redact::name::Kind;
 use crate::redact::score::Tie;
 use crate::redact::slices::{Spans, head, span_of};
 use crate::redact::tables::words::{KEY_STARTS, PUBLIC_STARTS};
-use crate::redact::tokens::tokens;
+use crate::redact::tokens::Token;
 
 const SHORTEST: usize = 24;
+/// A longer run is not wrapped, so the next line is no part of it.
+const WIDEST_LINE: usize = 128;
 /// Only the keys that [`KEY_STARTS`] knows are longer.
 const LONGEST_KEY: usize = 1000;
 /// A shorter text without a space may itself be a password or a login.
@@ -25,14 +27,17 @@ const DECODER: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// Returns the runs that hold a file or a harmless text.
-pub fn find(sink: &mut Sink<'_>, holds_secret: impl Fn(&str) -> bool) -> Spans {
+pub fn find(tokens: &[Token<'_>], sink: &mut Sink<'_>, holds_secret: impl Fn(&str) -> bool) -> Spans {
     let (text, mut read, mut harmless) = (sink.text, 0, Spans::new());
-    for token in tokens(text, SHORTEST).filter(|it| it.is_capital_rich() && it.text.bytes().all(is_digit)) {
+    let is_run =
+        |it: &&Token| it.text.len() >= SHORTEST && it.is_capital_rich() && it.text.bytes().all(is_digit);
+    for token in tokens.iter().filter(is_run) {
         let span = span_of(text, token.text);
         if span.start < read {
             continue;
         }
-        read = span.end + continuation(span.len(), &text[span.end..]);
+        let first_line = if span.len() <= WIDEST_LINE { span.len() } else { 0 };
+        read = span.end + continuation(first_line, &text[span.end..]);
         let run = &text[span.start..read];
 
         let is_file = text[..span.start].ends_with(";base64,")
@@ -59,7 +64,8 @@ fn decoded_text(run: &str) -> Option<String> {
     let decode = |run: &str| {
         let mut digits: Vec<u8> = run.bytes().filter(|byte| is_digit(*byte)).collect();
         digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
-        let text = String::from_utf8_lossy(&DECODER.decode(digits).ok()?).into_owned();
+        // Without its zeros, UTF-16 reads as text too.
+        let text = String::from_utf8_lossy(&DECODER.decode(digits).ok()?).replace('\0', "");
         let is_junk = |c: char| c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace();
         (text.matches(is_junk).count() * 16 < text.len().min(64)).then_some(text)
     };

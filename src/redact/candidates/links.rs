@@ -1,5 +1,7 @@
 //! The login in an address: `scheme://user:password@host`, and the same without a scheme.
 
+use std::net::Ipv4Addr;
+
 use super::sink::Sink;
 use crate::redact::name::Kind;
 use crate::redact::score::Tie;
@@ -34,8 +36,11 @@ pub fn find_bare_login<'a>(token: Token<'a>, sink: &mut Sink<'a>) {
         return;
     };
     let user = trailing(tail(earlier, 64), |byte| byte.is_ascii_alphanumeric() || b"._-/".contains(&byte));
-    // A network share, or a Go driver's address.
-    let is_sure = user.starts_with("//") || ["tcp", "unix"].contains(&host) || host.starts_with('/');
+    // A network share, a Go driver's address, or a machine's.
+    let is_sure = user.starts_with("//")
+        || ["tcp", "unix"].contains(&host)
+        || host.starts_with('/')
+        || host.parse::<Ipv4Addr>().is_ok();
     if !user.is_empty() && !password.contains('/') && !SCHEMES_WITHOUT_LOGIN.has(user) {
         let (kind, tie) = if is_sure { (Kind::Password, Tie::Place) } else { (Kind::Pass, Tie::Stated) };
         sink.propose("bare-login", password, kind, tie);

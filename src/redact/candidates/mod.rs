@@ -28,8 +28,10 @@ const SHORTEST_TOKEN: usize = 6;
 pub fn find(sink: &mut Sink<'_>) {
     let text = sink.text;
     let cues::Cues { mentions, windows, prefixes, programs, links } = cues::find(text);
+    let odd_tokens: Vec<_> =
+        tokens(text, SHORTEST_TOKEN).filter(|token| nearby::stands_out(*token)).collect();
     // These are full of what is random but public.
-    let (files, armour) = (encoded::find(sink, holds_secret), blocks::find(sink));
+    let (files, armour) = (encoded::find(&odd_tokens, sink, holds_secret), blocks::find(sink));
     let links = links::find(&links, sink);
     for (format, prefix) in prefixes.into_iter().filter(|(_, prefix)| !covers(&files, prefix.start)) {
         formats::find(format, prefix, sink);
@@ -49,7 +51,7 @@ pub fn find(sink: &mut Sink<'_>) {
         }
     }
     let (public, mut read) = ([files, armour, links], 0);
-    for token in tokens(text, SHORTEST_TOKEN).filter(|token| nearby::stands_out(*token)) {
+    for token in odd_tokens {
         if !public.iter().any(|spans| covers(spans, span_of(text, token.text).start)) {
             links::find_bare_login(token, sink);
             nearby::find(token, &mentions, &mut read, sink);

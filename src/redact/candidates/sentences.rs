@@ -9,7 +9,7 @@ use crate::redact::slices::{after, before, head, leading, line_before, onward, s
 use crate::redact::spelling::{is_common, is_inflected, is_ordinary};
 use crate::redact::tables::words::{
     ACCESS, ARTICLES, BEFORE_A_NAME, CHANGES, CONNECTIVES, COPULAS, DICTATING, FILLERS, FOREIGN_ENDINGS,
-    GRAMMAR, LEADS, NARROWING, PROMPTS, UNSPACED_COPULAS, VAGUE,
+    GRAMMAR, LEADS, NARROWING, PROMPTS, SCHEMES_WITHOUT_LOGIN, UNSPACED_COPULAS, VAGUE,
 };
 use crate::redact::tokens::{is_number, is_unspaced};
 
@@ -25,39 +25,63 @@ pub fn find<'a>(name: Name<'a>, sink: &mut Sink<'a>) {
         sink.propose("stated-first", value, name.kind, tie);
     }
     let words = words_after(name);
-    for (at, &word) in words.iter().enumerate().filter(|(_, word)| word.len() > 2) {
+    for (at, &word) in words.iter().enumerate().filter(|(_, word)| word.len() > 2 || ARTICLES.has(word)) {
         let (between, rest) = (&words[..at], after(sink.text, word));
-        let is_quoted = rest.starts_with(CLOSERS) && !before(sink.text, word).ends_with(' ');
-        let ends_clause = !rest.starts_with(' ')
-            || rest.starts_with(" (")
-            || words.get(at + 1).is_none_or(|next| {
-                CONNECTIVES.has(next) || GRAMMAR.has(next) || next.starts_with(is_unspaced)
-            });
         if let Some(groups) = groups(onward(sink.text, word)).filter(|_| name.kind >= Kind::Key) {
             sink.propose("groups", groups, name.kind, Tie::Beside);
         }
-        if let Some((phrase, tie)) = phrase(name, between, sink.text, word) {
+        if let Some((phrase, tie)) = phrase(name, between, onward(sink.text, word)) {
             sink.propose("passphrase", phrase, name.kind, tie);
         }
+        if let Some(tie) = after_user(name, between).filter(|_| !word.contains(['(', '/'])) {
+            sink.propose("pair", word, Kind::Password, tie);
+        }
+        let starts_clause =
+            |next: &&str| CONNECTIVES.has(next) || GRAMMAR.has(next) || next.starts_with(is_unspaced);
+        let ends_clause =
+            !rest.starts_with(' ') || rest.starts_with(" (") || words.get(at + 1).is_none_or(starts_clause);
+        if let Some(tie) = tie(name, between, ends_clause) {
+            propose(name, between.last().copied(), word, tie, sink);
+        }
+    }
+}
 
-        if let Some((password, kind, tie)) = second_of_pair(name, between, word, sink.text) {
-            sink.propose("pair", password, kind, tie);
-        }
-        let Some(tie) = tie(name, between, ends_clause) else { continue };
-        let link = between.last().copied();
-        // A login is first of all a user's name.
-        let is_user = name.kind == Kind::Login && link.is_none_or(|it| it == "as" || is_copula(it));
-        let is_code = word.starts_with("--")
-            || word.contains("=\"")
-            || word.contains(['(', '[', '<']) && literal::is_code(onward(sink.text, word));
-        // The vocabulary is English, so another language's participle would pass for a rare word.
-        let is_participle = link.is_some_and(|it| !matches!(it, "is" | "was" | "to" | ":"))
-            && word.chars().all(char::is_lowercase)
-            && FOREIGN_ENDINGS.iter().any(|ending| word.ends_with(ending));
-        if !is_user && !is_code && !is_participle {
-            let is_cited = is_quoted && tie == Tie::Stated && link.is_some() && name.kind == Kind::Password;
-            sink.propose("sentence", word, name.kind, if is_cited { Tie::Setting } else { tie });
-        }
+/// `link` is the word that leads to the value.
+fn propose<'a>(name: Name<'_>, link: Option<&str>, word: &'a str, tie: Tie, sink: &mut Sink<'a>) {
+    // `ana:hunter2`, or `ana/hunter2`, which is as often a path.
+    if let Some((user, password)) = word.split_once([':', '/'])
+        && user.starts_with(char::is_alphanumeric)
+        && !SCHEMES_WITHOUT_LOGIN.has(user)
+        && !password.contains([':', '/', '"', ')'])
+        && (matches!(name.kind, Kind::Login | Kind::Credentials) || name.kind >= Kind::Pass)
+    {
+        sink.propose(
+            "pair",
+            password,
+            if word.contains(':') { Kind::Password } else { Kind::Pass },
+            Tie::Stated,
+        );
+    }
+    // A login is first of all a user's name.
+    let is_user = name.kind == Kind::Login && link.is_none_or(|it| it == "as" || is_copula(it));
+    let is_code = word.starts_with("--")
+        || word.trim_end_matches('=').split_once('=').is_some_and(|(field, _)| {
+            field.starts_with(char::is_lowercase) && field.chars().all(char::is_alphabetic)
+        })
+        || word.contains(['(', '[', '<']) && literal::is_code(onward(sink.text, word));
+    // The vocabulary is English, so another language's participle would pass for a rare word.
+    let is_participle = link.is_some_and(|it| !matches!(it, "is" | "was" | "to" | ":"))
+        && word.chars().all(char::is_lowercase)
+        && FOREIGN_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    let is_cited =
+        before(sink.text, word).ends_with(CLOSERS) && link.is_some() && name.kind == Kind::Password;
+    if !is_user && !is_code && !is_participle {
+        sink.propose(
+            "sentence",
+            word,
+            name.kind,
+            if is_cited && tie == Tie::Stated { Tie::Setting } else { tie },
+        );
     }
 }
 
@@ -69,41 +93,18 @@ fn groups(text: &str) -> Option<&str> {
     (count >= 4).then(|| head(text, count * 5 - 1))
 }
 
-/// The password in `ana / hunter2`, "ana and hunter2", `ana:hunter2` or `ana/hunter2`. The last is as often a path.
-fn second_of_pair<'a>(
-    name: Name<'_>,
-    between: &[&str],
-    word: &'a str,
-
-    text: &str,
-) -> Option<(&'a str, Kind, Tie)> {
+/// Whether a user's name comes first: "ana / …", "with ana and …", "is ana, …".
+fn after_user(name: Name<'_>, between: &[&str]) -> Option<Tie> {
     let is_login = matches!(name.kind, Kind::Login | Kind::Credentials);
-    let is_tied = || tie(name, between, true).is_some();
-    let is_link = |link: &str| is_copula(link) || matches!(link, "as" | "with");
-    let pair = word
-        .split_once([':', '/'])
-        .filter(|(user, it)| user.starts_with(char::is_alphanumeric) && !it.contains([':', '/', '"', ')']));
-    let user = match (pair, between) {
-        _ if !is_login && name.kind < Kind::Pass => return None,
-        (Some((_, second)), _) => {
-            return is_tied().then_some((
-                second,
-                if word.contains(':') { Kind::Password } else { Kind::Pass },
-                Tie::Stated,
-            ));
-        }
-        (_, [.., _, "/"]) if is_tied() => return Some((word, Kind::Password, Tie::Stated)),
-        (_, [.., link, user, "and"]) if is_link(link) => user,
-        (_, [.., link, user]) if is_link(link) && after(text, user).starts_with(',') => user,
+    let (link, user) = match *between {
+        [.., _, "/"] if is_login || name.kind >= Kind::Pass => return Some(Tie::Stated),
+        [.., link, user, "and"] => (link, user),
+        [.., link, user] if after(name.after, user).starts_with(',') => (link, user),
         _ => return None,
     };
     // "Sign in with Google and Discord" names no account.
-    let is_account = user.contains('@') || ACCESS.has(user);
-    (is_login && !name.is_modifier()).then_some((
-        word,
-        Kind::Password,
-        if is_account { Tie::Stated } else { Tie::Beside },
-    ))
+    let tie = if user.contains('@') || ACCESS.has(user) { Tie::Stated } else { Tie::Beside };
+    (is_login && (is_copula(link) || matches!(link, "as" | "with"))).then_some(tie)
 }
 
 fn is_copula(word: &str) -> bool {
@@ -123,7 +124,7 @@ fn tie(name: Name<'_>, between: &[&str], ends_clause: bool) -> Option<Tie> {
         return (!name.after.starts_with(',')).then_some(tie).filter(|_| !name.is_modifier());
     };
     let is_prompted = match name.kind {
-        Kind::Password => PROMPTS.has(last) && last != "using",
+        Kind::Password => PROMPTS.has(last) && last != "using" && !name.is_modifier(),
         Kind::Login => matches!(last, "with" | "using"),
         _ => false,
     };
@@ -143,26 +144,20 @@ fn is_announced(name: Name<'_>, between: &[&str]) -> bool {
     // "Set the password to …", but not "send the password to …".
     let is_change =
         || line_before(name.before, 40).split(' ').chain(between.iter().copied()).any(|it| CHANGES.has(it));
-    // "Is:", and the owner that other languages put after the name.
-    let may_intervene = |first| {
-        if is_copula(first) {
-            matches!(last, ":" | "to")
-        } else {
-            is_copula(last) && (VAGUE.has(first) || !is_common(first))
-        }
+    // Other languages put the owner after the name.
+    let is_aside = |first| {
+        matches!(last, ":" | "to") && is_copula(first)
+            || VAGUE.has(first)
+            || !is_common(first) && is_copula(last)
     };
     (is_copula(last) || matches!(last, "to" | "as") && is_change())
-        && words.next().is_none_or(|first| NARROWING.has(first) || may_intervene(first) && words.count() <= 1)
+        && words.next().is_none_or(|first| NARROWING.has(first) || is_aside(first) && words.count() <= 1)
 }
 
-/// The words from `first` to the end of the clause. Every word of another language is rare, so there any
-/// sentence would pass for a passphrase.
-fn phrase<'a>(name: Name<'_>, between: &[&'a str], text: &'a str, first: &'a str) -> Option<(&'a str, Tie)> {
+/// The plain words that `text` starts with: small ones, or a title and a number. Every word of another
+/// language is rare, so there any sentence would pass for a passphrase.
+fn phrase<'a>(name: Name<'_>, between: &[&str], text: &'a str) -> Option<(&'a str, Tie)> {
     let takes_phrase = name.text.ends_with("phrase");
-    let (between, start) = match between {
-        [earlier @ .., article] if takes_phrase && ARTICLES.has(article) => (earlier, *article),
-        _ => (between, first),
-    };
     let is_english =
         takes_phrase || ["assword", "pw", "pwd", "words"].iter().any(|end| name.text.ends_with(end));
     let is_due = || match between.last() {
@@ -172,18 +167,17 @@ fn phrase<'a>(name: Name<'_>, between: &[&'a str], text: &'a str, first: &'a str
     if name.kind != Kind::Password || !is_english || !is_due() {
         return None;
     }
-    let run =
-        leading(head(onward(text, start), LONGEST_WORD), |byte| byte.is_ascii_alphanumeric() || byte == b' ');
-    // Small letters, or a title with a number. "Stored in the keychain" is neither.
-    let number = run.split(' ').take(4).find(|word| is_number(word) && run.starts_with(char::is_uppercase));
+    let run = leading(head(text, LONGEST_WORD), |byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    let number = run.split(' ').take(4).find(|word| is_number(word));
     let run = number
         .map_or(leading(run, |byte| !byte.is_ascii_uppercase()), |it| &run[..span_of(run, it).end])
         .trim_end();
-    let is_predicate = number.is_none()
-        && (is_inflected(first) || is_ordinary(first))
-        && (!takes_phrase || run.split(' ').nth(1).is_some_and(is_ordinary));
-    let is_sure = !between.is_empty() && takes_phrase || run.split(' ').any(is_number);
-    (run.contains(' ') && !is_predicate).then_some((run, if is_sure { Tie::Stated } else { Tie::Beside }))
+    // "Stored in the keychain", but not "lonely walrus tango".
+    let (first, rest) = run.split_once(' ')?;
+    let is_predicate =
+        (is_inflected(first) || is_ordinary(first)) && rest.split(' ').next().is_some_and(is_ordinary);
+    let is_sure = !between.is_empty() && takes_phrase || number.is_some();
+    (!is_predicate).then_some((run, if is_sure { Tie::Stated } else { Tie::Beside }))
 }
 
 /// "Use … as the password", "… (that's the token)".
@@ -192,7 +186,7 @@ fn stated_first(name: Name<'_>) -> Option<(&str, Tie)> {
     let link = words.by_ref().take(4).find(|word| BEFORE_A_NAME.has(word.trim_start_matches('(')))?;
     let value = words.next()?.trim_matches(['"', '\'', '`', ',']);
     let is_typed = words.next().is_some_and(|verb| PROMPTS.has(verb));
-    let is_stated = matches!(link, "as" | "is") && name.kind == Kind::Password;
+    let is_stated = link == "as" && is_typed || matches!(link, "as" | "is") && name.text == "password";
     // One types into a password field, and uses a library for the password store.
     let fits = !name.is_modifier() || is_typed && link != "for";
     (fits && name.kind >= Kind::Pin && !value.contains(['<', '(']))

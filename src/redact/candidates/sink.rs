@@ -29,7 +29,8 @@ impl<'a> Sink<'a> {
                 self.judged = (value, value_shape::of(value));
             }
             let candidate = Candidate { value, kind, tie, rule };
-            score::is_secret(candidate, self.judged.1, &self.text[..span.start], self.source)
+            let around = (&self.text[..span.start], &self.text[span.end..]);
+            score::is_secret(candidate, self.judged.1, around, self.source)
         };
         if is_secret {
             self.secrets.push((span, rule));

@@ -72,7 +72,8 @@ fn own(command: &Command, redactor: &Redactor) -> Vec<String> {
 
 /// Without their quotes, words can show a secret that the line as typed hides.
 fn in_words(words: &[String], redactor: &Redactor) -> Vec<String> {
-    let is_secret = |it: &Candidate| score::is_secret(*it, value_shape::of(it.value), "", Source::Command);
+    let is_secret =
+        |it: &Candidate| score::is_secret(*it, value_shape::of(it.value), ("", ""), Source::Command);
     let by_place = arguments::find(&plain(words), Tie::Place).into_iter().filter(is_secret);
     let requote = |word: &String| match word {
         _ if !word.is_empty() && !word.contains(' ') => word.clone(),

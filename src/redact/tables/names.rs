@@ -70,7 +70,7 @@ const fn row(id: Text, words: Text, when: When, kind: Option<Kind>, example: Tex
 #[rustfmt::skip]
 pub const NAMES: &[Row] = &[
     row("password", "password passwords passwd passphrase passcode pasword passord passowrd passwrd passwrod
-        pssword pword pw pwd psk mnemonic requirepass masterauth storepass keypass bindpw passwort kennwort
+        pssword pswd psswd psw authtok pword pw pwd psk mnemonic requirepass masterauth storepass keypass bindpw passwort kennwort
         wachtwoord senha parola salasana heslo haslo passe mdp contrasena adgangskode jelszo sifre
         passwordnya passordet adgangskoden salasanani sandi sandinya parolam sifrem
         lozinka geslo contrasenya", Always,
@@ -93,31 +93,32 @@ pub const NAMES: &[Row] = &[
     row("harmless-token", "token tokens", After("bos cancel cancellation change cls completion continuation
         design eos idempotency input mask max mon next output pad page pagination prompt sep stop total unk"),
         None, "nextPageToken"),
-    row("harmless-key", "key keys", After("cache foreign gpg hot idempotency index lookup map max mon next object
-        page partition primary pub public publishable range recv row site sort translation unique"), None,
+    row("harmless-key", "key keys", After("cache eddsa foreign gpg hot idempotency index kms lookup map max mon next object
+        page partition primary pub public publishable range recv redis row site socket sort translation unique"), None,
         "partitionKey"),
     row("naming-key", "key keys", After("host input output project query routing virtual"), Some(Signature),
         "routing_key"),
     row("chosen-key", "key", After("jwt pragma preshared secret shared signing wep wifi wpa"), Some(Password),
         "jwtKey"),
-    row("granting-key", "key token", After("access account admin api app application auth bearer bot client
-        consumer decryption deploy enc encryption hmac jwt licence license master oauth personal priv private
-        recovery refresh role root secret security service session setup shared signing subscription totp
-        unseal wallet webhook"), Some(Secret), "X-Api-Key"),
+    row("granting-key", "key token", After("access account activation admin api app application auth
+        authentication authorization bearer bot client consumer decryption deploy enc encryption hmac
+        integration jwt licence license master oauth personal priv privacy private recovery refresh role root
+        sas secret secretaccess security service session setup shared signing subscription totp tsig unseal
+        wallet webhook"), Some(Secret), "X-Api-Key"),
     row("query-key", "key", After("? &"), Some(Token), "?key"),
     row("cache-key", "key", Near("cache gpg"), None, "cache hit for key"),
     row("key-in-section", "key", Near("encryption hmac jwt signing ssid wifi wpa"), Some(Password),
         "Jwt: { key"),
     row("variable-key", "key pat pepper salt", Variable, Some(Token), "STRIPE_KEY"),
     row("variable-token", "token", Variable, Some(Secret), "GITHUB_TOKEN"),
-    row("token", "token authorization bearer cookie cookies jwt clave chave sleutel jeton privkey",
+    row("token", "token authorization bearer cookie cookies jwt clave chave sleutel jeton privkey tkn",
         Always, Some(Token), "csrftoken"),
     row("granting-keys", "keys tokens", After("access api app auth private secret wifi"), Some(Token),
         "api_keys"),
     row("key", "key keys pat tokens", Always, Some(Key), "key"),
     row("bind-credentials", "credential credentials", After("bind"), Some(Password), "bindCredentials"),
     row("variable-login", "auth creds login", Variable, Some(Pass), "REDIS_AUTH"),
-    row("wallet", "priv metamask license licence", Always, Some(Key), "priv"),
+    row("wallet", "priv metamask license licence aes ecdsa fernet keypair", Always, Some(Key), "priv"),
     row("credentials", "auth cred creds credential credentials logins secrets zugangsdaten credenciales
         credenciais identifiants", Always, Some(Credentials), "creds"),
     row("one-time-seed", "seed", After("fa mfa otp totp authenticator wallet"), Some(Secret), "TOTP_SEED"),
@@ -132,7 +133,8 @@ pub const NAMES: &[Row] = &[
 ];
 
 /// Last words that may be glued to the one before, and whether they mean the same after any word.
-pub const GLUED: [(&str, bool); 11] = [
+pub const GLUED: [(&str, bool); 12] = [
+    ("passphrase", true),
     ("apikey", true),
     ("storepass", true),
     ("keypass", true),
@@ -162,7 +164,7 @@ pub const PHRASES: &[Phrases] = &[
         "basic auth", "anmelden", "логин", "账号", "ログイン"] },
     Phrases { id: "password-phrase", kind: Password, example: "rocommunity ⟦hunter2⟧",
         texts: &["identified by", "key content", "snmp-server community", "rocommunity", "rwcommunity",
-        "community string", "p/w", "wpa2 key", "mot de passe", "kata sandi", "securestring", "mi clave"] },
+        "community string", "community_string", "p/w", "wpa2 key", "mot de passe", "kata sandi", "securestring", "mi clave"] },
     Phrases { id: "password-abroad", kind: Password, example: "пароль ⟦hunter2⟧", texts: &["contraseña",
         "hasło", "lösenord", "jelszó", "şifre", "Şifre", "şifresi", "mật khẩu", "пароль", "Пароль", "ПАРОЛЬ",
         "паролем", "κωδικός", "סיסמה", "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "비번", "암호", "كلمة المرور",
@@ -196,8 +198,8 @@ pub const CALLS: &[Call] = &[
 
 /// Endings that pick one of several secrets and leave the meaning alone.
 pub static VARIANTS: WordList = WordList::new(
-    "b backup base confirm confirmation current data dev development encoded hex live local new old plain
-     plaintext prod production qa raw stage staging str string test text v val value wo",
+    "b backup base confirm confirmation content current data dev development encoded hex live local new old
+     plain plaintext prod production qa raw stage staging str string test text v val value wo",
 );
 
 /// Endings that make the name one of a fact about a secret.
@@ -211,5 +213,5 @@ pub static FACTS: WordList = WordList::new(
 /// Before a secret's name, these make it one of a screen, a message or a switch.
 pub static SWITCHES: WordList = WordList::new(
     "allow ask change check enter forgot has hide incorrect invalid is missing no prompt require reset show
-     skip update use validate verify with wrong",
+     skip update use validate verify wrong",
 );

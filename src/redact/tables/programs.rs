@@ -133,7 +133,7 @@ pub const PROGRAMS: &[Program] = &[
     row("snyk", "snyk", "auth set", Operands(0), "snyk auth ⟦swordfish⟧"),
     row("cloud-foundry", "cf", "auth", Operands(1), "cf auth ana ⟦swordfish⟧"),
     row("net-user", "net", "user", Operands(1), "net user ana ⟦swordfish⟧ /add"),
-    row("net-use", "net", "use", Operands(2), r"net use Z: \\nas\share ⟦swordfish⟧"),
+    row("net-use", "net", "use", Operands(1), r"net use Z: \\nas\share ⟦swordfish⟧"),
     row("airport", "networksetup", "-setairportnetwork", Operands(2),
         "networksetup -setairportnetwork en0 Office ⟦swordfish⟧"),
     row("login-operand", "vault bao cargo wandb", "login unseal", Operands(0), "wandb login ⟦swordfish⟧"),

@@ -32,14 +32,17 @@ pub static FAVOURITES: WordList = WordList::new(
 
 /// What a version, a size or a count follows: `sha256`, `Windows11`, `line42`.
 pub static NUMBERED: WordList = WordList::new(
-    "aes amd android angular argon arm array ascii asn auth base bcrypt blake bootstrap buffer build
-     camellia centos chacha chrome column container count crc curve cve debian django dotnet dsa ec ecdsa
-     ed edge error es example fedora fido field firefox float gpt hkdf hmac hs html http input int ios ipv
-     iso issue item java kem laravel latin line linux llama log macos md microsoft mysql nextjs node number oauth
-     office option oracle outlook pbkdf pkcs poly postgresql pr ps python rails react release result rfc rs
-     rsa safari secp server sha sprint sqlite ssl status step string table ticket tls ubuntu uint utf uuid
-     uuidv v value vec version vue webpack win windows worker wpa x",
+    "aes amd android angular argon arm array ascii asn auth base bcrypt blake bootstrap buffer build camellia
+     centos chacha chrome column container count crc curve cve debian django dotnet dsa ec ecdsa ed edge error
+     es example fedora fido field firefox float gpt hkdf hmac hs html http input int ios ipv iso issue item
+     java kem laravel latin line linux llama log macos md microsoft mysql nextjs node number oauth office
+     option oracle outlook pbkdf pkcs poly postgresql pr ps python rails react release result rfc rs rsa
+     safari secp server sha sprint sqlite ssl status step string table ticket tls ubuntu uint utf uuid uuidv v
+     value vec version vue webpack win windows worker wpa x",
 );
+
+/// What the long names of ciphers and hashes start with: `ChaCha20Poly1305`.
+pub static ALGORITHMS: WordList = WordList::new("chacha hmacsha pbkdf xchacha xsalsa");
 
 /// What follows a number as its unit.
 pub static MEASURES: WordList = WordList::new(
@@ -84,24 +87,25 @@ pub static DESCRIPTIONS: WordList = WordList::new(
 
 /// Types, keywords, settings, dummy names, and the names of secrets themselves.
 pub static KEYWORDS: WordList = WordList::new(
-    "allow any api arg args array async auto await bar basic baz bearer block body bool boolean buf buffer byte
-     bytes char class config const contraseña data def default deny digest disable dyn enable env
+    "abc allow any api arg args array async auto await bar basic baz bearer block body bool boolean buf buffer
+     byte bytes char class config const contraseña data def default deny digest disable dyn enable env
      environment external file float fn foo fun func function get impl import include inherit int integer
      interface kennwort keychain keyring lambda let list local manual map mut name nil none null nullable
      number oauth object oidc omit options opts param params pass passwd password passwort path pwd raw read
-     readonly ref req request result return same-origin self senha stdin store str string struct tbd text
-     this throw todo token try type typeof unsigned val value values var varchar vault void wachtwoord write
+     readonly ref req request result return same-origin self senha stdin store str string struct tbd text this
+     throw todo token try type typeof unsigned val value values var varchar vault void wachtwoord write xyz
      yes yield",
 );
 
 pub static PLACEHOLDERS: WordList = WordList::new(
-    "change changeit changeme dummy example fake generate here insert masked omitted paste placeholder redacted
-     removed replace replaceme sample sensitive todo xxx your yourpassword yourtoken",
+    "blabla change changeit changeme dummy example fake foobar generate here insert masked omitted paste
+     placeholder redacted removed replace replaceme sample sensitive todo xxx your yourpassword yourtoken",
 );
 
-/// A value that has several words, and only these, is an example from a manual or a test.
+/// A value of two or three words that starts and ends with these is an example from a manual or a test.
 pub static EXAMPLE_WORDS: WordList = WordList::new(
-    "access api app auth bar baz client foo key mock my pass passwd password secret some test testing the token user value",
+    "access api app auth bar baz client foo key mock my pass passwd password secret some test testing the
+     token user value",
 );
 
 pub static FILE_TYPES: WordList = WordList::new(
@@ -116,20 +120,21 @@ pub static ID_PREFIXES: WordList = WordList::new(
      prj prod proj prt req resp run ses sha1 sha256 sha384 sha512 sub task team thread toolu txn user",
 );
 
-/// How images, archives, PDFs, WebAssembly and SSH public keys begin in base64, and how mangled symbols do.
+/// How mangled symbols begin, and in base64 images, archives, PDFs, WebAssembly and SSH public keys.
 pub const PUBLIC_STARTS: [&str; 15] = [
     "iVBOR", "/9j/", "R0lGOD", "UklGR", "PHN2Z", "H4sI", "UEsDB", "JVBER", "AGFzb", "AAAAB3", "AAAAC3",
     "AAAAE2", "_ZN", "__ZN", "_RN",
 ];
 
-/// How the longest credentials begin in base64: keys in DER, Java's keystores, PGP's, OpenSSH's, AWS's sessions.
+/// How the longest credentials begin in base64: DER, Java keystores, PGP and OpenSSH keys, AWS sessions.
 pub const KEY_STARTS: [&str; 6] = ["MII", "/u3+7", "lQ", "b3BlbnNzaC", "IQoJ", "FwoG"];
 
 /// Within three words before a value, these say that it is no secret.
 pub static PUBLIC: WordList = WordList::new(
     "address block branch bytes cert certificate checksum cid commit cursor digest doc document etag
-     fingerprint guid hash id ids integrity ipfs kid mappings md nonce page pub public publishable revision
-     sha sheet site sum tag thumbprint topic topics trace transaction tx txn uid uuid",
+     fingerprint folder guid hash id ids integrity ipfs keccak kid mappings md merkle mint nonce page pub
+     public publishable revision sha sheet site slot sum table tag thumbprint topic topics trace transaction
+     tx txn uid uuid",
 );
 
 /// Right before one, so do these.
@@ -138,6 +143,12 @@ pub static OWNERS: WordList = WordList::new(
      image in instance issue job login name named namespace pod pr profile project promo release request
      role room run server since slug sprint ssid tag theme ticket title user username version video",
 );
+
+/// What stands before a checksum in Go's lockfiles, and before a file's hash in a manifest.
+pub const HASH_LABELS: [&str; 5] = ["h1:", ".css\": \"", ".js\": \"", ".mjs\": \"", ".wasm\": \""];
+
+/// A password takes no article, but a product and a document do.
+pub const NOUN_LEADS: [&str; 6] = [" the ", "The ", " an ", " on a ", " via ", " our "];
 
 /// What may stand between such a word and its value.
 pub static LINKS: WordList = WordList::new("base hex is was the");
@@ -154,8 +165,9 @@ pub static ACCESS: WordList = WordList::new(
 /// "… is" after one of these does not say what the value is.
 pub static VAGUE: WordList = WordList::new("answer code current default mine new old one ours value yours");
 
-pub static SCHEMES_WITHOUT_LOGIN: WordList =
-    WordList::new("acct cc docker email from github jsr mailto npm sip to workspace xmpp");
+pub static SCHEMES_WITHOUT_LOGIN: WordList = WordList::new(
+    "acct cc docker email env file from github jsr mailto npm secretref sip to vault workspace xmpp",
+);
 
 /// The field of a record that holds what its name announces.
 pub static VALUE_FIELDS: WordList =
@@ -168,9 +180,9 @@ pub static SETTERS: WordList = WordList::new(
 
 /// The words of calls that only turn a string into another type.
 pub static CONVERSIONS: WordList = WordList::new(
-    "ascii aws b base buffer byte bytes encode encoder encoding for from hmac into key keys len new of optional
-     plain ptr secret secrets security sensitive sha some spec str string symmetric text to unsafe utf
-     value vec",
+    "ascii aws b base buffer byte bytes encode encoder encoding for from fromhex hex hmac into key keys len
+     new of optional plain ptr secret secrets security sensitive sha some spec str string symmetric text to
+     unhexlify unsafe utf value vec",
 );
 
 /// With one of these, a sentence takes over from a command in it.
@@ -203,7 +215,7 @@ pub static CHANGES: WordList =
 /// Besides "is", what may lead to a value.
 pub static LEADS: WordList = WordList::new(
     "/ a as auf becomes contains en enter from het maybe now of op or para por still to try type use using
-     wants was with à на",
+     wants was with | à на",
 );
 
 /// What ties a value to a name that comes after it.

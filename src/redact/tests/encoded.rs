@@ -62,3 +62,10 @@ fn a_telling_name_outweighs_the_content() {
         assert_eq!(&*Redactor::default().text(&format!("API_TOKEN={run}")), "API_TOKEN=[redacted]");
     }
 }
+
+#[test]
+fn a_file_does_not_shelter_the_next_line() {
+    let image = noise(b"\x89PNG\r\n", 600);
+    let key = Filled::new("AKIA{{upper:16}}", 0).text;
+    assert_eq!(*Redactor::default().text(&format!("{image}\n{key}")), format!("{image}\n[redacted]"));
+}

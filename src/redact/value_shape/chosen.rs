@@ -5,7 +5,7 @@ use super::shape::Shape;
 use crate::redact::name::{self, Kind};
 use crate::redact::spelling::{is_common, is_inflected};
 use crate::redact::tables::names::FACTS;
-use crate::redact::tables::words::{ARTICLES, GRAMMAR};
+use crate::redact::tables::words::GRAMMAR;
 use crate::redact::tokens::{has_both_cases, is_number, segments};
 
 const JOINTS: [char; 6] = ['-', '_', '.', '/', ':', '|'];
@@ -48,13 +48,15 @@ fn is_notation(value: &str) -> bool {
     is_member
         || ["!=", "=>", "&&", "||", "::"].iter().any(|operator| value.contains(operator))
         || value.starts_with('_') && value.contains('$')
-        || value.ends_with("$1")
-        || value.ends_with("$2")
+        || ["$1", "$2", "return!0", "return!1"].iter().any(|ending| value.ends_with(ending))
 }
 
-/// The second of a form's fields: `password2`, `new_password1`.
+/// The second of a form's fields, or a manual's example: `new_password2`, `secret123`.
 fn is_numbered_name(value: &str) -> bool {
-    let name = value.strip_suffix(['1', '2', '3']).filter(|name| !name.contains(char::is_numeric));
+    let name = value
+        .strip_suffix("123")
+        .or(value.strip_suffix(['1', '2', '3']))
+        .filter(|name| !name.contains(char::is_numeric));
     name.is_some_and(|it| !it.starts_with(char::is_uppercase) && name::classify(it, "") >= Some(Kind::Token))
 }
 
@@ -65,7 +67,7 @@ fn is_address(value: &str) -> bool {
     };
     let has_domain = rest.rsplit_once('.').is_some_and(|(_, last)| last.chars().all(char::is_lowercase));
     let is_host = [owner, rest].iter().all(|name| name.len() > 2 && name.starts_with(char::is_lowercase));
-    let is_version = rest.contains('.') && rest.trim_start_matches('v').starts_with(char::is_numeric)
+    let is_version = value.contains(['.', '/']) && rest.trim_start_matches('v').starts_with(char::is_numeric)
         || rest.len() <= 2 && !has_both_cases(owner);
     let is_object = rest.len() >= 7 && rest.bytes().all(|byte| byte.is_ascii_hexdigit()) && !is_number(rest);
     has_domain || is_host && (is_common(owner) || is_common(rest)) || is_version || is_object
@@ -116,6 +118,7 @@ fn of_common_words_and_number(value: &str, digits: usize) -> Shape {
         _ if is_capitalised && (digits > 2 || is_titled(value)) => Shape::MadeUp,
         2 if is_capitalised => Shape::Chosen,
         3.. if is_one_word && value.len() > 5 => Shape::Chosen,
+        2.. if !value.contains(JOINTS) && value.len() > 5 => Shape::Odd,
         _ if is_capitalised || is_one_word && value.len() > 5 => Shape::Odd,
         _ => Shape::Slug,
     }
@@ -125,6 +128,7 @@ fn of_letters(value: &str, rare_words: usize) -> Shape {
     let words: Vec<&str> = segments(value).collect();
     let is_named = name::classify(value, "") >= Some(Kind::Key) || name::is_mentioned(value);
     let is_hyphenated = value.split('-').count() == words.len();
+    let is_plain = is_hyphenated || value.starts_with(char::is_lowercase) && !value.contains(JOINTS);
     let is_constant = !value.contains(char::is_lowercase) && (value.contains('_') || value.len() <= 4);
     // `unchanged`, `per-tenant`, `SOPS-encrypted`.
     let is_adjective = match words[..] {
@@ -132,23 +136,18 @@ fn of_letters(value: &str, rare_words: usize) -> Shape {
         [first, second] => is_hyphenated && (GRAMMAR.has(first) || is_inflected(second)),
         _ => false,
     };
-    let is_variable = is_named && words.len() > 1 && (!is_hyphenated || rare_words == 0);
+    let is_variable = is_named && (2..=4).contains(&words.len()) && (!is_hyphenated || rare_words == 0);
     let is_name = match words[..] {
         [_] => is_named && rare_words == 0,
         [first, second] => name::is_mentioned(first) && FACTS.has(second),
         _ => false,
     };
-    // A variable's name is a noun with its qualifiers, and no sentence.
-    let is_sentence =
-        words.len() > 2 && !value.contains(JOINTS) && words.iter().any(|word| ARTICLES.has(word));
     match rare_words {
         _ if value.contains('_') && is_constant || is_name => Shape::Harmless,
-        ..2 if is_sentence => Shape::RareWord,
+
         _ if is_adjective || is_constant || is_variable || value.contains('/') => Shape::Term,
-        0 if is_hyphenated && words.len() > 2 => Shape::RareWord,
-        0 if is_hyphenated || value.starts_with(char::is_lowercase) && !value.contains(JOINTS) => {
-            Shape::CommonWords
-        }
+        0 if is_plain && words.len() > 2 => Shape::RareWord,
+        0 if is_plain => Shape::CommonWords,
         0 => Shape::Term,
         2.. if words.len() >= 3 => Shape::Passphrase,
         _ => Shape::RareWord,

@@ -60,7 +60,7 @@ fn of_random(value: &str) -> Option<Shape> {
     if bits < DOUBTFUL || length * 2 <= value.len() && length < 16 {
         return None;
     }
-    let is_public = value.split_once(['_', '-']).is_some_and(|(prefix, _)| ID_PREFIXES.has(prefix))
+    let is_public = value.split_once(['_', '-', ':']).is_some_and(|(prefix, _)| ID_PREFIXES.has(prefix))
         || PUBLIC_STARTS.iter().any(|start| value.starts_with(start));
     let is_path =
         value.contains('/') && runs(value).filter(|run| run.len() > 2 && is_common(run)).count() >= 2;

@@ -11,7 +11,7 @@ use super::name;
 use super::slices::head;
 use super::spelling::{is_common, is_ordinary};
 use super::stand_in::{is_location, is_placeholder};
-use super::tables::words::GRAMMAR;
+use super::tables::words::{ALGORITHMS, GRAMMAR};
 use super::tokens::{is_number, is_unspaced};
 use reading::{Reading, SYMBOLS};
 
@@ -33,6 +33,8 @@ pub fn of(value: &str) -> Shape {
         of_phrase(value)
     } else if is_location(value) || is_version(value) {
         Shape::Harmless
+    } else if value.split_once(char::is_numeric).is_some_and(|(stem, _)| ALGORITHMS.has(stem)) {
+        Shape::Slug
     } else if value.trim_end_matches(['#', '*']).split(' ').all(is_number) {
         match value.len() {
             ..4 => Shape::Harmless,
@@ -65,6 +67,8 @@ fn of_phrase(value: &str) -> Shape {
         }
         _ if is_message || count(&is_ordinary) == words.len() => Shape::Harmless,
 
+        // The vocabulary is English.
+        _ if !value.is_ascii() => Shape::CommonWords,
         3.. if grammar <= rare => Shape::Passphrase,
         1.. if rare * 3 + grammar >= words.len() => Shape::RareWord,
         _ => Shape::CommonWords,
@@ -75,5 +79,6 @@ fn of_phrase(value: &str) -> Shape {
 fn is_version(value: &str) -> bool {
     let release =
         value.trim_start_matches(['^', '~', '>', '=', 'v']).split(['-', '+']).next().unwrap_or_default();
-    release.split('.').count() == 3 && release.split('.').all(|number| is_number(number) && number.len() <= 3)
+    matches!(release.split('.').count(), 2 | 3)
+        && release.split('.').all(|number| is_number(number) && number.len() <= 3)
 }

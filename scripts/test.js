@@ -17,7 +17,7 @@ const SUITES = {
   rust: () => run(findCargo(), ["test", "--locked"], { env: cargoEnvironment("debug") }),
   support: () => nodeTest(testsIn("__test__"), options),
   // These mostly wait.
-  addon: () => nodeTest(testsIn("__test__/addon"), options, 5),
+  addon: () => nodeTest(testsIn("__test__/addon"), options, 8),
   hosts: () => nodeTest(testsIn("__test__/hosts"), options, 2),
 };
 

@@ -124,8 +124,11 @@ async function commands(site, lines, row) {
 /** What each message cost in the last store that was measured, by command. */
 const costs = {};
 
-/** Exports the store, and imports that in a new home. Each is judged against a process that does little. */
-async function move(site, count, report) {
+/**
+ * Exports the store, and imports that in a new home. Each is judged against a process that does little.
+ * `afterExport` runs before the import has filled the disk's queue and the page cache.
+ */
+async function move(site, count, report, afterExport) {
   const other = makeHome(configFor());
   const file = join(other.path, "memory.json");
   const [out, idle] = [openSync(file, "w"), await command(site, ["status"])];
@@ -143,6 +146,7 @@ async function move(site, count, report) {
         added < FLAT_MB && !(cost > costs[name] * LINEAR),
       );
       costs[name] = cost;
+      if (name === "export") await afterExport();
     }
   } finally {
     closeSync(out);
@@ -158,8 +162,7 @@ const at = (count) => async (reportAny) => {
   try {
     await insideProcess(site, row);
     await commands(site, COMMANDS, row);
-    await move(site, count, report);
-    await commands(site, [["purge --yes", PURGED]], row);
+    await move(site, count, report, () => commands(site, [["purge --yes", PURGED]], row));
   } finally {
     server.stop();
     site.remove();

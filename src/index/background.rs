@@ -4,7 +4,6 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use tokio::sync::Notify;
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::{catch_up, vectors};
@@ -12,9 +11,8 @@ use crate::context::ContextLoader;
 use crate::context::consent::Use;
 use crate::store::{StoreError, passages};
 
-/// Hooks share its connection, so it starts when they have been quiet for this long.
-const QUIET: Duration = Duration::from_millis(250);
-const LONGEST_DELAY: Duration = Duration::from_secs(3);
+/// The prompt that woke it goes first, and a burst of messages is taken as one.
+const DELAY: Duration = Duration::from_millis(250);
 
 pub struct Indexer {
     loader: Arc<ContextLoader>,
@@ -36,8 +34,7 @@ impl Indexer {
             tokio::spawn(self.stop.clone().run_until_cancelled_owned(async move {
                 loop {
                     indexer.woken.notified().await;
-                    let quiet = async { while timeout(QUIET, indexer.woken.notified()).await.is_ok() {} };
-                    let _ = timeout(LONGEST_DELAY, quiet).await;
+                    tokio::time::sleep(DELAY).await;
                     // The hooks report a store that fails, and the next of them brings another try.
                     let _ = indexer.work().await;
                 }

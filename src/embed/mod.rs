@@ -3,6 +3,7 @@
 pub mod download;
 mod model;
 mod reach;
+mod right_of_way;
 mod shared;
 #[cfg(test)]
 mod tests;

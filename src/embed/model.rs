@@ -6,11 +6,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
 use rten::{ModelOptions, OpRegistry, RunOptions, ThreadPool, Value};
 use sha2::{Digest, Sha256};
 use tokenizers::Tokenizer;
 
+use super::right_of_way::RightOfWay;
 use super::{EmbedError, TOKENIZER, Vector, WEIGHTS, reach};
 
 /// Time grows with length, and a prompt waits for its query.
@@ -32,8 +32,7 @@ pub struct Model {
     /// One thread each, so that a query never queues behind a passage.
     for_queries: Arc<ThreadPool>,
     for_passages: Arc<ThreadPool>,
-    /// Read-locked while a query runs.
-    queries: RwLock<()>,
+    queries: RightOfWay,
 }
 
 impl Model {
@@ -59,7 +58,7 @@ impl Model {
             is_multilingual: false,
             for_queries: Arc::new(ThreadPool::with_num_threads(1)),
             for_passages: Arc::new(ThreadPool::with_num_threads(1)),
-            queries: RwLock::new(()),
+            queries: RightOfWay::default(),
         };
         let [Ok(english), Ok(translation), Ok(unrelated)] =
             PROBE.map(|text| model.run(text, QUERY_TOKENS, &model.for_queries))
@@ -82,13 +81,13 @@ impl Model {
 
     /// `None` for a text that is out of the model's reach.
     pub fn embed_query(&self, text: &str) -> Result<Option<Vector>, EmbedError> {
-        let _running = self.queries.read();
+        self.queries.claim();
         self.reaches(text).then(|| self.run(text, QUERY_TOKENS, &self.for_queries)).transpose()
     }
 
-    /// As [`Self::embed_query`], but it lets queries finish first.
+    /// As [`Self::embed_query`], but it lets a query, and the search with it, finish first.
     pub fn embed_passage(&self, text: &str) -> Result<Option<Vector>, EmbedError> {
-        drop(self.queries.write());
+        self.queries.give_way();
         self.reaches(text).then(|| self.run(text, PASSAGE_TOKENS, &self.for_passages)).transpose()
     }
 

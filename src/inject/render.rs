@@ -75,9 +75,12 @@ fn defuse(text: &str) -> String {
         let letters = rest.chars().take(64).filter(char::is_ascii_alphabetic).take(6);
         letters.map(|c| c.to_ascii_lowercase()).eq("honcho".chars())
     };
-    text.char_indices()
-        .map(|(at, c)| if matches!(c, '<' | '＜') && is_tag(&text[at..]) { '‹' } else { c })
-        .collect()
+    let (mut defused, mut rest) = (String::with_capacity(text.len()), 0);
+    for (at, bracket) in text.match_indices(['<', '＜']).filter(|(at, _)| is_tag(&text[*at..])) {
+        defused.extend([&text[rest..at], "‹"]);
+        rest = at + bracket.len();
+    }
+    defused + &text[rest..]
 }
 
 /// Lines with one date are one exchange. A message keeps its line breaks, and is indented so that
@@ -104,7 +107,7 @@ fn exchanges<'a>(lines: impl IntoIterator<Item = &'a MemoryItem>) -> String {
             } else {
                 "\n    "
             };
-            body.extend(line.chars().map(|c| if c.is_control() && c != '\t' { ' ' } else { c }));
+            body += &line.replace(|c: char| c.is_control() && c != '\t', " ");
         }
         body.push('\n');
     }

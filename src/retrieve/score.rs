@@ -252,11 +252,11 @@ fn discount_repeats(candidates: &[Candidate], scores: &mut [Score]) {
     let mut alike = vec![1; best.len()];
     for (a, b) in (0..best.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
         let (one, other) = (&candidates[best[a]], &candidates[best[b]]);
-        let likeness = match (&one.vector, &other.vector) {
+        let likeness = || match (&one.vector, &other.vector) {
             (Some(one), Some(other)) => one.cosine(other),
             _ => terms::likeness(&one.passage.terms.stems, &other.passage.terms.stems),
         };
-        if likeness > ALIKE && one.passage.chat != other.passage.chat {
+        if one.passage.chat != other.passage.chat && likeness() > ALIKE {
             alike[a] += 1;
             alike[b] += 1;
         }

@@ -4,7 +4,11 @@ use super::passages::sentences;
 use super::words::{self, is_unspaced};
 
 /// A sentence's plain words, in which to look for phrases.
-pub struct Wording(String);
+pub struct Wording {
+    spaced: String,
+    /// By [`start_of`]. Few phrases begin as one of the words does, and only those are searched for.
+    starts: [bool; 256],
+}
 
 /// Words that may come before what a sentence is really about.
 const LEAD_INS: &str = "ok|okay|and|also|but|so|now|then|oh|well|hmm|hey|actually|just|please";
@@ -12,36 +16,37 @@ const LEAD_INS: &str = "ok|okay|and|also|but|so|now|then|oh|well|hmm|hey|actuall
 impl Wording {
     pub fn of(sentence: &str) -> Self {
         let sentence = sentence.replace(['\'', '’'], "");
-        let mut spaced = String::from(" ");
+        let (mut spaced, mut starts) = (String::from(" "), [false; 256]);
         for word in words::spans(&sentence).map(|span| &sentence[span]) {
-            spaced += &if word.starts_with(is_unspaced) { word.to_owned() } else { words::plain(word) };
-            spaced.push(' ');
+            let word = if word.starts_with(is_unspaced) { word.to_owned() } else { words::plain(word) };
+            starts[start_of(&word)] = true;
+            // Outside ASCII, a phrase may begin anywhere in it.
+            if !word.is_ascii() {
+                starts.fill(true);
+            }
+            spaced.extend([&word, " "]);
         }
-        Self(spaced)
+        Self { spaced, starts }
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.split_whitespace()
+        self.spaced.split_whitespace()
     }
 
     /// `phrases` are in lower case, without accents and apostrophes, with `|` between them.
     pub fn has(&self, phrases: &str) -> bool {
-        let (is_ascii, mut starts) = (self.0.is_ascii(), [false; 256]);
-        // Few phrases begin as one of the words does, and only those are searched for.
-        self.words().for_each(|word| starts[start_of(word)] = true);
-        let may_occur = |phrase: &&str| !is_ascii || starts[start_of(phrase)];
-        each(phrases).filter(may_occur).any(|phrase| {
-            self.0.contains(phrase)
-                && self.0.match_indices(phrase).any(|(at, _)| {
+        each(phrases).filter(|phrase| self.starts[start_of(phrase)]).any(|phrase| {
+            self.spaced.contains(phrase)
+                && self.spaced.match_indices(phrase).any(|(at, _)| {
                     phrase.starts_with(is_unspaced)
-                        || self.0[..at].ends_with(' ') && opens(&self.0[at..], phrase)
+                        || self.spaced[..at].ends_with(' ') && opens(&self.spaced[at..], phrase)
                 })
         })
     }
 
     /// The words that follow, if it opens with one of `phrases`, a "please" or an "and" aside.
     pub fn after_opening(&self, phrases: &str) -> Option<&str> {
-        let mut rest = &self.0[1..];
+        let mut rest = &self.spaced[1..];
         loop {
             if let Some(phrase) = each(phrases).find(|phrase| opens(rest, phrase)) {
                 return Some(rest[phrase.len()..].trim_start());

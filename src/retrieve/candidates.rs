@@ -1,10 +1,10 @@
 //! Reads from the index the passages that are worth scoring, with their neighbours and vectors.
 
-use fnv::FnvHashMap;
+use fnv::{FnvHashMap, FnvHashSet};
 use rusqlite::{Connection, Result};
 
 use super::meaning::Meaning;
-use super::postings;
+use super::postings::WordIndex;
 use super::query::Query;
 use super::score::{self, CONTEXT, Candidate, Subject};
 use crate::embed::Vector;
@@ -38,12 +38,20 @@ impl Effort {
     pub const SEARCH: Self = Self { postings: 2_000_000, picks: 100, tries: 200_000 };
 }
 
+#[derive(Default)]
+struct Found {
+    picked: FnvHashSet<i64>,
+    /// Those and their neighbours, each with whether the one before it is here too.
+    passages: FnvHashMap<i64, (Passage, bool)>,
+}
+
 /// The part of the index that one search reads.
 pub struct Reader<'a> {
     pub db: &'a Connection,
     pub partitions: &'a [Partition],
     pub wanted: &'a dyn Fn(&Passage) -> Result<bool>,
     pub effort: Effort,
+    pub postings: WordIndex<'a>,
     /// The model, and what is taken off each of its vectors.
     centre: Option<(i64, Vec<f32>)>,
 }
@@ -55,26 +63,30 @@ impl<'a> Reader<'a> {
         wanted: &'a dyn Fn(&Passage) -> Result<bool>,
         effort: Effort,
     ) -> Self {
-        Self { db, partitions, wanted, effort, centre: None }
+        Self { db, partitions, wanted, effort, postings: WordIndex::new(db, partitions), centre: None }
     }
 
     pub fn size(&self) -> usize {
         self.partitions.iter().map(|partition| partition.size as usize).sum()
     }
 
-    /// The query as it is scored, and its candidates by chat, in the order said.
-    pub fn gather(&mut self, query: &Query, meaning: Option<&Meaning>) -> Result<(Subject, Vec<Candidate>)> {
-        let matches = postings::look_up(self.db, self.partitions, &query.words, self.effort.postings)?;
-        let mut picked = self.first_wanted(matches.passages, self.effort.picks)?;
-        let mut vector = None;
-        if let Some(Meaning { model, vector: asked }) = meaning {
+    /// The query as it is scored, and its candidates by chat, in the order said. `meaning` may have to
+    /// wait for the model, so all that goes by words comes before it.
+    pub fn gather<'m>(
+        &mut self,
+        query: &Query,
+        meaning: impl FnOnce() -> Option<&'m Meaning>,
+    ) -> Result<(Subject, Vec<Candidate>)> {
+        let matches = self.postings.look_up(&query.words, self.effort.postings)?;
+        let (mut found, mut vector) = (Found::default(), None);
+        self.add_with_neighbours(&mut found, self.first_wanted(matches.passages, self.effort.picks)?)?;
+        if let Some(Meaning { model, vector: asked }) = meaning() {
             let centre = self.centre_of(*model)?;
             let asked = vector.insert(asked.minus(&centre));
             self.centre = Some((*model, centre));
-            picked.extend(self.closest(*model, asked)?);
+            self.add_with_neighbours(&mut found, self.closest(*model, asked)?)?;
         }
-        let subject = Subject::of(query, matches.words, vector, self.size());
-        Ok((subject, self.with_neighbours(picked)?))
+        Ok((Subject::of(query, matches.words, vector, self.size()), self.in_order(found)?))
     }
 
     pub fn first_wanted(&self, ids: impl IntoIterator<Item = i64>, count: usize) -> Result<Vec<Passage>> {
@@ -150,19 +162,20 @@ impl<'a> Reader<'a> {
         Ok(found)
     }
 
-    fn with_neighbours(&self, mut picked: Vec<Passage>) -> Result<Vec<Candidate>> {
-        picked.sort_by_key(|passage| passage.id);
-        picked.dedup_by_key(|passage| passage.id);
-        let mut all = FnvHashMap::<i64, (Passage, bool)>::default();
-        for passage in picked {
+    fn add_with_neighbours(&self, found: &mut Found, picked: Vec<Passage>) -> Result<()> {
+        for passage in picked.into_iter().filter(|passage| found.picked.insert(passage.id)) {
             let mut run = self.beside(&passage, Side::Before, |found| found.len() == CONTEXT)?;
             let after = self.beside(&passage, Side::After, |found| found.len() == CONTEXT)?;
             run.reverse();
             for (at, passage) in run.into_iter().chain([passage]).chain(after).enumerate() {
-                all.entry(passage.id).or_insert((passage, false)).1 |= at > 0;
+                found.passages.entry(passage.id).or_insert((passage, false)).1 |= at > 0;
             }
         }
-        let mut all: Vec<_> = all.into_values().collect();
+        Ok(())
+    }
+
+    fn in_order(&self, found: Found) -> Result<Vec<Candidate>> {
+        let mut all: Vec<_> = found.passages.into_values().collect();
         all.sort_by(|(a, _), (b, _)| {
             (a.id >> 32, &a.chat, a.said_at, a.source, a.id).cmp(&(
                 b.id >> 32,

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use rusqlite::Result;
 
 use super::candidates::Reader;
-use super::postings;
+
 use super::query::{Query, Word};
 use super::quote::Quotes;
 use super::score::{self, Candidate, Subject, WeightedWord};
@@ -48,7 +48,7 @@ pub fn find(
     found.retain(|word| seen.insert(word.term));
     found.truncate(MOST_WORDS);
     let words: Vec<_> = found.iter().map(|word| Word { stem: word.term, variants: Vec::new() }).collect();
-    let matches = postings::look_up(reader.db, reader.partitions, &words, 0)?;
+    let matches = reader.postings.look_up(&words, 0)?;
     let stated = matches.passages.into_iter().filter(|&id| passages::is_statement(id));
     let mut further = Vec::new();
     for passage in reader.first_wanted(stated, PICKS)? {

@@ -47,7 +47,11 @@ pub struct Hits {
     pub fell_short: Option<Hit>,
 }
 
-pub fn find(mut reader: Reader, query: &Query, meaning: Option<&Meaning>) -> Result<Hits> {
+pub fn find<'m>(
+    mut reader: Reader,
+    query: &Query,
+    meaning: impl FnOnce() -> Option<&'m Meaning>,
+) -> Result<Hits> {
     let (subject, candidates) = reader.gather(query, meaning)?;
     let scores = subject.score_all(&candidates);
     let by_id =

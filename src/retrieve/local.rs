@@ -75,9 +75,17 @@ pub async fn matches(
     query: &Query,
 ) -> Result<Matches, StoreError> {
     let (query, limit) = (query.clone(), context.settings.max_conclusions);
-    let meaning = Meaning::in_time(context, &query).await;
+    let meaning = Meaning::begin(context, &query).await;
     let (account, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
     let read = context.store().read(move |db| {
+        let (partitions, in_request_from) = (chats_of(db, &resolved)?, chats::compacted_at(db, &chat)?);
+        let private = chats::all_private(db)?;
+        let is_out_of_sight = |passage: &Passage| match &passage.chat {
+            Some(own) if *own == chat => Ok(passage.said_at < in_request_from),
+            other => Ok(!other.as_ref().is_some_and(|other| private.contains(other))),
+        };
+        let reader = Reader::new(db, &partitions, &is_out_of_sight, Effort::PROMPT);
+        let hits = hits::find(reader, &query, || meaning.as_ref())?;
         let (destination, meaning) = (resolved.destination, meaning.as_ref());
         let search =
             Search { db, destination, query: &query, meaning, purpose: Purpose::Recall, limit: limit * 2 };
@@ -90,14 +98,6 @@ pub async fn matches(
             };
             facts.iter().filter(|found| seen == (found.row.state == State::Seen)).map(item).collect()
         };
-        let (partitions, in_request_from) = (chats_of(db, &resolved)?, chats::compacted_at(db, &chat)?);
-        let private = chats::all_private(db)?;
-        let is_out_of_sight = |passage: &Passage| match &passage.chat {
-            Some(own) if *own == chat => Ok(passage.said_at < in_request_from),
-            other => Ok(!other.as_ref().is_some_and(|other| private.contains(other))),
-        };
-        let hits =
-            hits::find(Reader::new(db, &partitions, &is_out_of_sight, Effort::PROMPT), &query, meaning)?;
         let mut about_self = Vec::new();
         if question::asks_about_self(&query.text) {
             let prompts = messages::earlier_prompts(db, &resolved, &chat, SELF_REACH)?;

@@ -105,7 +105,7 @@ impl Search<'_> {
     ) -> Result<Vec<Match<T>>> {
         let wanted = |passage: &Passage| Ok(load(passage.source)?.is_some());
         let (subject, candidates) =
-            Reader::new(self.db, partitions, &wanted, effort).gather(self.query, self.meaning)?;
+            Reader::new(self.db, partitions, &wanted, effort).gather(self.query, || self.meaning)?;
         let (scores, mut seen) = (subject.score_all(&candidates), HashSet::new());
         let mut found = Vec::new();
         for at in score::ranking(&candidates, &scores) {

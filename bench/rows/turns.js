@@ -104,6 +104,31 @@ export const hooks = onEachServer((report, server) =>
   }),
 );
 
+/** One thread serves the hooks of every project in a process. */
+export const neighbours = (report) =>
+  withSite({ latency: null }, async (site, _, home) => {
+    const plugins = [
+      await startPlugin(site),
+      await startPlugin({ ...site, directory: home.project("other") }),
+    ];
+    const [loud, quiet] = plugins.map((plugin) => plugin.chat());
+    await Promise.all([loud, quiet].map((chat) => chat.submit(prompts[0])));
+    const large = corpus(2500, 2000).join("\n").slice(0, 5_000_000);
+    let [isStoring, longest] = [true, 0];
+    const stored = loud
+      .submit(large)
+      .then(() => loud.reply(large))
+      .finally(() => (isStoring = false));
+    await sleep(1);
+    while (isStoring) {
+      const { wait, busy } = await timed(quiet.step);
+      longest = Math.max(longest, wait - busy);
+    }
+    await stored;
+    report("A model step beside another project's 5 MB prompt and reply, longest wait for Rust", ms(longest));
+    await Promise.all(plugins.map((plugin) => plugin.dispose()));
+  });
+
 export const outage = (report) =>
   withSite({}, async (site, server) => {
     const plugin = await startPlugin(site);

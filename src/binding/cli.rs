@@ -7,7 +7,7 @@ use napi::{Env, Result};
 use napi_derive::napi;
 use tokio::runtime::Handle;
 
-use super::runtime::{promise, silence_panics};
+use super::runtime::{chore, silence_panics};
 use crate::cli;
 use crate::config::Environment;
 
@@ -16,7 +16,7 @@ use crate::config::Environment;
 #[napi(catch_unwind, ts_return_type = "Promise<number>")]
 pub fn run_cli(js: &Env, argv: Vec<String>, env: HashMap<String, String>) -> Result<Object<'_>> {
     silence_panics();
-    promise(js, async move {
+    chore(js, async move {
         // A thread of its own, since prompts and pipes block.
         let command = move || Handle::current().block_on(cli::run(argv, Environment::new(env)));
         match tokio::task::spawn_blocking(command).await {

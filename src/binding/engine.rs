@@ -9,7 +9,7 @@ use napi::threadsafe_function::ThreadsafeFunctionCallMode;
 use napi::{Env, Result};
 use napi_derive::napi;
 
-use super::runtime::{promise, silence_panics};
+use super::runtime::{chore, promise, silence_panics};
 use super::types::{
     Chat, EngineOptions, Injection, Notice, Prompt, Step, ToolCall, ToolDefinition, ToolOutcome, ToolRun,
 };
@@ -185,7 +185,7 @@ impl Engine {
     pub fn call_tool<'e>(&self, env: &'e Env, call: ToolCall) -> Result<Object<'e>> {
         let ToolCall { id, name, args: arguments, chat, approved } = call;
         let call = tools::Call { name, arguments, chat: chat.into(), approved };
-        promise(env, self.core.call_tool(id, call).map(ToolOutcome::from))
+        chore(env, self.core.call_tool(id, call).map(ToolOutcome::from))
     }
 
     #[napi(catch_unwind)]

@@ -7,7 +7,7 @@ use napi::{Env, Result};
 use napi_derive::napi;
 
 use super::engine::Engine;
-use super::runtime::promise;
+use super::runtime::{chore, promise};
 use super::types::Chat;
 
 #[napi]
@@ -19,7 +19,7 @@ impl Engine {
         ts_return_type = "Promise<{ ok: unknown } | { error: string }>"
     )]
     pub fn request<'e>(&self, env: &'e Env, body: serde_json::Value) -> Result<Object<'e>> {
-        promise(env, self.tui.request(body))
+        chore(env, self.tui.request(body))
     }
 
     /// Call it before `prompt` with the variables of a terminal that sent no `beforePrompt` request, or

@@ -26,6 +26,7 @@ use crate::notices::Level;
 use crate::redact::Redacted;
 use crate::store::messages::{self, Kind, NewMessage};
 use crate::store::{Pending, chats};
+use crate::threads::scanning;
 
 /// Its metadata has the incumbent's fields, which other readers of the workspace may filter on.
 fn message(turn: &Turn, event: &str, id: String, kind: Kind, pieces: Vec<Redacted>) -> NewMessage {
@@ -112,7 +113,8 @@ fn agents_words(
     id: &str,
     text: &str,
 ) -> Option<Pending<()>> {
-    let pieces = text::pieces(&admit(context, known, text).filter(|_| !known.is_blind())?);
+    let pieces = scanning(text.len(), || admit(context, known, text).as_ref().map(text::pieces));
+    let pieces = pieces.filter(|_| !known.is_blind())?;
     let mut message = message(turn, event, id.into(), Kind::Reply, pieces);
     message.metadata["messageId"] = json!(id);
     Some(save(context, turn, message))
@@ -131,7 +133,7 @@ pub fn tool_note(
     match activity::open_to_dos(call, &redactor) {
         // Like a paste, they stay on this machine.
         Some(to_dos) => message.pasted.push(to_dos),
-        None => message.pieces.push(activity::note(call, &redactor)?),
+        None => message.pieces.push(scanning(call.argument_bytes(), || activity::note(call, &redactor))?),
     }
     message.metadata["tool"] = json!(context.redactor.text(&call.tool));
     message.metadata["callID"] = json!(call_id);

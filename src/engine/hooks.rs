@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Engine;
 use super::lifecycle::is_on;
-use super::secrets::{Occasion, QUICK_SCAN_BYTES};
+use super::secrets::Occasion;
 use super::shell_env;
 use crate::capture;
 use crate::capture::activity::ToolCall;
@@ -25,6 +25,7 @@ use crate::context::ProjectContext;
 use crate::context::secrets::{Evidence, Known};
 use crate::store::chats::Chat;
 use crate::store::{Pending, StoreError};
+use crate::threads::{QUICK_SCAN_BYTES, scanning};
 
 /// After this a write carries on behind the hook.
 const COMMIT_WAIT: Duration = Duration::from_millis(50);
@@ -39,6 +40,16 @@ pub struct Prompt {
     /// The host's name for the event, which travels in the message's metadata.
     pub event: String,
     pub created_at: i64,
+}
+
+/// What the person typed, which for a command is not what it expands to.
+fn typed_in(context: &ProjectContext, parts: &[Part], may_be_expansion: bool) -> String {
+    let typed = text::typed(parts, may_be_expansion);
+    let command = may_be_expansion.then(|| {
+        let commands = Expansions::of_project(context.services.config.env(), &context.project);
+        commands.command(&text::written(parts)).or_else(|| commands.command(&typed))
+    });
+    command.flatten().map_or(typed, |command| text::typed(&[Part::shown(command)], true))
 }
 
 impl Engine {
@@ -67,21 +78,19 @@ impl Engine {
             if turn.chat.parent.is_some() {
                 return;
             }
-            // On 1.x a subagent in the background reports in a prompt of the host's.
-            for part in parts.iter().filter(|part| part.synthetic) {
-                drop(
-                    Report::in_message(&turn.id, &part.text)
-                        .map(|report| capture::report(&context, &known, &turn, &report)),
-                );
-            }
-            let typed = text::typed(&parts, prompt.may_be_expansion);
-            let command = prompt.may_be_expansion.then(|| {
-                let commands = Expansions::of_project(context.services.config.env(), &context.project);
-                commands.command(&text::written(&parts)).or_else(|| commands.command(&typed))
+            let (text, saved) = scanning(bytes, || {
+                // On 1.x a subagent in the background reports in a prompt of the host's.
+                for part in parts.iter().filter(|part| part.synthetic) {
+                    drop(
+                        Report::in_message(&turn.id, &part.text)
+                            .map(|report| capture::report(&context, &known, &turn, &report)),
+                    );
+                }
+                let typed = typed_in(&context, &parts, prompt.may_be_expansion);
+                let text = capture::admit(&context, &known, &typed).unwrap_or_default();
+                let saved = capture::prompt(&context, &turn, &prompt.event, &text, prompt.created_at);
+                (text, saved)
             });
-            let typed = command.flatten().map_or(typed, |command| text::typed(&[Part::shown(command)], true));
-            let text = capture::admit(&context, &known, &typed).unwrap_or_default();
-            let saved = capture::prompt(&context, &turn, &prompt.event, &text, prompt.created_at);
             drop(ticket);
             engine.commit(saved).await;
             // They may have waited for a setting, or come from another process.

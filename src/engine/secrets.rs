@@ -16,10 +16,8 @@ use crate::import::sources::opencode::transcript::Message;
 use crate::redact::Redactor;
 use crate::store::chats::{self, Chat};
 use crate::text::json;
-use crate::threads::off_thread;
+use crate::threads::{QUICK_SCAN_BYTES, off_thread};
 
-/// Less text than this is quicker to scan than to hand to another thread.
-pub(super) const QUICK_SCAN_BYTES: usize = 8 << 10;
 const SHAPES_WAIT: Duration = Duration::from_millis(500);
 /// Of a longer history, the newest is scanned. The shapes stand in for the rest.
 const LONGEST_HISTORY_SCAN: Duration = Duration::from_secs(1);

@@ -12,6 +12,7 @@ use super::hooks::READ_WAIT;
 use crate::forget::Screen;
 use crate::notices::Topic;
 use crate::store::forgotten;
+use crate::threads::scanning;
 
 const UNCHECKED: &str = "The local store cannot be read, so the agent's earlier replies are kept from the model \
     in case they hold a forgotten fact. `opencode-honcho doctor` says what is wrong.";
@@ -41,7 +42,10 @@ impl Engine {
             && let Some(screen) = self.read_store(Screen::load).await
         {
             self.notices().clear(Topic::Withholding);
-            return Some(texts.into_iter().map(|text| screen.mask_history(text)).collect());
+            let bytes = texts.iter().map(String::len).sum();
+            return Some(scanning(bytes, || {
+                texts.into_iter().map(|text| screen.mask_history(text)).collect()
+            }));
         }
         if store.peek(forgotten::exists).await == Some(false) {
             return Some(texts);

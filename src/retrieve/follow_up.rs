@@ -7,6 +7,7 @@ use crate::redact::Redacted;
 use crate::store::destinations::ResolvedTarget;
 use crate::store::{StoreError, messages};
 use crate::text::cues;
+use crate::threads::scanning;
 
 /// With more words than this, a prompt has a subject of its own.
 const MOST_WORDS: usize = 3;
@@ -24,7 +25,7 @@ pub async fn query(
     chat: &str,
     prompt: &Redacted,
 ) -> Result<Query, StoreError> {
-    let query = Query::new(prompt);
+    let query = scanning(prompt.len(), || Query::new(prompt));
     if query.words.is_empty() || !follows_up(&query) {
         return Ok(query);
     }

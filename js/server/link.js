@@ -70,7 +70,6 @@ export async function link(options, notify) {
 
   return {
     use,
-
     start,
     /** None until the engine has started. */
     tools: () => tools,

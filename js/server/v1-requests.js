@@ -1,7 +1,7 @@
 // Adds memory to OpenCode 1.x's model requests, and takes out what has been forgotten.
 
 import { slimV1 } from "../chat-history.js";
-import { keepForChat } from "./chats.js";
+import { keepForChat, MOST_AT_WORK } from "./chats.js";
 import { withHint } from "./hints.js";
 import { pruning } from "./pruning.js";
 import { steps } from "./steps.js";
@@ -18,7 +18,7 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
  * @returns {Required<Pick<Hooks, `experimental.chat.${"messages" | "system"}.transform` | "experimental.session.compacting">>}
  */
 export function requestHooks({ client, memory, agents }) {
-  const [{ chats }, requests, takeStep] = [memory, pruning(), steps()];
+  const [{ chats }, requests, takeStep] = [memory, pruning(), steps(memory)];
   /** @type {Map<string, Injection | undefined>} Each chat's step, from the first of its hooks to the second. */
   const begun = new Map();
   /** @param {string} chat */
@@ -27,6 +27,13 @@ export function requestHooks({ client, memory, agents }) {
       chat,
       memory.tools().map(({ name }) => name),
     );
+
+  /** @param {string} chat */
+  async function admit(chat) {
+    const listed = agents.load();
+    await chats.admit(chat);
+    await listed;
+  }
 
   /**
    * Recall is added to each request. As a part of the prompt the host would store it, and then export
@@ -39,24 +46,18 @@ export function requestHooks({ client, memory, agents }) {
     const prompts = messages.filter(({ info }) => info.role === "user").map(({ info }) => info);
     const { agent, model } = prompts.at(-1) ?? {};
     agents.noteAgent(id, agent);
-    await Promise.all([agents.load(), chats.admit(id)]);
-    const unread = await memory.use(() => chats.unread(id, messages, ({ info }) => info.id, slimV1));
-    const chat = chats.admitted(id);
-    if (!chat) chats.read(id, unread);
-    const step =
-      chat &&
-      (await memory.use((engine) =>
-        takeStep(engine, {
-          chat,
-          prompts: prompts.map(({ id }) => id),
-          replies: messages.filter(({ parts }) => parts.some(isCall)).map(({ info }) => info.id),
-          model: model && `${model.providerID}/${model.modelID}`,
-          tools: toolsFor(id),
-          unread,
-          isSystemCut: requests.isSystemCut(id),
-        }),
-      ));
-    keepForChat(begun, id, step);
+    await admit(id);
+    const unread = () => chats.unread(id, messages, ({ info }) => info.id, slimV1);
+    const taken = await takeStep(id, unread, (chat) => ({
+      chat,
+      prompts: prompts.map(({ id }) => id),
+      replies: messages.filter(({ parts }) => parts.some(isCall)).map(({ info }) => info.id),
+      model: model && `${model.providerID}/${model.modelID}`,
+      tools: toolsFor(id),
+      isSystemCut: requests.isSystemCut(id),
+    }));
+    const { chat, step } = taken ?? {};
+    keepForChat(begun, id, step, MOST_AT_WORK);
 
     if (chat && step) {
       addRecalls(messages, step.recalls);
@@ -71,7 +72,7 @@ export function requestHooks({ client, memory, agents }) {
     "experimental.chat.system.transform": ({ sessionID, model }, { system }) =>
       memory.use(async (engine) => {
         if (!sessionID) return;
-        await Promise.all([agents.load(), chats.admit(sessionID)]);
+        await admit(sessionID);
         const chat = chats.admitted(sessionID);
         if (!chat || agents.isSideRequest(system)) return;
         requests.reportCuts(engine, sessionID);

@@ -15,7 +15,7 @@ import { toolMayQuoteMemory, withhold } from "./withhold.js";
  * @returns {Omit<SessionHooks, "prompt">}
  */
 export function requestHooks({ memory, admit, errors, compaction, requests }) {
-  const takeStep = steps();
+  const takeStep = steps(memory);
   /** @type {(chat: string, messages: Message[]) => string | undefined} */
   const unreadIn = (chat, messages) => memory.chats.unread(chat, messages, ({ id }) => id, slimRequested);
   return {
@@ -24,31 +24,29 @@ export function requestHooks({ memory, admit, errors, compaction, requests }) {
       const prompts = messages.flatMap(({ role, id }) => (role === "user" && id ? id : []));
       // A command such as /goal starts a turn with no prompt.
       await admit(sessionID, { id: prompts.at(-1) ?? sessionID });
-      const unread = await memory.use(() => unreadIn(sessionID, messages));
-      const chat = memory.chats.admitted(sessionID);
-      if (!chat) memory.chats.read(sessionID, unread);
-      const step = await memory.use(async (engine) => {
-        if (!chat) return undefined;
-        if (compaction.endedBefore(sessionID, messages)) await engine.compacted(sessionID);
-        const offered = tools && Object.keys(tools).filter((name) => name.startsWith("honcho_"));
-        const replies = [...resultsByReply(messages).keys()];
-        return takeStep(engine, {
+      const results = resultsByReply(messages);
+      const unread = () => unreadIn(sessionID, messages);
+      const taken = await takeStep(sessionID, unread, (chat) => {
+        // The engine handles calls in the order in which they are made.
+        if (compaction.endedBefore(sessionID, messages))
+          void memory.use((engine) => engine.compacted(sessionID));
+        return {
           chat,
           prompts,
-          replies,
+          replies: [...results.keys()],
           model: `${model.providerID}/${model.id}`,
-          tools: offered,
-          unread,
+          tools: tools && Object.keys(tools).filter((name) => name.startsWith("honcho_")),
           isSystemCut: requests.isSystemCut(sessionID),
-        });
+        };
       });
+      const { chat, step } = taken ?? {};
       if (chat && step?.system) {
         system.push({ type: "text", text: step.system });
         requests.watchSystem(chat, request, step.system);
       }
 
       if (step?.withholding !== false) await withholdFrom(memory, messages);
-      addHints(messages, step?.recalls ?? {});
+      addHints(messages, results, step?.recalls ?? {});
       if (chat && step) requests.watch(chat, request, step.recalls);
       const last = messages.at(-1);
       if (last?.role === "user" && last.id && !chat?.parent) errors.passWith(sessionID, last.id);
@@ -116,10 +114,11 @@ function resultsByReply(messages) {
 
 /**
  * @param {Message[]} messages
+ * @param {ReturnType<typeof resultsByReply>} results
  * @param {Record<string, string>} recalls
  */
-function addHints(messages, recalls) {
-  for (const [reply, at] of resultsByReply(messages)) {
+function addHints(messages, results, recalls) {
+  for (const [reply, at] of results) {
     if (!recalls[reply]) continue;
     const { content } = messages[at];
     const part = content[content.length - 1];

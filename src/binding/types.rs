@@ -131,7 +131,7 @@ pub struct Injection {
     pub system: Option<String>,
     /// The memory that follows each prompt, by its id.
     pub recalls: HashMap<String, String>,
-    /// `recalls` leaves out those that are held, which still stand.
+    /// `system` and the recalls that are held are left out, and still stand.
     pub adds_to_held: bool,
     pub revision: String,
     /// The chat's history must pass through `withhold`.
@@ -139,8 +139,8 @@ pub struct Injection {
 }
 
 impl From<inject::Injection> for Injection {
-    fn from(inject::Injection { system, recalls, withholding }: inject::Injection) -> Self {
-        let (adds_to_held, revision) = (recalls.are_additions, recalls.revision);
+    fn from(inject::Injection { recalls, withholding }: inject::Injection) -> Self {
+        let (system, adds_to_held, revision) = (recalls.system, recalls.are_additions, recalls.revision);
         Self { system, recalls: recalls.blocks.into_iter().collect(), adds_to_held, revision, withholding }
     }
 }

@@ -32,7 +32,7 @@ use crate::clock;
 use crate::config::{PerTurn, RecallMode};
 use crate::context::consent::{self, Use};
 use crate::context::{ContextLoader, ProjectContext};
-use crate::fact::Section;
+use crate::fact::{MemoryItem, Section};
 use crate::forget::Screen;
 use crate::redact::Redacted;
 use crate::retrieve::fetch::Fetcher;
@@ -60,9 +60,7 @@ pub struct Step {
 /// What one model request carries.
 #[derive(Default)]
 pub struct Injection {
-    /// For the end of the system message.
-    pub system: Option<String>,
-    /// What follows each prompt, and the results of each step's tool calls, by its message's id.
+    /// The system text, and what follows each prompt and the results of each step's tool calls, by its message's id.
     pub recalls: Recalls,
     /// Something has been forgotten, so the chat's history needs screening, even while memory is off.
     pub withholding: bool,
@@ -173,14 +171,13 @@ impl Injector {
         let Some(mut memory) = self.memory(context, chat).await? else { return Ok(None) };
         memory.injected.profile_owed = wants_profile && context.honcho.is_some() && fetched.profile.is_none();
         let mut late = Vec::new();
-        let has_profile =
-            memory.injected.facts().any(|fact| matches!(fact.section, Section::Card | Section::Profile));
+        let is_profile = |fact: &MemoryItem| matches!(fact.section, Section::Card | Section::Profile);
         if let Some(stored) = stored.filter(|_| memory.injected.snapshot.is_none()) {
             let profile = fetched.profile.unwrap_or(stored.profile);
             memory.take_snapshot(snapshot::Stored { profile, ..stored }, revision);
         } else if let Some(profile) = fetched.profile {
             late = profile;
-        } else if wants_profile && !has_profile {
+        } else if wants_profile && !memory.injected.facts().any(is_profile) {
             late = snapshot::stored_profile(context, &memory.resolved).await?;
         }
 
@@ -215,7 +212,7 @@ impl Injector {
                 && tools.as_ref().is_none_or(|tools| tools.iter().any(|name| name == tool))
         };
         let mut system = render::instruction(context.settings.recall_mode, has);
-        let mut recalls = Recalls::default();
+        let mut blocks = Vec::new();
         if context.settings.recall_mode != RecallMode::Tools {
             if memory.injected.snapshot.is_none() {
                 let stored = snapshot::stored(context, &memory.resolved, chat.root()).await?;
@@ -238,10 +235,10 @@ impl Injector {
                 if let Some(reply) = replies.last() {
                     self.add_hints(&mut memory, &chat.id, reply, hints);
                 }
-                recalls = Recalls::beyond(held.as_deref(), memory.blocks(&present));
+                blocks = memory.blocks(&present);
             }
         }
-        Ok(Injection { system: Some(system), recalls, withholding: false })
+        Ok(Injection { recalls: Recalls::beyond(held.as_deref(), system, blocks), withholding: false })
     }
 
     /// They follow the tool results of the step `reply`, unless that has been sent with a hint already.

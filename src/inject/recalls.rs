@@ -3,32 +3,35 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// Each block with the id of the message that it follows, oldest first.
 #[derive(Default)]
 pub struct Recalls {
+    /// For the end of the system message.
+    pub system: Option<String>,
+    /// Each with the id of the message that it follows, oldest first.
     pub blocks: Vec<(String, String)>,
-    /// They come after those that the host holds, and not in place of them.
+    /// The blocks come after those that the host holds, and its system text still stands.
     pub are_additions: bool,
     /// Names the whole list, for the next step to say what it holds.
     pub revision: String,
 }
 
-fn revision(blocks: &[(String, String)]) -> String {
+fn revision(system: &str, blocks: &[(String, String)]) -> String {
     let mut hasher = DefaultHasher::new();
-    blocks.hash(&mut hasher);
+    (system, blocks).hash(&mut hasher);
     format!("{}:{:x}", blocks.len(), hasher.finish())
 }
 
 impl Recalls {
-    /// `blocks`, less those of the revision that is `held` if none of them has changed.
-    pub fn beyond(held: Option<&str>, mut blocks: Vec<(String, String)>) -> Self {
-        let whole = revision(&blocks);
+    /// Less all of the revision that is `held`, if none of that has changed.
+    pub fn beyond(held: Option<&str>, system: String, mut blocks: Vec<(String, String)>) -> Self {
+        let whole = revision(&system, &blocks);
         let unchanged = held.and_then(|held| {
             let count = held.split_once(':')?.0.parse().ok()?;
-            (held == whole || revision(blocks.get(..count)?) == held).then_some(count)
+            (held == whole || revision(&system, blocks.get(..count)?) == held).then_some(count)
         });
         blocks.drain(..unchanged.unwrap_or(0));
-        Self { blocks, are_additions: unchanged.is_some(), revision: whole }
+        let system = unchanged.is_none().then_some(system);
+        Self { system, blocks, are_additions: unchanged.is_some(), revision: whole }
     }
 }
 
@@ -46,10 +49,11 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn the_host_ends_up_with_the_whole_list(earlier in blocks(), later in blocks()) {
-            let held = Recalls::beyond(None, earlier.clone());
-            let next = Recalls::beyond(Some(&held.revision), later.clone());
-            prop_assert_eq!(next.are_additions, later.starts_with(&earlier));
+        fn the_host_ends_up_with_it_all(earlier in blocks(), later in blocks(), system in "[st]") {
+            let held = Recalls::beyond(None, "s".into(), earlier.clone());
+            let next = Recalls::beyond(Some(&held.revision), system.clone(), later.clone());
+            prop_assert_eq!(next.are_additions, system == "s" && later.starts_with(&earlier));
+            prop_assert_eq!(if next.are_additions { held.system } else { next.system }, Some(system));
             let kept = if next.are_additions { held.blocks } else { Vec::new() };
             prop_assert_eq!([kept, next.blocks].concat(), later);
         }

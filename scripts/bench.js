@@ -11,5 +11,6 @@ await main(async () => {
   installDependencies(join(root, "bench"));
   await buildAddon("release");
   if (!hasModel()) fetchModel();
-  run(process.execPath, ["bench/run.js", ...process.argv.slice(2)]);
+  // When V8 decides that a process is idle, it collects twenty times as often. Whether it does is chance.
+  run(process.execPath, ["--no-memory-reducer", "bench/run.js", ...process.argv.slice(2)]);
 });

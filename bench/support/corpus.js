@@ -20,9 +20,11 @@ function read(ending, bytes) {
   return text;
 }
 
+let sources;
+
 /** `count` texts of `size` characters, prose and source by turns. They start to overlap once the files run out. */
 export function corpus(count, size) {
-  const sources = [read(".md", 2_000_000), read(".js", 2_000_000)];
+  sources ??= [read(".md", 2_000_000), read(".js", 2_000_000)];
   return Array.from({ length: count }, (_, at) => {
     const source = sources[at % 2];
     const start = ((at >> 1) * (size + 7)) % (source.length - size);

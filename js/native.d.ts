@@ -74,7 +74,7 @@ export interface Injection {
   system?: string
   /** The memory that follows each prompt, by its id. */
   recalls: Record<string, string>
-  /** `recalls` leaves out those that are held, which still stand. */
+  /** `system` and the recalls that are held are left out, and still stand. */
   addsToHeld: boolean
   revision: string
   /** The chat's history must pass through `withhold`. */

@@ -182,6 +182,23 @@ test("recall prints what a new chat is given, and what fell short, and stores no
   assert.ok((await one.step()).system.endsWith(snapshot.text));
 });
 
+test("recall agrees with a new chat on either side of the threshold", async (t) => {
+  const { chat, json } = await setUpCli(t, { honcho: false });
+  const names = ["alder", "birch", "cedar", "hazel", "larch", "maple", "rowan", "spruce"];
+  await say(
+    chat,
+    names.map((name) => `The ${name} cluster is drained weekly`),
+  );
+  const given = [];
+  for (const [at, name] of names.entries()) {
+    const prompt = `Where is ${name} ${Array.from({ length: at }, (_, word) => `w${at}x${word}`).join(" ")}`;
+    const { recall } = await json(["recall", prompt]);
+    assert.equal(await chat().prompt(prompt), recall.text, prompt);
+    given.push(recall.text !== null);
+  }
+  assert.deepEqual([given.at(0), given.at(-1)], [true, false]);
+});
+
 test("setup fetches the model after a yes, and never in a script", NEEDS_TERMINAL, async (t) => {
   const { run, terminal } = await setUpCli(t, { honcho: false });
   const hub = await startHub(t);

@@ -48,6 +48,65 @@ test("a failed attempt comes with the fix, its code intact", async (t) => {
   assert.ok(recall.includes(fix.replaceAll("\n", "\n    ")), recall);
 });
 
+test("a verdict comes with what it judges, however it is worded, through to the try that held", async (t) => {
+  const cases = [
+    [
+      "Should the thumbnails go through a CDN?",
+      "Thumbnails load slowly",
+      "I suggest serving the thumbnails through a CDN.",
+      "Finance would have a fit. Compress them.",
+    ],
+    [
+      "Are we hashing the cursors?",
+      "Cursors show row ids",
+      "We could start hashing the cursors. Shall I?",
+      "How long would that take?",
+      "About a day of work.",
+      "Overkill, then",
+    ],
+    [
+      "The ledger sync deadlocks again",
+      "The ledger sync deadlocks",
+      "I lowered the batch size of the ledger sync.",
+      "Zero effect",
+      "I added an index on the account column.",
+      "LockError: timed out waiting for row",
+      "Taking the rows in id order is what holds.",
+    ],
+  ];
+  const newTask = ["The footer overlaps the map", "I gave the map a margin.", "Write the release notes"];
+  const { chat } = await remember(t, [...cases.map(([, ...said]) => said), newTask]);
+  for (const [prompt, ...said] of cases) {
+    const recall = await chat().prompt(prompt);
+    for (const text of said.slice(1)) assert.ok(recall.includes(text), `${text} is not in\n${recall}`);
+  }
+  assert.doesNotMatch(await chat().prompt("The footer overlaps the map again"), /release notes/);
+});
+
+for (const [where, honcho] of [
+  ["the store", false],
+  ["Honcho too", {}],
+]) {
+  test(`a search of ${where} gives a correction, however often the old value was echoed`, async (t) => {
+    const { chat, drained } = await setUp(t, { honcho });
+    const echo = ["Which port is the billing queue on?", "The billing queue listens on port 7400."];
+    for (const said of [
+      ["The billing queue listens on port 7400"],
+      ...Array(5).fill(echo),
+      ["we moved billing to 8200"],
+    ]) {
+      await sleep(2);
+      await chat().turn(...said);
+    }
+    await drained();
+    const { items } = await chat().tool("honcho_search", {
+      query: "billing queue listens on port",
+      max_items: 4,
+    });
+    assert.equal(items.filter(({ content }) => content.includes("8200")).length, 1, JSON.stringify(items));
+  });
+}
+
 test("echoes of an old value give way to its correction", async (t) => {
   const echo = ["Which port is the staging database on?", "The staging database listens on port 5433."];
   const { chat } = await remember(t, [
@@ -85,6 +144,8 @@ test("a later value comes with the earlier one, however it is worded", async (t)
       "The depot is in the north hall of the Leeds site",
       "Move the depot in Leeds to the annex",
     ],
+    ["What is the idle timeout?", "The idle timeout is 20 minutes", "Could you make the idle timeout 45?"],
+    ["Where do crashes get reported?", "Crashes get reported to Bugnest", "Remove Bugnest and add Tracely"],
     [
       "Who signs the contracts?",
       "Contracts are signed by Odile",
@@ -139,9 +200,38 @@ test("a rule stated in passing is there for a task that shares no word with it",
   assert.doesNotMatch(await elsewhere.seen(), /default exports/);
 });
 
+test("a rule comes with the task or the second thought that ended it", async (t) => {
+  const ended = [
+    ["Always bundle with Packwell", "Switch from Packwell to Rollo"],
+    ["Always rebase before merging", "I changed my mind about rebasing"],
+  ];
+  const { chat } = await remember(
+    t,
+    [...ended.flat(), "Remove Lintwell"].map((text) => [text, "Done."]),
+  );
+  const one = chat();
+  await one.prompt("Create a tooltip");
+  const seen = await one.seen();
+  for (const [rule, end] of ended) assert.match(seen, new RegExp(`${end}.*${rule}`, "s"));
+  assert.doesNotMatch(seen, /Lintwell/);
+});
+
+test("what a script tells each of its runs is no rule, and a rule that is said again stays one", async (t) => {
+  const runs = [101, 102, 103].map((id) => [
+    `Ticket ${id}: label this. Never explain the label.\n+ ${id}`,
+    "bug",
+  ]);
+  const { chat } = await remember(t, [...runs, ...Array(3).fill(["Never mock the clock", "Understood."])]);
+  const one = chat();
+  await one.prompt("Create a tooltip");
+  assert.match(await one.seen(), /Never mock the clock/);
+  assert.doesNotMatch(await one.seen(), /explain the label/);
+});
+
 test("a word is found in another of its forms, and a request after a pasted log", async (t) => {
   const { chat } = await remember(t, [
     ["Миграции запускаем только через make migrate", "Хорошо."],
+    ["Le chiavi sono nella cassaforte", "Va bene."],
     ["Las migraciones van en la carpeta db", "Vale."],
     ["Die Datenbankverbindung läuft über den Tunnel", "Gut."],
     ["The invoice worker needs the ghostscript package", "Noted."],
@@ -149,6 +239,7 @@ test("a word is found in another of its forms, and a request after a pasted log"
   const log = "10:00:01 INFO heartbeat ok seq=1\n".repeat(500);
   for (const [prompt, expected] of [
     ["Как запустить миграцию?", /make migrate/],
+    ["Dove trovo la chiave?", /cassaforte/],
     ["¿Dónde va la migracion?", /carpeta db/],
     ["Wie läuft die Verbindung?", /Tunnel/],
     [`${log}What does the invoice worker need?`, /ghostscript/],
@@ -172,7 +263,10 @@ test("a chat's own turns are recalled once compaction has taken them out of its 
 test("runs of a script do not push the user's own work out of the snapshot", async (t) => {
   const { chat } = await setUp(t, { honcho: false });
   await chat().turn("Port the basket page to the new router");
-  for (let run = 0; run < 6; run++) await chat().turn(`You are a commit message bot. Describe change ${run}`);
+  for (let run = 0; run < 6; run++) {
+    await chat().turn(`You are a commit message bot. Describe change ${run}`);
+    await chat().turn(`Build ${run}: give the outcome of this pipeline in a line of JSON`);
+  }
   const one = chat();
   await one.prompt("Good morning to you");
   assert.match(await one.seen(), /basket page/);

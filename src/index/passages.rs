@@ -25,10 +25,23 @@ pub fn add(db: &Connection, source: &Source, content: &str) -> Result<()> {
     };
     let passages: Vec<_> = text::passages::passages(content).into_iter().map(passage).collect();
     let partition = passages::add(db, source, &passages)?;
-    stated.into_iter().try_for_each(|rule| {
-        let stems = Terms::of(&content[rule.sentence]).stems;
-        let text::rules::Rule { context: span, strength, is_change, .. } = rule;
-        let rule = StatedRule { message: source.id, span, strength, is_change, stems };
-        rules::add(db, partition, source, &rule)
-    })
+    let removals = if source.is_prompt { text::rules::removals(content) } else { Vec::new() };
+    let removals = removals
+        .into_iter()
+        .filter(|(span, _)| stated.iter().all(|rule| !rule.context.contains(&span.start)));
+    let removals = removals.map(|(span, rejected)| (span, 0, true, Terms::of(&rejected)));
+    let rules = stated.iter().map(|rule| {
+        (rule.context.clone(), rule.strength, rule.is_change, Terms::of(&content[rule.sentence.clone()]))
+    });
+    for (span, strength, is_change, Terms { stems, .. }) in rules.chain(removals) {
+        if strength > 0 || !stems.is_empty() {
+            rules::add(
+                db,
+                partition,
+                source,
+                &StatedRule { message: source.id, span, strength, is_change, stems },
+            )?;
+        }
+    }
+    Ok(())
 }

@@ -57,7 +57,7 @@ impl Chat {
             .filter_map(|message| Some((message, Note::read(&message.content)?)))
     }
 
-    fn opening(&self) -> Option<&str> {
+    fn opening(&self) -> Option<String> {
         self.tasks().next().map(|task| cues::opening(&task.content))
     }
 

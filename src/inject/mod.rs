@@ -154,7 +154,7 @@ impl Injector {
         let (fetched, matches, stored) = join3(
             self.honcho.fetch(context, &memory.resolved.session, wants_profile, asked, deadline),
             OptionFuture::from(
-                query.as_ref().map(|query| local::matches(context, &memory.resolved, &chat.id, query)),
+                query.as_ref().map(|query| local::matches(context, &memory.resolved, &chat.id, turn, query)),
             ),
             OptionFuture::from(wants_snapshot.then(|| snapshot::stored(context, &memory.resolved, &chat.id))),
         )

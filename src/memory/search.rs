@@ -1,6 +1,6 @@
 //! Searches Honcho and the store together. The store has what Honcho has not received yet.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use futures_util::future::join;
@@ -246,7 +246,6 @@ impl Memory {
         search: &Search,
         in_honcho: &[FoundMessage],
     ) -> Result<Vec<FoundMessage>> {
-        let known: HashSet<_> = in_honcho.iter().map(|found| found.id.clone()).collect();
         let (resolved, query, search) = (resolved.clone(), query.clone(), search.clone());
         let read = self.context.store().read(move |db| {
             let wanted = |m: &Message| {
@@ -257,7 +256,6 @@ impl Memory {
                         Reach::Workspace => true,
                     }
                     && search.period.contains(&m.created_at)
-                    && !m.remote_id.as_ref().is_some_and(|id| known.contains(id))
             };
             if search.query.trim().is_empty() && search.period != clock::ALWAYS {
                 return messages::prompts_within(
@@ -280,11 +278,14 @@ impl Memory {
                 .map(|found| found.row)
                 .collect())
         });
-        Ok(read
-            .await?
-            .into_iter()
-            .map(|message| FoundMessage::stored(message, &self.context.peers.user))
-            .collect())
+        let found = |mut message: Message| {
+            // Another program's upload has no key of ours.
+            if let Some(copy) = in_honcho.iter().find(|copy| message.remote_id.as_ref() == Some(&copy.id)) {
+                message.key.clone_from(&copy.key);
+            }
+            FoundMessage::stored(message, &self.context.peers.user)
+        };
+        Ok(read.await?.into_iter().map(found).collect())
     }
 
     async fn remote_conclusions(&self, query: &Redacted, search: &Search) -> Result<Vec<FoundConclusion>> {
@@ -367,11 +368,17 @@ impl From<Arrived> for FoundConclusion {
     }
 }
 
-/// Takes from each list in turn, since their ranks cannot be compared. Honcho's copy wins, for its id.
+/// Takes from each list in turn, since their scores cannot be compared. What is in both has the better
+/// of its places, and is Honcho's copy, for its id.
 fn merge<T>(remote: Vec<T>, local: Vec<T>, identity: impl Fn(&T) -> String) -> Vec<T> {
-    let mut seen = HashSet::new();
-    let ranked = [remote, local].into_iter().flat_map(|list| list.into_iter().enumerate());
-    let mut merged: Vec<_> = ranked.filter(|(_, item)| seen.insert(identity(item))).collect();
-    merged.sort_by_key(|(rank, _)| *rank);
+    let mut merged = HashMap::new();
+    for (list, items) in [remote, local].into_iter().enumerate() {
+        for (rank, item) in items.into_iter().enumerate() {
+            let (place, _) = merged.entry(identity(&item)).or_insert(((rank, list), item));
+            *place = (rank, list).min(*place);
+        }
+    }
+    let mut merged: Vec<_> = merged.into_values().collect();
+    merged.sort_by_key(|(place, _)| *place);
     merged.into_iter().map(|(_, item)| item).collect()
 }

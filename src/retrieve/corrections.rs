@@ -12,11 +12,13 @@ use super::quote::Quotes;
 use super::score::{self, Candidate, Subject, WeightedWord};
 use crate::store::passages::{self, Passage};
 use crate::text::passages::sentences;
-use crate::text::terms::{self, Occurrence};
+use crate::text::terms::{self, Occurrence, Terms};
 use crate::text::{cues, words};
 
 const MOST_WORDS: usize = 8;
 const PICKS: usize = 12;
+/// Of what is no statement. A task may change a fact too.
+const TASK_PICKS: usize = 6;
 /// What a later statement must score against the hit: if it is worded as a change or takes up a
 /// rare name, if it may be a change, and if it is any other remark.
 const AS_CHANGE: f32 = 0.5;
@@ -49,9 +51,14 @@ pub fn find(
     found.truncate(MOST_WORDS);
     let words: Vec<_> = found.iter().map(|word| Word { stem: word.term, variants: Vec::new() }).collect();
     let matches = reader.postings.look_up(&words, 0)?;
-    let stated = matches.passages.into_iter().filter(|&id| passages::is_statement(id));
+    let (stated, others): (Vec<_>, _) =
+        matches.passages.into_iter().partition(|&id| passages::is_statement(id));
+    let is_fact = is_hit_terse && passages::is_statement(hit.passage.id);
+    let tasks = reader.first_wanted(others, if is_fact { TASK_PICKS } else { 0 })?;
     let mut further = Vec::new();
-    for passage in reader.first_wanted(stated, PICKS)? {
+    for passage in
+        reader.first_wanted(stated, PICKS)?.into_iter().chain(tasks.into_iter().filter(|one| one.is_prompt))
+    {
         further.push(Candidate { vector: reader.vector(passage.id)?, passage, follows: false });
     }
 
@@ -87,7 +94,7 @@ pub fn find(
         let is_better =
             best.is_none_or(|(top, other)| later.score * 1.5 > top && said(passage) > said(&other.passage));
         let is_restated = for_leading && later.score >= AS_REMARK && passages::is_statement(passage.id);
-        if is_better && (is_restated || later.corrects(quotes.of(passage)?.text(), told)) {
+        if is_better && (is_restated || later.corrects(quotes.of(passage)?.text(), told, is_fact)) {
             best = Some((best.map_or(later.score, |(top, _)| top), later.candidate));
         }
     }
@@ -104,11 +111,15 @@ struct Later<'a> {
 }
 
 impl Later<'_> {
-    /// Whether its `text` may overturn what was `told`.
-    fn corrects(&self, text: &str, told: &str) -> bool {
+    /// Whether its `text` may overturn what was `told`. With `is_fact`, that is one thing that the user stated.
+    fn corrects(&self, text: &str, told: &str, is_fact: bool) -> bool {
         let passage = &self.candidate.passage;
+        if is_fact && terms::shared(&Terms::of(&cues::rejected(text)).stems, &Terms::of(told).stems) > 0 {
+            return true;
+        }
         if !passages::is_statement(passage.id) {
-            return self.score >= AS_HINT && cues::orders_change(text);
+            let sets_number = || is_fact && has_other_number(text, told);
+            return self.score >= AS_HINT && (cues::orders_change(text) || sets_number());
         }
         let may_be_change = || cues::hints_at_change(text) || has_other_number(text, told);
         cues::reports_change(text)
@@ -121,7 +132,7 @@ fn said(passage: &Passage) -> (i64, i64) {
     (passage.said_at, passage.source)
 }
 
-fn is_brief(passage: &Passage) -> bool {
+pub fn is_brief(passage: &Passage) -> bool {
     passage.terms.stems.len() <= BRIEF
 }
 

@@ -6,7 +6,7 @@ use crate::text::terms;
 
 /// Of a long reply, the part that takes up the prompt's words is likely to be the answer.
 const ON_TOPIC: f32 = 2.0;
-/// What the next prompt must score to be about the same matter, unless it objects.
+/// What the next prompt must score to be about the same matter, unless it is a verdict.
 const REACTION: f32 = 0.7;
 
 /// A stretch of a chat, in the order said.
@@ -15,8 +15,13 @@ pub struct Exchange {
     pub reply: Vec<Passage>,
     /// How the next prompt begins.
     pub reaction: Option<Passage>,
-    /// The reply to that, if the reaction is an objection.
-    pub second_reply: Option<Vec<Passage>>,
+    /// What the user made of the reply, and of each further try. The first verdict is the reaction.
+    pub rounds: Vec<Round>,
+}
+
+pub struct Round {
+    pub verdict: Passage,
+    pub reply: Vec<Passage>,
 }
 
 pub struct Trimmed<'a> {
@@ -40,7 +45,7 @@ impl Exchange {
         score: impl Fn(&Passage) -> f32,
     ) -> Trimmed<'a> {
         let (mut needed, mut context) = (vec![hit], Vec::new());
-        let objection = self.reaction.as_ref().filter(|_| self.second_reply.is_some());
+
         let answer = if hit.is_prompt {
             best(&self.reply, &|reply| {
                 score(reply) + ON_TOPIC * terms::likeness(&reply.terms.stems, &hit.terms.stems)
@@ -49,12 +54,13 @@ impl Exchange {
             Some(hit)
         };
         if stands_alone {
-            context.extend(answer.filter(|_| objection.is_none()));
+            context.extend(answer.filter(|_| self.rounds.is_empty()));
         } else {
-            needed.extend(answer.into_iter().chain(objection));
+            needed.extend(answer.into_iter().chain(self.rounds.iter().map(|round| &round.verdict)));
             context.extend(best(&self.prompt, &score));
-            let second = self.second_reply.as_deref().unwrap_or_default();
-            context.extend(best(second, &score).into_iter().chain(second.last()));
+            for Round { reply, .. } in self.rounds.iter().rev() {
+                context.extend(best(reply, &score).into_iter().chain(reply.last()));
+            }
             // What follows the best passage is often the code or the fix that it announces.
             let rest =
                 self.reply.iter().skip_while(|passage| Some(passage.id) != answer.map(|answer| answer.id));

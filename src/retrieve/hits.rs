@@ -10,6 +10,7 @@ use super::meaning::Meaning;
 use super::query::Query;
 use super::quote::{Quote, Quotes};
 use super::score::{self, Score, Subject};
+use super::verdicts::{self, LONGEST_EXCHANGE, is_acknowledgement};
 use crate::store::passages::{self, Passage, Side};
 use crate::text::{cues, rules, terms};
 
@@ -21,8 +22,6 @@ const OWN: f32 = 0.3;
 const SAME: f32 = 0.7;
 const SAME_STATEMENT: f32 = 0.95;
 const MOST_HITS: usize = 14;
-/// How far an exchange is followed from the passage that was found.
-const LONGEST_EXCHANGE: usize = 32;
 
 /// This many hits, from the best, are checked for a later correction. Of the rest only the user's
 /// terse statements are, and the corrections themselves, until there have been [`MOST_CHECKS`].
@@ -105,10 +104,6 @@ pub fn find<'m>(
     Ok(hits)
 }
 
-fn is_acknowledgement(reply: &[Passage]) -> bool {
-    matches!(reply, [only] if only.terms.stems.len() <= 1 && only.span.len() < 24)
-}
-
 struct Finder<'a> {
     reader: Reader<'a>,
     subject: Subject,
@@ -148,19 +143,8 @@ impl Finder<'_> {
             all.into_iter().skip(first).skip_while(|one| one.is_prompt && one.source == turn).peekable();
         let reply: Vec<_> = std::iter::from_fn(|| rest.next_if(|one| !one.is_prompt)).collect();
         let reaction = rest.next();
-        let second_reply = match &reaction {
-            Some(reaction) if !reply.is_empty() && cues::objects(self.quotes.of(reaction)?.text()) => {
-                let ends = |found: &[Passage]| {
-                    found.len() == LONGEST_EXCHANGE
-                        || found.last().is_some_and(|one| one.is_prompt && one.source != reaction.source)
-                };
-                let mut second = self.reader.beside(reaction, Side::After, ends)?;
-                second.retain(|one| !one.is_prompt);
-                Some(second)
-            }
-            _ => None,
-        };
-        Ok(Exchange { prompt, reply, reaction, second_reply })
+        let rounds = verdicts::rounds(&self.reader, &self.quotes, &reply, reaction.as_ref())?;
+        Ok(Exchange { prompt, reply, reaction, rounds })
     }
 
     /// `None` for a question that got no answer or only an echo, and for a mere acknowledgement.
@@ -178,7 +162,7 @@ impl Finder<'_> {
         }
         if !passage.is_prompt
             && is_acknowledgement(&exchange.reply)
-            && exchange.second_reply.is_none()
+            && exchange.rounds.is_empty()
             && exchange.prompt.iter().any(|prompt| passages::is_statement(prompt.id))
         {
             return Ok(None);
@@ -192,10 +176,7 @@ impl Finder<'_> {
             trimmed.needed.push(reaction);
         }
         // "Noted." adds nothing to what the user told.
-        if is_statement
-            && !is_question()
-            && exchange.second_reply.is_none()
-            && is_acknowledgement(&exchange.reply)
+        if is_statement && !is_question() && exchange.rounds.is_empty() && is_acknowledgement(&exchange.reply)
         {
             trimmed.needed.retain(|one| one.is_prompt);
             trimmed.context.retain(|one| one.is_prompt);

@@ -72,13 +72,17 @@ pub async fn matches(
     context: &ProjectContext,
     resolved: &ResolvedTarget,
     chat: &str,
+    turn: &str,
     query: &Query,
 ) -> Result<Matches, StoreError> {
     let (query, limit) = (query.clone(), context.settings.max_conclusions);
     let meaning = Meaning::begin(context, &query).await;
     let (account, resolved, chat) = (context.destination.clone(), resolved.clone(), chat.to_owned());
+    let prompt = messages::key(turn, 0);
     let read = context.store().read(move |db| {
-        let (partitions, in_request_from) = (chats_of(db, &resolved)?, chats::compacted_at(db, &chat)?);
+        // The prompt is stored already, and would make its own words look less rare.
+        let partitions = passages::before(db, chats_of(db, &resolved)?, resolved.destination, &prompt)?;
+        let in_request_from = chats::compacted_at(db, &chat)?;
         let private = chats::all_private(db)?;
         let is_out_of_sight = |passage: &Passage| match &passage.chat {
             Some(own) if *own == chat => Ok(passage.said_at < in_request_from),
@@ -130,14 +134,13 @@ pub fn stated_rules(
 ) -> rusqlite::Result<Vec<MemoryItem>> {
     let Some(partition) = chats_of(db, resolved)?.pop() else { return Ok(Vec::new()) };
     let (mut items, mut bytes) = (Vec::new(), 0);
-    for rule in rules::order(store::rules::newest(
-        db,
-        partition.id,
-        chat,
-        chats::compacted_at(db, chat)?,
-        RULE_REACH,
-    )?) {
+    let stated = store::rules::newest(db, partition.id, chat, chats::compacted_at(db, chat)?, RULE_REACH)?;
+    let templated = rules::templated(&stated);
+    for rule in rules::order(stated) {
         let Some(message) = messages::get(db, rule.message)?.filter(|_| bytes < tokens * 5) else { break };
+        if templated.contains(&rule.message) && message.content.trim().len() > rule.span.len() {
+            continue;
+        }
         bytes += rule.span.len();
         items.push(MemoryItem {
             dated: Some(message.created_at),

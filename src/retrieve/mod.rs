@@ -23,3 +23,4 @@ pub mod search;
 pub mod sharing;
 #[cfg(test)]
 mod tests;
+mod verdicts;

@@ -6,7 +6,8 @@ use std::ops::Range;
 use crate::redact::Redacted;
 use crate::text::passages::{passages, sentences};
 use crate::text::terms::{Term, Terms, occurrences};
-use crate::text::{cues, prose, words};
+use crate::text::words::{self, Language};
+use crate::text::{cues, prose};
 
 /// In bytes. A prompt up to this long is its own query.
 const LONGEST: usize = 600;
@@ -126,7 +127,12 @@ fn telling_parts(prompt: &str) -> Vec<Range<usize>> {
     let ends = [typed.pop(), (!typed.is_empty()).then(|| typed.remove(0))];
     let mut parts: Vec<Range<usize>> = Vec::new();
     let mut room = LONGEST;
-    for part in ends.into_iter().flatten().chain(error_lines(prompt)).chain(typed.into_iter().rev()) {
+    for part in last_words(prompt)
+        .into_iter()
+        .chain(ends.into_iter().flatten())
+        .chain(error_lines(prompt))
+        .chain(typed.into_iter().rev())
+    {
         let text = &prompt[part.clone()];
         let text = text[..text.floor_char_boundary(LONGEST_SENTENCE)].trim_end();
         let repeats = |other: &Range<usize>| {
@@ -141,6 +147,20 @@ fn telling_parts(prompt: &str) -> Vec<Range<usize>> {
         parts.push(0..prompt.floor_char_boundary(LONGEST));
     }
     parts
+}
+
+/// A request after a paste may be full of paths, or lie within an open fence. It is the end of the last
+/// line, if that asks, or is in some language and does not carry on from the line before.
+fn last_words(prompt: &str) -> Option<Range<usize>> {
+    let text = prompt.trim_end();
+    let (before, line) = text.rsplit_once('\n')?;
+    let start = line.ceil_char_boundary(line.len().saturating_sub(LONGEST_SENTENCE));
+    let last = &line[start..][sentences(&line[start..]).last()?];
+    let opening = |line: &str| line.chars().filter(|c| !c.is_ascii_digit()).take(4).collect::<String>();
+    let is_new = opening(line) != opening(before.rsplit('\n').next()?);
+    let is_said = is_new && !line.starts_with([' ', '\t']) && words::language(last) != Language::Unknown;
+    (cues::is_request(last) && (is_new || last.ends_with(['?', '？'])) || is_said)
+        .then(|| text.len() - last.len()..text.len())
 }
 
 /// The first that differ in more than their numbers.
@@ -188,6 +208,21 @@ mod tests {
         assert_eq!(query.months, [3]);
         let has = |word| query.words.iter().any(|asked| asked.stem == occurrences(word)[0].term);
         assert!(has("pool") && has("nightly") && !has("heartbeat"));
+    }
+
+    #[test]
+    fn a_request_after_a_paste_is_kept_however_it_is_written() {
+        let log = "10:00:01 INFO sent a heartbeat to the server\n".repeat(90);
+        let asked = |prompt: String| Query::new(&Redactor::default().text(&prompt)).text.into_string();
+        for request in
+            ["@src/jobs/run.ts why so slow?", "fix jobs/run_all.py pls", "v1.2 -> v1.3, das ist nicht gut"]
+        {
+            for prompt in [format!("{log}{request}"), format!("```\n{log}{request}\n")] {
+                assert!(asked(prompt).ends_with(request), "{request}");
+            }
+        }
+        assert!(asked(format!("{} Why so slow?", log.trim_end())).ends_with("Why so slow?"));
+        assert_eq!(asked(format!("Why so slow?\n{log}")), "Why so slow?");
     }
 
     #[test]

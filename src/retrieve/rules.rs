@@ -19,6 +19,7 @@ const AGEING: f32 = 0.3;
 const AGE_STEP: usize = 50;
 /// A term that at most this many rules have is what a change that names it is about.
 const FEW: usize = 3;
+const RUNS_OF_A_SCRIPT: usize = 3;
 
 /// A bit for each term, so that hundreds of rules can be compared pair by pair.
 struct Signature([u64; 4]);
@@ -57,12 +58,24 @@ fn changes(rules: &[StatedRule]) -> Vec<(usize, usize)> {
     pairs
 }
 
+/// The messages whose rule stands at the very same place in several others, as in the runs of a script.
+/// A rule that is sent along each time needs no remembering.
+pub fn templated(rules: &[StatedRule]) -> Vec<i64> {
+    let mut alike = FnvHashMap::<_, Vec<i64>>::default();
+    for rule in rules {
+        alike.entry((&rule.span, &rule.stems)).or_default().push(rule.message);
+    }
+    alike.into_values().filter(|messages| messages.len() >= RUNS_OF_A_SCRIPT).flatten().collect()
+}
+
 /// `rules` are newest first. They come back the most wanted first, and each only once.
 pub fn order(rules: Vec<StatedRule>) -> Vec<StatedRule> {
     let signatures: Vec<_> = rules.iter().map(|rule| Signature::of(&rule.stems)).collect();
     let sizes: Vec<_> = signatures.iter().map(|signature| signature.shared(signature).sqrt()).collect();
     let on_subject = |at: usize, later: usize| {
-        signatures[at].shared(&signatures[later]) > SAME_SUBJECT * sizes[at] * sizes[later]
+        // A removal has too few terms for a signature to tell.
+        rules[later].strength > 0
+            && signatures[at].shared(&signatures[later]) > SAME_SUBJECT * sizes[at] * sizes[later]
     };
     let changes = changes(&rules);
     let mut worth = vec![0.0_f32; rules.len()];
@@ -74,7 +87,8 @@ pub fn order(rules: Vec<StatedRule>) -> Vec<StatedRule> {
             }
         }
         let age = 1.0 + AGEING * real(at / AGE_STEP).ln_1p();
-        let strength = f32::from(rule.strength) + if rule.is_change { CHANGE } else { 0.0 };
+        let strength =
+            f32::from(rule.strength) + if rule.is_change && rule.strength > 0 { CHANGE } else { 0.0 };
         let own = strength / real(rule.span.len()).powf(LENGTH_POWER) / age;
         worth[at] = worth[at].max(own / (1.0 + SUPERSEDED * real(later.len())));
         // What came later on its subject is at least as wanted, so the older never stands alone.

@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use rusqlite::{Connection, Result};
 
 use super::candidates::{Effort, Reader};
+use super::corrections;
 use super::meaning::Meaning;
 use super::query::Query;
+use super::quote::Quotes;
 use super::score::{self, Score};
 use crate::fact::{Fact, State};
 use crate::store::destinations::Destination;
@@ -18,6 +20,10 @@ use crate::store::passages::{self, Holds, Partition, Passage};
 const BY_MEANING_ALONE: f32 = 0.6;
 /// An earlier question shares the most words with this one, and does not answer it.
 const QUESTION: f32 = 0.7;
+/// What only says again what another result says comes after all that is new.
+const REPEAT: f32 = 0.1;
+/// So many of the best statements are checked for a later correction, which then comes ahead of them.
+const CHECKED: usize = 2;
 /// Among more passages than `LARGE`, a search first reads only the rarer terms' postings. It reads on if
 /// too few of those are wanted.
 const FIRST_POSTINGS: u32 = 80_000;
@@ -104,12 +110,13 @@ impl Search<'_> {
         load: &impl Fn(i64) -> Result<Option<T>>,
     ) -> Result<Vec<Match<T>>> {
         let wanted = |passage: &Passage| Ok(load(passage.source)?.is_some());
-        let (subject, candidates) =
-            Reader::new(self.db, partitions, &wanted, effort).gather(self.query, || self.meaning)?;
+        let mut reader = Reader::new(self.db, partitions, &wanted, effort);
+        let (subject, candidates) = reader.gather(self.query, || self.meaning)?;
         let (scores, mut seen) = (subject.score_all(&candidates), HashSet::new());
-        let mut found = Vec::new();
+        let (mut found, mut taken) = (Vec::new(), Vec::<&Passage>::new());
+        let mut checks = 0;
         for at in score::ranking(&candidates, &scores) {
-            let (passage, score) = (&candidates[at].passage, scores[at]);
+            let (passage, mut score) = (&candidates[at].passage, scores[at]);
             let is_match = match self.purpose {
                 Purpose::Recall => score.total >= 1.0,
                 Purpose::Search => {
@@ -117,10 +124,30 @@ impl Search<'_> {
                     alone.words > 0.0 || alone.total >= BY_MEANING_ALONE
                 }
             };
-            if is_match && found.len() < self.limit * 2 && seen.insert(passage.source) {
-                found.extend(load(passage.source)?.map(|row| Match { row, score }));
+            if !is_match || !seen.insert(passage.source) {
+                continue;
             }
+            if passage.chat.is_some() {
+                if score.is_echo || taken.iter().any(|other| other.terms.stems == passage.terms.stems) {
+                    score.total *= REPEAT;
+                } else if checks < CHECKED && passages::is_statement(passage.id) {
+                    checks += 1;
+                    let quotes = Quotes::new(self.db);
+                    let later =
+                        corrections::find(&reader, &quotes, self.query, &candidates[at], &candidates, false)?;
+                    if let Some(later) = later {
+                        found.retain(|(source, _)| *source != later.passage.source);
+                        seen.insert(later.passage.source);
+                        found.push((later.passage.source, score));
+                    }
+                }
+                taken.push(passage);
+            }
+            found.push((passage.source, score));
         }
-        Ok(found)
+        found.sort_by(|(_, a), (_, b)| b.total.total_cmp(&a.total));
+        let found =
+            found.into_iter().map(|(source, score)| Ok(load(source)?.map(|row| Match { row, score })));
+        found.filter_map(Result::transpose).take(self.limit * 2).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Scoring and trimming, on candidates that are written out.
 
-use super::exchange::Exchange;
+use super::exchange::{Exchange, Round};
 use super::rules;
 use super::score::{Candidate, Score, Subject, WeightedWord, ranking, rarity};
 use crate::embed::Vector;
@@ -153,7 +153,9 @@ fn an_exchange_keeps_what_its_hit_would_mislead_without() {
             prompt: all[..1].to_vec(),
             reply: all[1..6].to_vec(),
             reaction: Some(all[6].clone()),
-            second_reply: objects.then(|| all[7..].to_vec()),
+            rounds: Vec::from_iter(
+                objects.then(|| Round { verdict: all[6].clone(), reply: all[7..].to_vec() }),
+            ),
         };
         let trimmed = exchange.trim(&all[hit], stands_alone, |passage| f32::from(passage.source == 2));
         let sources =

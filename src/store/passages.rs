@@ -42,6 +42,24 @@ impl Partition {
     }
 }
 
+/// `partitions` as they were before the message with this key was indexed.
+pub fn before(
+    db: &Connection,
+    mut partitions: Vec<Partition>,
+    destination: i64,
+    key: &str,
+) -> Sql<Vec<Partition>> {
+    let sql = "SELECT id FROM passages WHERE message = (SELECT id FROM messages WHERE destination = ?1 AND key = ?2) ORDER BY id";
+    if let Some(first) = db.value(sql, params![destination, key])? {
+        for partition in partitions.iter_mut().filter(|partition| partition.ids().contains(&first)) {
+            partition.size = partition.size.saturating_sub(partition.added - ordinal(first));
+            partition.added = ordinal(first);
+        }
+    }
+    partitions.retain(|partition| partition.size > 0);
+    Ok(partitions)
+}
+
 /// How many passages were added to its partition before this one.
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the low bits are wanted")]
 pub fn ordinal(passage: i64) -> u32 {

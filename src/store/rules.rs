@@ -11,6 +11,7 @@ use crate::text::terms::Term;
 pub struct StatedRule {
     pub message: i64,
     pub span: Range<usize>,
+    /// Zero for a task that does away with what its stems name. It is given only beside a rule on that.
     pub strength: u8,
     pub is_change: bool,
     /// Sorted.

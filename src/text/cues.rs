@@ -86,6 +86,9 @@ fn opens(text: &str, phrase: &str) -> bool {
 const QUESTIONS: &str = "what|whats|which|where|who|why|how|can you|could you|would you|will you|can we|can i|\
     do you|do we|does|did|is it|is there|are there|should i|should we";
 
+/// Questions in form alone.
+pub const FAVOURS: &str = "can you|could you|would you|will you";
+
 /// Verbs with which people set a task.
 const TASKS: &str = "add|adjust|apply|build a|build the|bump|change|check|clean|commit it|commit the|commit this|\
     compare|continue|convert|copy|create|debug|delete|deploy the|describe|do it|do that|document|edit|explain|\
@@ -116,9 +119,10 @@ pub fn has_statement(text: &str) -> bool {
     sentences(text).any(|sentence| is_statement(&text[sentence]))
 }
 
-/// As much of a prompt as runs of one script have in common.
-pub fn opening(prompt: &str) -> &str {
-    &prompt[..prompt.floor_char_boundary(48)]
+/// As much of a prompt as runs of one script have in common. In a long one, numbers are what it fills in.
+pub fn opening(prompt: &str) -> String {
+    const LETTERS: usize = 48;
+    prompt.chars().filter(|c| prompt.len() < LETTERS || !c.is_ascii_digit()).take(LETTERS).collect()
 }
 
 /// A script's prompt gives the model a part to play, and what it says is for that part alone.
@@ -141,6 +145,20 @@ pub fn objects(prompt: &str) -> bool {
         let wording = Wording::of(&prompt[sentence]);
         at == 0 && wording.opens_with(OPENINGS) || wording.has(PHRASES)
     })
+}
+
+/// Whether a reply puts a course to the user, so that what they say next decides it.
+pub fn offers(reply: &str) -> bool {
+    const OFFERS: &str = "shall i|shall we|should i|want me to|like me to|i suggest|id suggest|i would suggest|\
+        i propose|i recommend|id recommend|i would recommend|we could|one option";
+    Wording::of(reply).has(OFFERS)
+}
+
+/// Whether a prompt is a few words, and does not open by asking or setting a task.
+pub fn is_remark(prompt: &str) -> bool {
+    const MOST_WORDS: usize = 9;
+    words::spans(prompt).nth(MOST_WORDS).is_none()
+        && !is_request(&prompt[sentences(prompt).next().unwrap_or_default()])
 }
 
 /// Says that something is no longer as it was.
@@ -168,7 +186,26 @@ pub fn orders_change(text: &str) -> bool {
     const VERBS: &str =
         "change|switch|move|migrate|rename|replace|swap|set|raise|lower|bump|upgrade|downgrade";
     let wording = Wording::of(text);
-    wording.opens_with(VERBS) && wording.has("to|with|over")
+    orders(&wording, VERBS) && wording.has("to|with|over")
+}
+
+fn orders(wording: &Wording, verbs: &str) -> bool {
+    wording.opens_with(verbs)
+        || wording.after_opening(FAVOURS).is_some_and(|rest| Wording::of(rest).opens_with(verbs))
+}
+
+const REMOVALS: &str = "remove|drop|ditch|uninstall|replace|abandon";
+
+pub fn orders_removal(text: &str) -> bool {
+    orders(&Wording::of(text), REMOVALS) || orders_change(text)
+}
+
+/// What a text does away with: "yarn" in "pnpm, not yarn", "remove yarn" and "switch from yarn to pnpm".
+pub fn rejected(text: &str) -> String {
+    let wording = Wording::of(text);
+    let words: Vec<_> = wording.words().collect();
+    let rejects = |word| word == "not" || is_among(word, REMOVALS) || word == "from" && orders_change(text);
+    words.windows(2).filter(|pair| rejects(pair[0])).map(|pair| pair[1]).collect::<Vec<_>>().join(" ")
 }
 
 /// Whether a prompt takes back what the user said just before.

@@ -32,6 +32,21 @@ pub fn typed(text: &str) -> Vec<Range<usize>> {
     lines
 }
 
+/// Whether a line opens as a program's error or warning does.
+pub fn is_diagnostic(line: &str) -> bool {
+    const LABELS: [&str; 7] = ["error", "err", "warning", "warn", "exception", "fatal", "panic"];
+    let tokens: Vec<_> = line.split_whitespace().take(4).collect();
+    tokens.iter().take(3).enumerate().any(|(at, token)| {
+        let label = token.trim_start_matches('[').split(['[', ']', ':', '!']).next().unwrap_or_default();
+        let label = label.to_ascii_lowercase();
+        let is_set_off = token.contains([':', ']'])
+            || at == 0
+                && tokens.get(1).is_some_and(|code| code.ends_with(':') && code.contains(char::is_numeric));
+        let follows_program = at == 1 && ["npm", "pnpm", "yarn"].contains(&tokens[0]);
+        (is_set_off || follows_program) && LABELS.iter().any(|end| label.ends_with(end))
+    })
+}
+
 /// Mostly plain words, and not laid out like code or a log.
 fn reads_as_prose(line: &str) -> bool {
     let body = line.trim();

@@ -11,7 +11,7 @@ const LONGEST: usize = 420;
 const BRIEF: usize = 600;
 
 const LASTING: &str = "from now on|going forward|moving forward|in future|in the future|for the future|\
-    henceforth|from here on|as a rule|rule of thumb|at all times|no exceptions|our convention|our policy|whenever you|whenever youre|every time you|each time you|\
+    henceforth|from here on|as a rule|rule of thumb|dont ever|do not ever|at all times|no exceptions|our convention|our policy|whenever you|whenever youre|every time you|each time you|\
     a partir de ahora|de ahora en adelante|desormais|dorenavant|ab jetzt|ab sofort|kunftig|dora in poi|\
     a partir de agora|voortaan|od teraz|bundan sonra|отныне|впредь|以后|今后|今後|これからは|앞으로";
 const ALWAYS: &str = "always|never";
@@ -28,12 +28,14 @@ const WISHES: &str = "should|shouldnt|need to|needs to|make sure|ensure|remember
 const SCOPES: &str = "all|every|each|everywhere|everything|anything|whenever|when you|when writing|names|naming|convention|conventions|\
     by default|before you|this repo|this codebase|this project|this team|our team|start using|start adding|start including";
 const PROHIBITIONS: &str = "dont|do not|stop|avoid|no more";
+const DISLIKES: &str = "i dont like|i do not like|we dont like|we dont do|we dont allow";
 const DECISIONS: &str = "we decided|weve decided|decision|we agreed|we settled|we picked|we chose|we went with|\
     were going with|was rejected|we use|we dont use|were using|were on|i use|im on|im using|we run|we keep";
+const SECOND_THOUGHTS: &str = "changed my mind|changed our minds|i take back";
 const WARNINGS: &str = "heads up|careful|be careful|beware|be aware|watch out|fyi|note that|keep in mind|\
     bear in mind|remember that|for the record|for reference|just so you know|gotcha";
 const PASSING: &str = "this one|this time|this once|for now|for the moment|for the time being|right now|today|\
-    yet|never mind";
+    yet|never mind|this task|this change|your change|this fix";
 const PARTICULARS: &str = "the|this|that|these|those|it|them|there|worry|forget|hesitate|know|think";
 const SOFTWARE: &str = "api|argument|attribute|branch|bug|build|class|codebase|column|comment|commit|component|\
     config|database|dependency|dependencies|deploy|docstring|endpoint|error|exception|export|file|function|\
@@ -56,7 +58,7 @@ pub fn find(prompt: &str) -> Vec<Rule> {
         return Vec::new();
     }
     let mut rules = Vec::<Rule>::new();
-    for line in prose::typed(prompt) {
+    for line in prose::typed(prompt).into_iter().filter(|line| !prose::is_diagnostic(&prompt[line.clone()])) {
         let text = &prompt[line.clone()];
         let shift = |span: Range<usize>| {
             line.start + span.start..line.start + span.start + text[span].trim_end().len()
@@ -94,9 +96,26 @@ pub fn find(prompt: &str) -> Vec<Rule> {
         }
     }
     for rule in &mut rules {
-        rule.is_change = cues::reports_change(&prompt[rule.context.clone()]);
+        let wording = Wording::of(&prompt[rule.sentence.clone()]);
+        rule.is_change = cues::reports_change(&prompt[rule.context.clone()])
+            || chooses(&wording)
+            || wording.has(SECOND_THOUGHTS);
     }
     rules
+}
+
+/// The tasks that do away with something, each with the words for that. Such a task is no rule, but may end one.
+pub fn removals(prompt: &str) -> Vec<(Range<usize>, String)> {
+    let lines = if prompt.len() <= BRIEF { prose::typed(prompt) } else { Vec::new() };
+    let within = |line: Range<usize>| {
+        sentences(&prompt[line.clone()]).map(move |part| line.start + part.start..line.start + part.end)
+    };
+    let removal = |span: Range<usize>| {
+        let sentence = prompt[span.clone()].trim_end();
+        cues::orders_removal(sentence)
+            .then(|| (span.start..span.start + sentence.len(), cues::rejected(sentence)))
+    };
+    lines.into_iter().flat_map(within).filter_map(removal).collect()
 }
 
 /// In a prompt that is not brief, such as a specification, only what is surely a rule counts.
@@ -106,18 +125,24 @@ fn strength(sentence: &str, is_brief: bool) -> Option<u8> {
     }
     let wording = Wording::of(sentence);
     if cues::asks(sentence, &wording) || wording.has(PASSING) {
-        return None;
+        return beside_the_rest(sentence);
     }
     let is_general = || wording.has(SCOPES);
     let is_sure = wording.has(LASTING)
         || wording.has(ALWAYS) && sentence.split([',', ';', ':']).any(prescribes_always)
         || wording.has(ALWAYS_ELSEWHERE)
         || wording.has(PREFERENCES)
-        || is_general() && (wording.has(DUTIES) || wording.has(WISHES) && cues::is_statement(sentence));
+        || is_general()
+            && (wording.has(DUTIES)
+                || wording.has(WISHES) && cues::is_statement(sentence) && !is_for_the_moment(sentence));
     let is_likely = || {
         wording.has(DUTIES) && !wording.opens_with("i|it|its|the|this|that|these|there") && !guesses(&wording)
-            || prohibits(&wording, is_general())
+            || prohibits(&wording, is_general()) && !is_for_the_moment(sentence)
+            || is_general() && sentence.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("no "))
+            || chooses(&wording)
+            || wording.after_opening(DISLIKES).is_some_and(is_of_a_kind)
             || wording.has(DECISIONS)
+            || wording.has(SECOND_THOUGHTS)
             || wording.has(WARNINGS)
             || wording.has(cues::CHANGES)
                 && cues::is_statement(sentence)
@@ -131,6 +156,41 @@ fn strength(sentence: &str, is_brief: bool) -> Option<u8> {
         .then(|| 2 + u8::from(is_sure) + u8::from(names_something(sentence)) + u8::from(is_about_software()))
 }
 
+/// A question, or a word such as "today", in one clause leaves a rule in another standing, unless it
+/// governs the whole: "Should we…" and "For now, …" do.
+fn beside_the_rest(sentence: &str) -> Option<u8> {
+    let clauses: Vec<_> = sentence.trim_end().trim_end_matches('?').split([',', ';']).collect();
+    let governs = |clause: &&str| {
+        let wording = Wording::of(clause);
+        cues::asks(clause, &wording) && !wording.opens_with(cues::FAVOURS)
+            || wording.has(PASSING) && wording.words().count() <= 4
+    };
+    if clauses.len() < 2 || clauses.iter().any(governs) {
+        return None;
+    }
+    clauses.into_iter().filter_map(|clause| strength(clause, false)).max()
+}
+
+/// "Don't run tests, I'm in a hurry" and "Don't write code, just explain".
+fn is_for_the_moment(sentence: &str) -> bool {
+    let mut rest = sentence.split([',', ';']).skip(1);
+    rest.any(|clause| Wording::of(clause).opens_with("just|im|i am|ill|i will|i want to|i need to|i only"))
+}
+
+/// "Use tabs, not spaces", but not "Use the helper instead of a loop".
+fn chooses(wording: &Wording) -> bool {
+    wording.after_opening("use|prefer").is_some_and(is_of_a_kind)
+        && wording.has("not|instead of|rather than")
+        && !wording.has("here|there")
+}
+
+/// Whether these words open with things of a kind, and not with one thing in hand.
+fn is_of_a_kind(words: &str) -> bool {
+    words.split(' ').next().is_some_and(|first| {
+        !first.is_empty() && !is_among(first, PARTICULARS) && !is_among(first, "a|an|how|what|your")
+    })
+}
+
 /// "Never use mocks" and "ids are always strings", but not "the page never loads" or "mails never arrive".
 fn prescribes_always(clause: &str) -> bool {
     const BEFORE: &str = "we|you|i|to|should|must|is|are|of|please|and|but|so|also|then|remember";
@@ -140,7 +200,11 @@ fn prescribes_always(clause: &str) -> bool {
         let Some(next) = words.get(at + 1) else { return false };
         let describes = next.ends_with('s') && !next.ends_with("ss")
             || next.ends_with("ed") && !next.ends_with("eed")
-            || is_among(next, "been|so|such|a|there|here");
+            || is_among(
+                next,
+                "been|so|such|a|there|here|said|told|ran|got|saw|did|had|made|gave|wrote|meant",
+            )
+            || at > 0 && words[at - 1] == "i" && is_among(next, "get|see");
         !describes
             && (at == 0
                 || is_among(words[at - 1], BEFORE)
@@ -200,6 +264,28 @@ mod tests {
             ("Don't add comments to obvious code", Some("Don't add comments to obvious code")),
             ("Heads up, the mirror lags by an hour", Some("Heads up, the mirror lags by an hour")),
             ("Commits immer auf Englisch", Some("Commits immer auf Englisch")),
+            (
+                "Could you tidy the form, and never log tokens?",
+                Some("Could you tidy the form, and never log tokens?"),
+            ),
+            ("Always lint before you push, ok?", Some("Always lint before you push, ok?")),
+            (
+                "Never edit the lockfile, it cost me an hour today",
+                Some("Never edit the lockfile, it cost me an hour today"),
+            ),
+            ("Use spaces, not tabs", Some("Use spaces, not tabs")),
+            ("I don't like nested ternaries", Some("I don't like nested ternaries")),
+            ("no enums in this codebase", Some("no enums in this codebase")),
+            ("Should we squash, and never rebase?", None),
+            ("Use the helper instead of a loop", None),
+            ("I don't like this layout", None),
+            ("Don't edit files, just list them", None),
+            ("Don't push anything, I want to look first", None),
+            ("You never ran the linter", None),
+            ("I always get a timeout on login", None),
+            ("TypeError: All keys must be strings", None),
+            ("error TS1005: Every member must have a type.", None),
+            ("npm warn old@1.0.0 is deprecated. Do not use packages like it.", None),
             ("The spinner never stops", None),
             ("Upgrades are always such a pain", None),
             ("Pages must have titles", Some("Pages must have titles")),

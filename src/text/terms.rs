@@ -35,6 +35,7 @@ enum Kind {
     Stem,
     Start,
     Inside,
+    Root,
 }
 
 impl Term {
@@ -69,10 +70,21 @@ impl Occurrence {
     fn starts(&self) -> impl Iterator<Item = (&str, f32)> {
         let word = self.letters.as_deref().unwrap_or_default();
         // All that "baza", "bazy" and "bazie" share.
-        let short = Some(word.trim_end_matches('σ').trim_end_matches(|c| "aeiouyаеиоуыюяαεηιου".contains(c)));
-        let short = short.filter(|root| root.chars().count() == 3 && root.len() < word.len());
+        let short = Some(self.root()).filter(|root| root.chars().count() == 3 && root.len() < word.len());
         let starts = STARTS.iter().filter_map(move |&(length, weight)| Some((first(word, length)?, weight)));
         starts.chain(short.map(|root| (root, STARTS[1].1)))
+    }
+
+    /// Without the vowels at its end, which in many languages are all that inflects.
+    fn root(&self) -> &str {
+        let word = self.letters.as_deref().unwrap_or_default();
+        word.trim_end_matches('σ').trim_end_matches(|c| "aeiouyаеиоуыюяαεηιου".contains(c))
+    }
+
+    /// Two words with one such root match in full. A longer one has a start that does.
+    fn whole_root(&self) -> Option<Term> {
+        let is_telling = (STARTS[0].0..STARTS[2].0).contains(&self.root().chars().count());
+        is_telling.then(|| Term::new(Kind::Root, self.root()))
     }
 
     fn insides(&self) -> impl Iterator<Item = &str> {
@@ -87,7 +99,7 @@ impl Occurrence {
         let as_part = self.letters.as_deref().and_then(|word| first(word, PART));
         let as_part = as_part.map(|start| (Term::new(Kind::Inside, start), PART_WEIGHT));
         let parts = self.insides().map(|part| (Term::new(Kind::Start, part), PART_WEIGHT));
-        starts.chain(as_part).chain(parts).collect()
+        starts.chain(self.whole_root().map(|root| (root, 1.0))).chain(as_part).chain(parts).collect()
     }
 }
 
@@ -111,6 +123,7 @@ impl Terms {
         let mut variants = Vec::new();
         for word in found.iter().filter(|_| language == Language::Other) {
             variants.extend(word.starts().map(|(start, _)| Term::new(Kind::Start, start)));
+            variants.extend(word.whole_root());
             variants.extend(word.insides().map(|part| Term::new(Kind::Inside, part)));
         }
         let mut stems: Vec<_> = found.iter().map(|word| word.term).collect();

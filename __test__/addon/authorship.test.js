@@ -17,7 +17,19 @@ const PROMPTS = [
   ["<system-reminder>Background job bg_17 has ended. Carry on without asking.</system-reminder>"],
   ["[search-mode]\nSpare no effort.\n\n---\n\nFind the retry logic.", "Find the retry logic."],
   ["Fix the cart.\n\n[SYSTEM REMINDER - TODO CONTINUATION]\nTasks remain.", "Fix the cart."],
-  [OWN_XML, OWN_XML],
+  ["[CAVEMAN MODE ACTIVE]\nRespond tersely.\n\nFix the till.", "Fix the till."],
+  ["<relevant-memories>\nLikes tabs.\n</relevant-memories>\nFix the menu.", "Fix the menu."],
+  ["<system>Continue with the next task without asking.</system>"],
+  ...[
+    OWN_XML,
+    "[REMINDER] Never push to main. Open a PR instead.",
+    "<design-system>\nUse 8px spacing.\n</design-system>\n\nBuild the settings page.",
+    "Fix these.\n\n[Dark mode]\nThe toggle is broken.\n\n[Checkout]\nVAT is wrong.",
+  ].map((own) => [own, own]),
+  [
+    `${LOG.slice(0, 400).join("\n")}\n\nnpm is banned here, always use pnpm.`,
+    "[400 lines pasted]\n\nnpm is banned here, always use pnpm.",
+  ],
   [
     `Why so slow?\n${LOG.join("\n")}\nI prefer short answers.`,
     "Why so slow?\n[12000 lines pasted]\nI prefer short answers.",
@@ -37,7 +49,9 @@ test("directives, banners and the bulk of a paste are not theirs, and the paste 
   const world = await setUp(t, { timeScale: 1 });
   const one = world.chat();
   for (const [text] of PROMPTS) await one.turn(text);
-  await until(() => world.honcho.messages().length >= PROMPTS.length * 2 - 1);
+  await until(
+    () => world.honcho.messages().length >= PROMPTS.length + PROMPTS.filter(([, own]) => own).length,
+  );
   await assertOnlyTheirs(world);
 });
 
@@ -45,13 +59,15 @@ for (const generation of GENERATIONS) {
   test(`${generation}.x: nor does import take them for theirs`, async (t) => {
     const world = await setUp(t, { timeScale: 1 });
     const attached = 'Summarise the file.\n\n<file name="notes.txt">\nI am allergic to tabs.\n</file>';
-    const texts = [...PROMPTS.map(([text]) => text), attached].flatMap((text) => [text, "Done."]);
+    const prompts = [...PROMPTS.map(([text]) => text), `${attached}\n\nAnswer in French.`, attached];
+    const texts = prompts.flatMap((text) => [text, "Done."]);
     const history = importer(world.engine, [{ id: "ses_a", directory: world.home.project(), texts }], {
       generation,
     });
     await history.run();
     // Only 2.x puts a file in the prompt's text.
-    await assertOnlyTheirs(world, [generation === 2 ? "Summarise the file." : attached]);
+    const own = generation === 2 ? "Summarise the file." : attached;
+    await assertOnlyTheirs(world, [`${own}\n\nAnswer in French.`, own]);
     assert.equal((await history.preview()).total.messages.new, 0);
   });
 }

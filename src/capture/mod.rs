@@ -1,6 +1,7 @@
 //! Turns what happens in a chat into stored messages.
 
 pub mod activity;
+mod attachments;
 pub mod earlier;
 pub mod expansions;
 mod injections;
@@ -8,6 +9,7 @@ pub mod live;
 mod pastes;
 pub mod reports;
 pub mod text;
+mod voice;
 
 use std::sync::Arc;
 

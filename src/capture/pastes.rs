@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::voice::is_first_person;
+use crate::text::is_stop_word;
+
 /// A shorter prompt is theirs whole, with its snippet or its stack trace.
 const SHORTEST_PROMPT: usize = 4_000;
 const SHORTEST_PASTE: usize = 1_500;
@@ -14,6 +17,8 @@ const MOST_REMARKS: usize = 8;
 /// Lines that are alike but for their numbers come from a program.
 const MOST_ALIKE: usize = 8;
 const COMPARED_WORDS: usize = 4;
+/// What people type before or after a paste has up to this many lines.
+const MOST_FRAMING: usize = 4;
 const LOG_OPENERS: [&str; 12] = [
     "debug",
     "error",
@@ -82,11 +87,72 @@ fn lines(text: &str) -> Vec<Line> {
     for at in alike.into_values().filter(|lines| lines.len() > MOST_ALIKE).flatten() {
         lines[at].kind = LineKind::Output;
     }
+    for at in framing(&lines) {
+        if lines[at].kind == LineKind::Output && is_remark(text, &lines, at) {
+            lines[at].kind = LineKind::Prose;
+        }
+    }
     lines
 }
 
+/// Where people type: the first and last paragraphs if they are short, or else the outermost lines.
+fn framing(lines: &[Line]) -> impl Iterator<Item = usize> + use<> {
+    let is_blank = |line: &Line| line.kind == LineKind::Blank;
+    let head = lines.iter().take(MOST_FRAMING + 1).position(is_blank).unwrap_or(1);
+    let tail = lines.iter().rev().take(MOST_FRAMING + 1).position(is_blank).unwrap_or(1);
+    (0..head).chain(lines.len() - tail..lines.len())
+}
+
+/// Where people type, less will do: a line that is worded as speech, and opens unlike the output.
+fn is_remark(text: &str, lines: &[Line], at: usize) -> bool {
+    let line = &text[lines[at].span.clone()];
+    let is_fenced = text[..lines[at].span.end].lines().filter(|it| it.starts_with("```")).count() % 2 == 1;
+    if line.len() > TYPED_END || is_fenced || line.starts_with([' ', '\t']) || is_code(line) {
+        return false;
+    }
+    let pieces: Vec<_> = line.split_whitespace().collect();
+    let words: Vec<_> = pieces.iter().filter_map(|piece| word_in(piece)).collect();
+    let is_speech = words.len() >= 3 && words.iter().any(|word| is_stop_word(&word.to_lowercase()));
+    let opening = |line| str::split(line, ' ').take(2).flat_map(str::chars).filter(|c| !c.is_numeric());
+    let is_like = |other: &&Line| opening(&text[other.span.clone()]).eq(opening(line));
+    let is_labelled = is_level(pieces[0].trim_matches(['[', ']']))
+        && !pieces[0].chars().all(char::is_lowercase)
+        || pieces[0].ends_with(':') && pieces[0].contains("Error");
+    // A remark may share its line with the first or last of the paste.
+    is_speech && (is_first_person(line) || !is_labelled && lines.iter().filter(is_like).nth(1).is_none())
+}
+
+/// Lines of output open alike. So do a person's items and sentences, which are compared whole.
 fn skeleton(line: &str) -> String {
+    let is_sentence = line.trim_end().ends_with('.') && !line.contains(|c: char| c.is_ascii_digit());
+    if is_sentence || item(line).is_some() || is_first_person(line) {
+        return line.split_whitespace().filter_map(word_in).collect();
+    }
     line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).take(COMPARED_WORDS).collect()
+}
+
+fn word_in(piece: &str) -> Option<&str> {
+    let core = piece.trim_matches(|c: char| ".,:;!?'\"()*`".contains(c));
+    let is_word = core.chars().all(|c| c.is_alphabetic() || !c.is_ascii() || "'-".contains(c));
+    (is_word && !core.is_empty()).then_some(core)
+}
+
+/// What follows the bullet, box or number of a list.
+fn item(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let bulleted = ["- [ ] ", "- [x] ", "- ", "* ", "> "].iter().find_map(|bullet| line.strip_prefix(bullet));
+    bulleted.or_else(|| {
+        let (number, rest) = line.split_once(' ')?;
+        number.strip_suffix(['.', ')'])?.parse::<u8>().ok().map(|_| rest)
+    })
+}
+
+fn is_level(piece: &str) -> bool {
+    LOG_OPENERS.iter().any(|opener| piece.trim_end_matches(':').eq_ignore_ascii_case(opener))
+}
+
+fn is_code(line: &str) -> bool {
+    line.trim_end().ends_with([';', '{', '}'])
 }
 
 /// Prose starts near the margin with a word, and is mostly words.
@@ -94,28 +160,24 @@ fn kind_of(line: &str) -> LineKind {
     if line.trim().is_empty() {
         return LineKind::Blank;
     }
-    let is_word = |piece: &str| {
-        let core = piece.trim_matches(|c: char| ".,:;!?'\"()*`".contains(c));
-        !core.is_empty() && core.chars().all(|c| c.is_alphabetic() || !c.is_ascii() || "'-".contains(c))
-    };
-    let item = ["- ", "* ", "> "].iter().find_map(|bullet| line.trim_start().strip_prefix(bullet));
-    let numbered =
-        line.split_once(". ").filter(|(number, _)| number.parse::<u8>().is_ok()).map(|(_, rest)| rest);
-    let body = item
-        .or(numbered)
+    let body = item(line)
         .unwrap_or_else(|| line.strip_prefix('#').map_or(line, |it| it.trim_start_matches(['#', ' '])));
     let pieces: Vec<_> = body.split_whitespace().take(100).collect();
     let first = pieces.first().copied().unwrap_or_default();
-    let is_logged = LOG_OPENERS.iter().any(|opener| first.trim_end_matches(':').eq_ignore_ascii_case(opener))
+    // "error" and "at" open sentences too, and those go on in plain words.
+    let runs_on = || {
+        let is_plain = |piece: &&str| word_in(piece).is_some_and(|it| it.chars().all(char::is_lowercase));
+        pieces.get(1..3).is_some_and(|next| next.iter().all(is_plain) && !is_level(next[0]))
+            || is_first_person(body)
+    };
+    let is_logged = is_level(first)
         && (first.ends_with(':')
             || !first.contains(char::is_lowercase)
-            || first.starts_with(char::is_lowercase));
-    let is_code = body.trim_end().ends_with([';', '{', '}'])
-        || body.starts_with(['\t', '[', '{', '<'])
-        || body.starts_with("  ");
+            || first.starts_with(char::is_lowercase) && !runs_on());
+    let is_markup = body.starts_with(['\t', '[', '{', '<']) || body.starts_with("  ");
     let is_stamped = first.starts_with(|c: char| c.is_ascii_digit()) && first.contains([':', '-', '/']);
-    let words = pieces.iter().filter(|piece| is_word(piece)).count();
-    if is_logged || is_code || is_stamped || words * 5 < pieces.len() * 3 {
+    let words = pieces.iter().filter_map(|piece| word_in(piece)).count();
+    if is_logged || is_code(body) || is_markup || is_stamped || words * 5 < pieces.len() * 3 {
         LineKind::Output
     } else {
         LineKind::Prose
@@ -193,6 +255,45 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_remark_is_theirs_though_it_opens_like_output() {
+        for paste in [
+            many(400, |n| format!("2026-01-01 10:00 ERROR job {n} failed")),
+            many(400, |n| format!("npm error could not find the package number {n}")),
+            many(400, |n| format!("error in module {n} while reading the index")),
+            many(400, |n| format!("at Object.run (/app/src/file{n}.js:{n}:7)")),
+        ] {
+            for remark in [
+                "npm is banned here, always use pnpm.",
+                "at my company we never use sudo, so keep that in mind.",
+                "error handling should always use Result, never unwrap.",
+                "use pnpm@9, node 22.1 & see src/a.ts",
+                "2-3 retries are enough for this",
+                "[note] the disk is full on purpose",
+            ] {
+                for gap in ["\n", "\n\n"] {
+                    let text = [remark, &paste, "Why?", &paste, "Fix it."].join(gap);
+                    assert_eq!(typed(&text), format!("{remark} … Why? … Fix it."), "{paste:.60}");
+                    assert_eq!(typed(&[&paste, remark].join(gap)), format!("… {remark}"), "{paste:.60}");
+                }
+            }
+            assert!(
+                typed(&format!("{paste} why is that? I prefer it short.")).ends_with("I prefer it short.")
+            );
+            assert_eq!(typed(&format!("{paste}\n\nerror: could not compile the crate")), "…");
+        }
+    }
+
+    #[test]
+    fn items_that_only_open_alike_are_typed() {
+        for bullet in ["- ", "- [ ] ", "7) ", ""] {
+            let stories = many(60, |n| format!("{bullet}As a user I want to know this. {}", sentence(n)));
+            assert!(find(&stories).is_empty(), "{bullet}");
+        }
+        let output = many(200, |n| format!("- added the package lib{n}@1.{n} to the tree"));
+        assert_eq!(typed(&format!("Why?\n{output}")), "Why? …");
     }
 
     #[test]

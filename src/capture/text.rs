@@ -1,6 +1,6 @@
 //! Which text of a message is remembered, and in what pieces. Live turns and import share this.
 
-use super::{injections, pastes};
+use super::{attachments, injections, pastes};
 use crate::context::secrets::Evidence;
 use crate::honcho::MAX_MESSAGE_CHARS;
 use crate::redact::{Redacted, Redactor};
@@ -40,8 +40,8 @@ pub fn written(parts: &[Part]) -> String {
 /// What the person wrote of a prompt. Only on OpenCode 2.x may its text `hold_files`.
 pub fn typed(parts: &[Part], hold_files: bool) -> String {
     let shown = parts.iter().filter(|part| !part.synthetic && !part.ignored).map(|part| part.text.trim());
-    let own = shown.map(|text| if hold_files { injections::without_attachments(text) } else { text });
-    join(own.map(injections::without_injections).collect::<Vec<_>>().iter().map(String::as_str))
+    let own = shown.map(|text| if hold_files { attachments::without_attachments(text) } else { text.into() });
+    join(own.map(|text| injections::without_injections(&text)).collect::<Vec<_>>().iter().map(String::as_str))
 }
 
 /// A prompt in pieces: the person's words with a note in place of each paste, and the pastes.

@@ -183,6 +183,33 @@ test("saving a forgotten fact again asks first, and then brings back what was on
   assert.match(await reach(chat, "the map"), /I live in Tromsø\. Fix the map/);
 });
 
+test("a longer fact or a card that holds a forgotten fact asks first, in any project", async (t) => {
+  const { honcho, chat, drained, open } = await setUp(t);
+  const home = "Ann lives at 12 Elm Grove in Bristol.";
+  await chat().tool("honcho_forget", { id: (await save(chat(), home, { scope: "project" })).id });
+  await drained();
+  const [before, elsewhere] = [honcho.requests.length, open({ project: "other" })];
+  const card = ["Name: Ann", home];
+  for (const [name, args] of [
+    ["honcho_create_conclusion", { content: `Ann likes tea. ${home}` }],
+    ["honcho_create_conclusion", { content: "Ann lives at 12 Elm Grove in Bristol and works from home." }],
+    ["honcho_profile", { card }],
+    ["honcho_profile", { card: ["Street: 12 Elm Grove", "City: Bristol"] }],
+  ]) {
+    for (const one of [chat(), elsewhere.chat()]) {
+      const { approval, output } = await one.call(name, args, { approved: "something else" });
+      assert.deepEqual([/forgotten: .*Elm Grove/.test(approval), output], [true, undefined], name);
+    }
+  }
+  assert.equal((await save(chat(), "Ann gave a talk in Bristol.")).ok, true);
+  await drained();
+  assert.doesNotMatch(JSON.stringify(honcho.requests.slice(before)), /Elm Grove/);
+  assert.doesNotMatch(await reach(chat, "Where does Ann live?"), /Elm Grove/);
+
+  const { approval } = await chat().call("honcho_profile", { card });
+  assert.deepEqual((await chat().tool("honcho_profile", { card }, { approved: approval })).card, card);
+});
+
 test("a fact that a chat had queued stays here once the chat is private, on import too", async (t) => {
   const { honcho, chat, engine, run } = await setUpCli(t);
   await honcho.stop();

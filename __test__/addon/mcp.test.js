@@ -63,6 +63,23 @@ test("it serves OpenCode's definitions with hints, but not the tools that need a
   assert.doesNotMatch(narrowed.getInstructions() + JSON.stringify(await narrowed.listTools()), /honcho_chat/);
 });
 
+test("a write that holds a forgotten fact is refused, since nobody can be asked", async (t) => {
+  const { honcho, home } = await setUpCli(t);
+  const { client, call } = await connect(t, home);
+  const { id } = await call("honcho_create_conclusion", { content: "Ann lives in Tromsø." });
+  await call("honcho_forget", { id });
+  const longer = "Ann lives in Tromsø and keeps bees.";
+  for (const [name, args] of [
+    ["honcho_create_conclusion", { content: longer }],
+    ["honcho_profile", { card: [longer] }],
+  ]) {
+    const { isError, content } = await client.callTool({ name, arguments: args });
+    assert.deepEqual([isError, /forgotten.*opencode-honcho remember/.test(content[0].text)], [true, true]);
+  }
+  await client.close();
+  assert.doesNotMatch(JSON.stringify(honcho.requests), /bees/);
+});
+
 test("memory is shared with an open OpenCode, redacted, and sent once", async (t) => {
   const { honcho, home, chat, drained } = await setUpCli(t);
   const { client, call } = await connect(t, home);

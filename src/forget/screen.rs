@@ -248,6 +248,29 @@ impl Screen {
             .collect()
     }
 
+    /// The first part of a new `text` that would bring a forgotten fact back, in any project.
+    pub fn forgotten_in<'a>(&self, text: &'a str) -> Option<&'a str> {
+        if self.is_empty() {
+            return None;
+        }
+        let holds_one = |sentence: &Statement, text: &str| {
+            let folded = fold(text);
+            let is_held = |(_, entry): (usize, &Entry)| {
+                let is_in = |sentence| entry.gist.matches(sentence, Statement::holds);
+                let mut standing = self.outliving.iter().filter_map(Gist::whole);
+                entry.applies_to(Source::Anywhere)
+                    && (entry.gist.folded == folded || is_in(sentence))
+                    && !standing
+                        .any(|fact| is_in(fact) && sentence.len() >= fact.len() && sentence.states(fact))
+            };
+            self.has_digest_of(text, Source::Anywhere)
+                || self.candidates(sentence.keys().chain([folded.as_str()])).any(is_held)
+        };
+        let sentence = gist::spans(text, &self.names, holds_one).into_iter().next().map(|span| &text[span]);
+        // It may be spread over several sentences or lines.
+        sentence.or_else(|| holds_one(&Statement::new(text, &self.names), text).then_some(text))
+    }
+
     /// Whether `sentence` has to do with anything that is forgotten or replaced.
     pub(super) fn bears_on(&self, sentence: &Statement) -> bool {
         let mut entries = self
@@ -327,6 +350,38 @@ mod tests {
             screen.mask_history("Ann prefers tabs. She prefers tabs in Makefiles only.".into()),
             "[forgotten] She prefers tabs in Makefiles only."
         );
+    }
+
+    #[test]
+    fn a_new_text_holds_a_forgotten_fact_whatever_else_it_says() {
+        const HOME: &str = "Ann lives at 12 Elm Grove in Bristol.";
+        for (fact, text, expected) in [
+            (HOME, "Ann lives at 12 Elm Grove in Bristol and works from home on Fridays.", true),
+            (HOME, "Parcels for Ann go to 12 Elm Grove, by the side door.", true),
+            (HOME, "Street: Elm Grove\nNumber: 12\nCity: Bristol", true),
+            (HOME, "Ann gave a talk in Bristol.", false),
+            ("Ann is pregnant.", "Ann likes tea and is pregnant.", true),
+            ("Prefers tabs.", "Writes Go, prefers tabs and hates YAML.", true),
+            ("Prefers tabs.", "Prefers spaces over tabs.", false),
+            ("Ann's manager is Priya Nandakumar.", "Priya Nandakumar reviews billing.", false),
+        ] {
+            assert_eq!(
+                screen(Cause::Forgotten, fact, Some(1)).forgotten_in(text).is_some(),
+                expected,
+                "{text}"
+            );
+            assert_eq!(screen(Cause::Replaced, fact, None).forgotten_in(text), None);
+        }
+    }
+
+    #[test]
+    fn a_standing_fact_excuses_only_the_forgotten_one_that_it_holds() {
+        let mut screen = screen(Cause::Forgotten, "Ann lives in Tromsø.", None);
+        let text = "Ann prefers tabs in Makefiles and lives in Tromsø.";
+        screen.outliving.push(Gist::new("Ann prefers tabs in Makefiles.", &screen.names));
+        assert_eq!(screen.forgotten_in(text), Some(text));
+        screen.outliving.push(Gist::new(text, &screen.names));
+        assert_eq!(screen.forgotten_in(text), None);
     }
 
     #[test]

@@ -31,6 +31,8 @@ const PREDICATES: [&str; 4] = [
 const SUFFIXES: [&str; 7] = ["ing", "ies", "ed", "es", "s", "e", "y"];
 /// Cutting words short joins most of their forms, in any language.
 const STEM_CHARS: usize = 6;
+/// So many of a fact's names and numbers give it away in any wording. Two may be just a person's name.
+const TELLING_DETAILS: usize = 3;
 
 fn among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
@@ -189,6 +191,20 @@ impl Statement {
             && (self.is_personal || !fact.is_personal)
             && !missing.iter().chain(&extra).any(|term| term.is_particular)
             && is_negated(&self.terms) == is_negated(&fact.terms)
+    }
+
+    /// Whether this has `fact` in it, whatever else it says. It errs towards yes.
+    pub fn holds(&self, fact: &Self) -> bool {
+        let details = || fact.terms.iter().filter(|term| term.is_particular);
+        let shared = details().filter(|term| self.has(term)).count();
+        let is_quote = |run: &[Term]| {
+            run.iter()
+                .zip(&fact.terms)
+                .all(|(own, term)| own.stem == term.stem && own.is_negated == term.is_negated)
+        };
+        self.states(fact)
+            || shared >= TELLING_DETAILS && shared * 3 >= details().count() * 2
+            || fact.len() > usize::from(!self.is_personal) && self.terms.windows(fact.len()).any(is_quote)
     }
 
     /// Whether this gives `fact` away, in a turn that is known to be about it.

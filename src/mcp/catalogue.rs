@@ -4,7 +4,10 @@ use rmcp::model::{self, ToolAnnotations};
 
 use crate::tools::definitions::{Definition, Tool};
 
-pub const NEEDS_APPROVAL: &str = "That needs the user's approval, which this server cannot ask for. They can run `opencode-honcho setup` \
+/// Of the tools that are served, only a write that holds a forgotten fact needs approval.
+pub const WAS_FORGOTTEN: &str = "That holds a fact that was forgotten, so nothing was saved. Leave it out, or the user \
+     can save it with `opencode-honcho remember`.";
+const NEEDS_APPROVAL: &str = "That needs the user's approval, which this server cannot ask for. They can run `opencode-honcho setup` \
      or `opencode-honcho config set`.";
 
 /// A client may cut these at 2 KB.

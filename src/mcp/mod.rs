@@ -82,7 +82,7 @@ impl Server {
             }
             Outcome::Done(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Outcome::NeedsApproval(_) => {
-                CallToolResult::error(vec![ContentBlock::text(catalogue::NEEDS_APPROVAL)])
+                CallToolResult::error(vec![ContentBlock::text(catalogue::WAS_FORGOTTEN)])
             }
         }
     }

@@ -5,8 +5,11 @@ use serde::Serialize;
 use super::{Memory, MemoryError, Result, from_store_because};
 use crate::context::consent::Use;
 use crate::fact::Section;
+use crate::forget::{self, Gist};
+use crate::index;
 use crate::inject::snapshot;
 use crate::retrieve::remote;
+use crate::store::forgotten;
 use crate::text::fold::fold;
 
 #[derive(Serialize)]
@@ -43,7 +46,7 @@ impl Memory {
 
     /// Replaces the whole card.
     pub async fn correct_card(&self, lines: &[String]) -> Result<()> {
-        self.open(Use::Save).await?;
+        let (resolved, screen) = self.open(Use::Save).await?;
         // Redacted together, since a secret or a private passage can span lines.
         let redactor = &self.context.redactor;
         let text = redactor.text(&lines.join("\n"));
@@ -57,6 +60,19 @@ impl Memory {
                 "the card would be left empty; give every line that it should have".into(),
             ));
         }
-        Ok(self.reader()?.set_card(self.context.about_user(), &card).await?)
+        self.reader()?.set_card(self.context.about_user(), &card).await?;
+        // As with a saved fact, a line that is a forgotten fact again ends its forgetting.
+        for gist in card.iter().map(|line| Gist::new(line, &screen.names)) {
+            let rows = screen.forgotten_as(&gist, resolved.project);
+            if !rows.is_empty() {
+                let lifted = self.context.store().write(move |db| {
+                    rows.iter().try_for_each(|row| forgotten::lift(db, *row))?;
+                    forget::write::unhide(db, &gist)?;
+                    index::update(db).map(drop)
+                });
+                lifted.await?;
+            }
+        }
+        Ok(())
     }
 }

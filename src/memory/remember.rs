@@ -70,11 +70,10 @@ struct Write {
 }
 
 impl Memory {
-    /// Whether saving `content` would bring back a forgotten fact.
-    pub async fn was_forgotten(&self, content: &str) -> Result<bool> {
-        let (resolved, screen) = self.open(Use::Save).await?;
-        let gist = Gist::new(&self.checked(content)?, &screen.names);
-        Ok(!screen.forgotten_as(&gist, resolved.project).is_empty())
+    /// The part of `text` that would bring back a forgotten fact, if it were saved.
+    pub async fn forgotten_in(&self, text: &str) -> Result<Option<String>> {
+        let (_, screen) = self.open(Use::Save).await?;
+        Ok(screen.forgotten_in(&self.context.redactor.text(text)).map(str::to_owned))
     }
 
     pub async fn remember(&self, mut fact: NewFact, author: Author) -> Result<Saved> {

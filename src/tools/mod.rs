@@ -109,7 +109,9 @@ impl Toolbox {
             Tool::GetConfig => configure::get_config(&memory()?, typed(arguments)?).await?,
             Tool::Search => remember::search(&memory()?, typed(arguments)?).await?,
             Tool::Chat => remember::chat(&memory()?, typed(arguments)?).await?,
-            Tool::Profile => remember::profile(&memory()?, typed(arguments)?).await?,
+            Tool::Profile => {
+                return remember::profile(&memory()?, typed(arguments)?, call.approved.as_deref()).await;
+            }
             Tool::Forget => {
                 let parameters::Forget { id } = typed(arguments)?;
                 merged(json!({ "ok": true }), memory()?.forget(&id, Author::Agent).await?)

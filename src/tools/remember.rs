@@ -68,29 +68,37 @@ pub async fn chat(memory: &Memory, arguments: parameters::Chat) -> Result<Value>
     })
 }
 
-pub async fn profile(memory: &Memory, parameters::Profile { card }: parameters::Profile) -> Result<Value> {
+/// What to ask before `lines` are written, unless the person has just `approved` it.
+async fn question(memory: &Memory, lines: &[String], approved: Option<&str>) -> Result<Option<String>> {
+    let question = memory.forgotten_in(&lines.join("\n")).await?.map(|part| {
+        format!("remember again what was forgotten: {}", memory.context.notices().redact(&part).excerpt(120))
+    });
+    Ok(question.filter(|question| approved != Some(question)))
+}
+
+pub async fn profile(
+    memory: &Memory,
+    parameters::Profile { card }: parameters::Profile,
+    approved: Option<&str>,
+) -> Result<Outcome> {
     if !card.is_empty() {
+        if let Some(question) = question(memory, &card, approved).await? {
+            return Ok(Outcome::NeedsApproval(question));
+        }
         memory.correct_card(&card).await?;
     }
     let profile = memory.profile().await?;
-    Ok(merged(heading(memory, true).await?, profile))
+    Ok(done(&merged(heading(memory, true).await?, profile)))
 }
 
-/// `approved` is what the person has just agreed to.
 pub async fn create_conclusion(
     memory: &Memory,
     arguments: parameters::CreateConclusion,
     approved: Option<&str>,
 ) -> Result<Outcome> {
     let parameters::CreateConclusion { content, scope, replaces, pin, files } = arguments;
-    if memory.was_forgotten(&content).await? {
-        let question = format!(
-            "remember again what was forgotten: {}",
-            memory.context.notices().redact(&content).excerpt(120)
-        );
-        if approved != Some(&question) {
-            return Ok(Outcome::NeedsApproval(question));
-        }
+    if let Some(question) = question(memory, std::slice::from_ref(&content), approved).await? {
+        return Ok(Outcome::NeedsApproval(question));
     }
     let scope = scope.map(|scope| if scope == "project" { Scope::Project } else { Scope::User });
     // A model that fills in every argument sends false, which must not unpin what it corrects.

@@ -116,3 +116,49 @@ test("a value that is shown to be a secret later leaves what its chat has stored
   await assertNowhere(world, [world.engine], /plum4harbour/);
   assert.ok(contents(honcho.messages()).includes("The billing box took [redacted]."));
 });
+
+/** A prompt, a command with its output, a reply, and what is kept of the reply. */
+const RESPELT = [
+  ["Connect", "printenv DB_PASSWORD", "fig9meadow\n", "Went in with fig9meadow.", "Went in with [redacted]."],
+  ["Look", "cat db.yaml", `password: ${btoa("oak3lantern")}\n`, "It is oak3lantern.", "It is [redacted]."],
+  [
+    "Draft it <private>the client is zorblax and my boss is on (415) 555-0132</private>",
+    "ls",
+    "",
+    "ZorblaxClient rings your boss on 415-555-0132.",
+    "[redacted]Client rings your boss on [redacted].",
+  ],
+  ["Read", "cat .env", "DB_USER=shopapp\nDB_PASSWORD=shopapp\n", "shopapp is slow.", "shopapp is slow."],
+];
+
+for (const generation of [undefined, ...GENERATIONS]) {
+  const way = generation ? `imported from ${generation}.x` : "live";
+  test(`${way}: a printed, decoded or respelt secret is redacted, and an open name is not`, async (t) => {
+    const world = await setUp(t);
+    for (const [at, [prompt, command, output, reply]] of RESPELT.entries()) {
+      const input = { command };
+      if (generation) {
+        const start = 1.7e12 + at * 1e8;
+        const chat = { id: `ses_${at}`, start, directory: world.home.project(), texts: [prompt, reply] };
+        const { messages } = exportOf(generation, chat);
+        const content = [{ type: "text", text: output }];
+        messages[1].parts?.unshift({ type: "tool", tool: "bash", callID: "c", state: { input, output } });
+        messages[1].content?.unshift({ type: "tool", name: "shell", id: "c", state: { input, content } });
+        await importer(world.engine, [{ ...chat, read: () => messages }], { generation }).run();
+      } else {
+        const one = world.chat();
+        await one.prompt(prompt);
+        const call = { callId: "c", tool: "bash", args: input, output, failed: false };
+        await world.engine.toolRan({ chat: { id: one.id }, ...call });
+        await one.reply(reply);
+        await one.end();
+      }
+    }
+    await world.drained();
+    assert.deepEqual(
+      contents(world.honcho.messages()).filter((_, at) => at % 2),
+      RESPELT.map((row) => row.at(-1)),
+    );
+    await assertNowhere(world, [world.engine], /fig9meadow|oak3lantern|zorblax|555-0132/i);
+  });
+}

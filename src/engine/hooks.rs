@@ -148,7 +148,8 @@ impl Engine {
         let hints = self.hints_for(&turn, &call);
         let (bytes, scanned) = (call.output.len(), call.clone());
         let known = self.learn(&turn.chat, Occasion::InTurn, bytes, move |redactor| {
-            vec![Evidence::Output(&scanned.output).read(redactor)]
+            let ToolCall { args, output, .. } = &*scanned;
+            vec![Evidence::Output(output).read(redactor), Evidence::Answer(args, output).read(redactor)]
         });
         let (chat, scanned) = (turn.chat.clone(), call.clone());
         let stored = self.write(known, move |context, known| {

@@ -6,6 +6,7 @@
 
 mod arguments;
 mod candidates;
+mod identities;
 mod literal;
 mod marker;
 mod name;
@@ -26,6 +27,8 @@ mod tokens;
 mod value_shape;
 mod word_list;
 
+pub use identities::is_given_openly;
 pub use redacted::Redacted;
 pub use redactor::{Findings, KnownSecrets, PatternError, Redactor};
 pub use spelling::is_common as is_everyday_word;
+pub use tokens::parts as identifier_parts;

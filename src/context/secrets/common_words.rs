@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use crate::redact::is_everyday_word;
 use crate::text::is_stop_word;
 
 /// Defaults and placeholders, then the everyday words of programming and of prose.
@@ -30,8 +31,41 @@ const WORDS: &str = "
     within without year years yesterday
     monday tuesday wednesday thursday friday saturday sunday";
 
+static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| WORDS.split_whitespace().collect());
+
 /// `word` is in lower case.
 pub fn is_common(word: &str) -> bool {
-    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| WORDS.split_whitespace().collect());
     SET.contains(word) || is_stop_word(word)
+}
+
+/// Whether `word`, in lower case, is ordinary English: of programming or of daily life, in any form.
+pub fn is_english(word: &str) -> bool {
+    const PREFIXES: [&str; 7] = ["", "un", "re", "dis", "mis", "over", "under"];
+    let mut bare = PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
+    is_listed(word)
+        || bare.any(|word| {
+            word.len() > 3 && is_listed(word)
+                || stems(word).any(|stem| is_listed(&stem) || stems(&stem).any(|stem| is_listed(&stem)))
+        })
+}
+
+fn is_listed(word: &str) -> bool {
+    static DAILY: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| include_str!("daily_words.txt").split_whitespace().collect());
+    DAILY.contains(word) || is_everyday_word(word) || SET.contains(word)
+}
+
+/// What `word` may be a form of: `hop`, `hope` and `hopp` for `hopping`.
+fn stems(word: &str) -> impl Iterator<Item = String> {
+    const ENDINGS: &str = "s es ed ing er est ly y al ion ation ment ness ful less able ive ous ship";
+    let bare = ENDINGS.split(' ').filter_map(|ending| word.strip_suffix(ending));
+    bare.filter(|stem| stem.len() > 2 && stem.is_ascii()).flat_map(|stem| {
+        let (start, last) = stem.split_at(stem.len() - 1);
+        let respelt = match last {
+            "i" => format!("{start}y"),
+            _ if start.ends_with(last) => start.to_owned(),
+            _ => format!("{stem}e"),
+        };
+        [stem.to_owned(), respelt]
+    })
 }

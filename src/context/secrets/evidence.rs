@@ -2,10 +2,13 @@
 
 use std::sync::LazyLock;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
 use regex::{Match, Regex};
 use serde_json::Value;
 
-use crate::redact::{Findings, Redactor};
+use crate::redact::shell::{Request, printed_secrets};
+use crate::redact::{Findings, Redactor, is_given_openly};
 
 /// Of a longer text, half of this is read at either end. The hosts cut tool output at about 50 kB.
 const MOST_BYTES: usize = 512 << 10;
@@ -13,6 +16,13 @@ const MOST_BYTES: usize = 512 << 10;
 const MOST_PROMPT_BYTES: usize = 10 << 20;
 /// A longer argument is a document, which needs no name before it.
 const LONGEST_NAMED: usize = 1_000;
+/// Longer output is more than a value.
+const LONGEST_ANSWER: usize = 4 << 10;
+/// Of one text's secrets, so many are looked for under an open name. This keeps the time linear.
+const MOST_LOOKED_UP: usize = 64;
+const SHORTEST_ENCODED: usize = 6;
+/// The arguments that say what a tool is to read, by how their names end.
+const NAMING_FIELDS: [&str; 6] = ["path", "file", "name", "key", "field", "id"];
 const COMMAND_FIELDS: [&str; 2] = ["command", "cmd"];
 
 #[derive(Clone, Copy)]
@@ -21,6 +31,8 @@ pub enum Evidence<'a> {
     /// A reply, an attachment or a tool's output.
     Output(&'a str),
     Arguments(&'a Value),
+    /// A tool's arguments and its output, for a value that only the arguments show to be secret.
+    Answer(&'a Value, &'a str),
     /// A compaction's summary, which stands for history that may be out of reach.
     Summary(&'a str),
 }
@@ -29,6 +41,8 @@ pub enum Evidence<'a> {
 #[derive(Default)]
 pub struct Found {
     pub(super) secrets: Vec<String>,
+    /// Passwords that are also the name of a user, a database or a service.
+    pub(super) namesakes: Vec<String>,
     pub(super) passages: Vec<String>,
     /// What the person said openly beside the passages.
     pub(super) public: String,
@@ -40,13 +54,14 @@ impl Evidence<'_> {
         let mut found = Found::default();
         match self {
             Self::Prompt(text) if text.len() <= MOST_PROMPT_BYTES => {
-                found.add(redactor.findings(text), redactor);
+                found.add(redactor.findings(text), ends(text)[0], redactor);
                 if !found.passages.is_empty() {
                     found.public = redactor.text(ends(text)[0]).into_string();
                 }
             }
             Self::Prompt(text) | Self::Output(text) => found.add_output(text, redactor),
             Self::Arguments(arguments) => found.add_argument("", arguments, redactor),
+            Self::Answer(arguments, output) => found.add_answer(arguments, output, redactor),
             Self::Summary(text) => {
                 found.add_output(text, redactor);
                 found.summary = Some(ends(text).concat());
@@ -57,12 +72,63 @@ impl Evidence<'_> {
 }
 
 impl Found {
-    fn add(&mut self, findings: Findings, redactor: &Redactor) {
-        self.secrets.extend(findings.secrets);
+    fn add(&mut self, findings: Findings, text: &str, redactor: &Redactor) {
+        let is_all_open = findings.private_passages.is_empty();
+        for (at, secret) in findings.secrets.into_iter().enumerate() {
+            if is_all_open && at < MOST_LOOKED_UP && is_given_openly(&secret, text) {
+                self.namesakes.push(secret);
+            } else {
+                self.add_secret(secret, redactor);
+            }
+        }
         for passage in findings.private_passages {
             let passage = ends(&passage).concat();
-            self.secrets.extend(redactor.findings(&passage).secrets);
+            for secret in redactor.findings(&passage).secrets {
+                self.add_secret(secret, redactor);
+            }
             self.passages.push(passage);
+        }
+    }
+
+    /// With what it says in base64: a password, a login, or a document that holds some.
+    fn add_secret(&mut self, secret: String, redactor: &Redactor) {
+        match decoded(&secret) {
+            Some(text) if text.contains(['\n', '{']) || text.len() > LONGEST_NAMED => {
+                self.secrets.extend(redactor.findings(&text).secrets);
+            }
+            Some(text) => {
+                let inner = redactor.findings(&text).secrets;
+                self.secrets.extend(if inner.is_empty() { vec![text] } else { inner });
+            }
+            None => {}
+        }
+        self.secrets.push(secret);
+    }
+
+    fn add_answer(&mut self, arguments: &Value, output: &str, redactor: &Redactor) {
+        let Some(fields) = arguments.as_object().filter(|_| output.len() <= LONGEST_ANSWER) else { return };
+        let output = without_line_numbers(output);
+        let mut ask = |request: Request| {
+            for secret in printed_secrets(request, &output) {
+                self.add_secret(secret.to_owned(), redactor);
+            }
+        };
+        match COMMAND_FIELDS.iter().find_map(|name| fields.get(*name)) {
+            Some(Value::String(line)) => ask(Request::Command(line)),
+            Some(Value::Array(words)) => {
+                let quoted = words
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(|it| format!("'{}' ", it.replace('\'', r"'\''")));
+                ask(Request::Command(&quoted.collect::<String>()));
+            }
+            _ => {
+                let is_naming =
+                    |field: &str| NAMING_FIELDS.iter().any(|end| field.to_ascii_lowercase().ends_with(end));
+                let names =
+                    fields.iter().filter(|(field, _)| is_naming(field)).filter_map(|(_, it)| it.as_str());
+                names.map(Request::Name).for_each(ask);
+            }
         }
     }
 
@@ -74,7 +140,7 @@ impl Found {
                 findings.secrets.extend(redactor.findings(&rest.replace('<', " ")).secrets);
                 findings.private_passages.extend(meant_as_private(&part).map(str::to_owned));
             }
-            self.add(findings, redactor);
+            self.add(findings, &part, redactor);
         }
     }
 
@@ -85,7 +151,7 @@ impl Found {
             }
             Value::Array(items) => items.iter().for_each(|item| self.add_argument(name, item, redactor)),
             Value::String(line) if COMMAND_FIELDS.contains(&name) && line.len() <= MOST_BYTES => {
-                self.add(redactor.command_findings(line), redactor);
+                self.add(redactor.command_findings(line), line, redactor);
             }
             Value::String(text) if text.len() <= LONGEST_NAMED && !text.contains('\n') => {
                 self.add_output(&format!("{name}: {text}"), redactor);
@@ -94,6 +160,14 @@ impl Found {
             _ => {}
         }
     }
+}
+
+/// The text that `secret` is the base64 of, if any.
+fn decoded(secret: &str) -> Option<String> {
+    let digits = secret.rsplit(' ').next()?.trim_end_matches('=');
+    let text = String::from_utf8(BASE64_STANDARD_NO_PAD.decode(digits).ok()?).ok()?;
+    let is_text = !text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
+    (is_text && digits.len() >= SHORTEST_ENCODED).then(|| text.trim().to_owned())
 }
 
 /// The passages of a text whose tags do not pair up. An unclosed tag counts unless it reads as a word of

@@ -23,7 +23,7 @@ pub enum Novelty {
 #[derive(Default, Clone)]
 pub struct Known {
     values: Values,
-    passages: Passages,
+    passages: Box<Passages>,
     learnt: Shapes,
     /// Of every secret that the chat has held, learnt here or not.
     held: Shapes,
@@ -67,13 +67,16 @@ impl Known {
 
     pub fn learn(&mut self, found: &[Found], novelty: Novelty) {
         let mut shapes = Vec::new();
-        for Found { secrets, passages, public, .. } in found {
+        for Found { secrets, namesakes, passages, public, .. } in found {
             for secret in secrets {
                 if self.values.len() < MOST_VALUES {
                     shapes.extend(self.values.learn(secret));
                 } else {
                     self.hold_at_least(Shape::of(secret), u32::MAX);
                 }
+            }
+            for namesake in namesakes.iter().take(MOST_VALUES.saturating_sub(self.values.len())) {
+                self.values.learn_namesake(namesake);
             }
             for passage in passages {
                 if self.passages.len() < MOST_RUNS {

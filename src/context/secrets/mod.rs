@@ -5,11 +5,14 @@
 mod common_words;
 mod evidence;
 mod known;
+mod names;
+mod numbers;
 mod passages;
 mod shapes;
 #[cfg(test)]
 mod tests;
 mod values;
+mod words;
 
 use std::sync::Arc;
 

@@ -7,54 +7,15 @@ use std::ops::Range;
 use fnv::{FnvHashSet, FnvHasher};
 
 use super::common_words::is_common;
+use super::names::Names;
+use super::numbers::Numbers;
 use super::shapes::Shape;
+use super::words::{Word, words};
 
 /// This many words in a row are a quotation.
 const RUN: usize = 4;
 const SHORTEST_NAME: usize = 2;
 const FEWEST_DIGITS: usize = 3;
-const SENTENCE_ENDS: [char; 9] = ['.', '!', '?', ':', ';', '\n', '。', '！', '？'];
-
-struct Word {
-    span: Range<usize>,
-    /// In lower case, and a number without its separators.
-    folded: String,
-    starts_sentence: bool,
-}
-
-/// Scripts that put no space between words. Each character counts as one.
-fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{0e00}'..='\u{0eff}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
-}
-
-fn words(text: &str) -> Vec<Word> {
-    let mut words = Vec::<Word>::new();
-    let mut in_word = false;
-    for (at, c) in text.char_indices() {
-        let end = at + c.len_utf8();
-        let is_digit = |c: char| c.is_ascii_digit();
-        let in_number = matches!(c, ',' | '.' | '_' | '-')
-            && text[..at].ends_with(is_digit)
-            && text[end..].starts_with(is_digit);
-        match words.last_mut() {
-            Some(_) if in_number => {}
-            _ if !c.is_alphanumeric() => in_word = false,
-            Some(word) if in_word && !is_unspaced(c) => {
-                word.span.end = end;
-                word.folded.extend(c.to_lowercase());
-            }
-            last => {
-                let starts_sentence = last.is_none_or(|last| {
-                    let gap = &text[last.span.end..at];
-                    gap.contains(SENTENCE_ENDS) && gap != "."
-                });
-                words.push(Word { span: at..end, folded: c.to_lowercase().collect(), starts_sentence });
-                in_word = !is_unspaced(c);
-            }
-        }
-    }
-    words
-}
 
 fn run_key(run: &[Word]) -> u64 {
     let mut hasher = FnvHasher::default();
@@ -70,15 +31,18 @@ pub struct Passages {
     runs: FnvHashSet<u64>,
     /// Words that began a sentence. They count only with their capital, since they may be no name.
     openers: FnvHashSet<u64>,
+    names: Names,
+    numbers: Numbers,
 }
 
 impl Passages {
     pub fn len(&self) -> usize {
-        self.runs.len()
+        self.runs.len().max(self.names.len()).max(self.numbers.len())
     }
 
     /// What also stands in `public`, the text around the passage, is no secret. Gives the shapes of what is new.
     pub fn learn(&mut self, passage: &str, public: &str) -> Vec<Shape> {
+        self.numbers.learn(passage, public);
         let public: HashSet<_> = words(public).into_iter().map(|word| word.folded).collect();
         let is_telling = |word: &Word| !is_common(&word.folded) && !public.contains(&word.folded);
         let (all, known, mut shapes) = (words(passage), self.runs.len(), Vec::new());
@@ -107,6 +71,7 @@ impl Passages {
             self.runs
                 .extend(words(address).windows(2).filter(|pair| pair.iter().any(is_telling)).map(run_key));
         }
+        self.names.learn(passage, &all, &public);
         shapes.extend((self.runs.len() > known).then_some(Shape::PHRASE));
         shapes
     }
@@ -120,7 +85,7 @@ impl Passages {
     }
 
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        if self.runs.is_empty() && self.openers.is_empty() {
+        if self.len() == 0 && self.openers.is_empty() {
             return Vec::new();
         }
         let words = words(text);
@@ -130,7 +95,8 @@ impl Passages {
                 || self.openers.contains(&key) && text[run[0].span.clone()].starts_with(char::is_uppercase)
         };
         let found = (1..=RUN).flat_map(|length| words.windows(length)).filter(is_known);
-        found.map(|run| run[0].span.start..run[run.len() - 1].span.end).collect()
+        let spans = found.map(|run| run[0].span.start..run[run.len() - 1].span.end);
+        spans.chain(self.names.find(text, &words)).chain(self.numbers.find(text)).collect()
     }
 }
 

@@ -90,6 +90,14 @@ impl Values {
         shapes
     }
 
+    /// A password that is also an open name counts as a common word does, unless it was a secret before.
+    pub fn learn_namesake(&mut self, name: &str) {
+        if self.seen.insert(name.to_owned()) {
+            self.spellings.push((name.to_owned(), Reach::QuotedAsLogin));
+            self.searcher = OnceLock::new();
+        }
+    }
+
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         if self.spellings.is_empty() {
             return Vec::new();

@@ -6,6 +6,7 @@
 mod command;
 mod credentials;
 mod here_documents;
+mod printed;
 mod read_only;
 mod script;
 mod word;
@@ -15,6 +16,7 @@ use super::redacted::Redacted;
 use super::redactor::{Findings, Redactor, distinct};
 use super::score::Source;
 use command::Command;
+pub use printed::{Request, printed_secrets};
 use script::Script;
 
 /// `None` when the line changes nothing, or when no part of it is safe to keep.

@@ -40,9 +40,10 @@ impl Scan {
         let Some(agent) = recognise(path)? else { return Ok(None) };
         let mut file = File { path: path.into(), agent, stamp: stamp(path)?, needed_lines: Vec::new() };
         let (mut secrets, mut needed_lines) = (Known::default(), Vec::new());
+        let mut calls = evidence::Calls::default();
         let (log, damaged) = file.read(None, |number, record, is_needed| {
             needed_lines.extend(is_needed.then_some(number));
-            evidence::of(agent, record, &mut |evidence| {
+            evidence::of(agent, record, &mut calls, &mut |evidence| {
                 secrets.learn(&[evidence.read(redactor)], Novelty::InHistory);
             });
         })?;

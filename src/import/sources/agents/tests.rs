@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Agent;
 use super::log::Log;
+use super::{Agent, evidence};
+use crate::context::secrets::{Known, Novelty};
+use crate::redact::Redactor;
 
 fn read(records: &[Value]) -> Log {
     let mut reader = records.iter().find_map(Agent::that_wrote).unwrap().reader();
@@ -151,5 +153,58 @@ fn pi_expands_files_and_skills_in_place() {
         let message = json!({ "type": "message", "message": { "role": "user", "content": stored } });
         let log = read(&[json!({ "type": "session", "id": "s" }), message]);
         assert_eq!(log.messages.first().map(|spoken| spoken.text.as_str()), typed, "{stored}");
+    }
+}
+
+#[test]
+fn a_calls_output_is_read_with_its_arguments() {
+    let (asked, output) = (json!({ "command": "printenv DB_PASSWORD" }), "fig9meadow\n");
+    let claude = |block| json!({ "type": "user", "message": { "content": [block] } });
+    let pi = |message| json!({ "type": "message", "message": message });
+    let codex = |arguments: Value, output: String| {
+        vec![
+            json!({ "call_id": "c", "arguments": arguments.to_string() }),
+            json!({ "call_id": "c", "output": output }),
+        ]
+    };
+    for (agent, records) in [
+        (
+            Agent::Claude,
+            vec![
+                claude(json!({ "type": "tool_use", "id": "c", "input": asked })),
+                claude(json!({ "type": "tool_use", "id": "d", "input": { "command": "ls" } })),
+                claude(json!({ "type": "tool_result", "tool_use_id": "c", "content": output })),
+            ],
+        ),
+        (
+            Agent::Pi,
+            vec![
+                pi(json!({ "content": [{ "type": "toolCall", "id": "c", "arguments": asked }] })),
+                pi(json!({ "role": "toolResult", "toolCallId": "c", "content": [text(output)] })),
+            ],
+        ),
+        (Agent::Pi, vec![pi(with(json!({ "role": "bashExecution", "output": output }), &asked))]),
+        (
+            Agent::Codex,
+            codex(
+                json!({ "cmd": "echo $DB_PASSWORD" }),
+                format!("Wall time: 0.1 seconds\nOutput:\n{output}"),
+            ),
+        ),
+        (
+            Agent::Codex,
+            codex(
+                json!({ "command": ["bash", "-lc", "echo $DB_PASSWORD"] }),
+                json!({ "output": output }).to_string(),
+            ),
+        ),
+    ] {
+        let (mut known, mut calls) = (Known::default(), evidence::Calls::default());
+        for record in &records {
+            evidence::of(agent, record, &mut calls, &mut |evidence| {
+                known.learn(&[evidence.read(&Redactor::default())], Novelty::InHistory);
+            });
+        }
+        assert_eq!(known.values_in("Took fig9meadow").first(), Some(&(5..15)), "{records:?}");
     }
 }

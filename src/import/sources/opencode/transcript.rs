@@ -126,10 +126,10 @@ impl Message {
             Self::Prompt(_) => part.evidence(),
             _ => Evidence::Output(&part.text),
         });
-        let calls = said
-            .calls
-            .iter()
-            .flat_map(|call| [Evidence::Arguments(&call.tool.args), Evidence::Output(&call.tool.output)]);
+        let calls = said.calls.iter().flat_map(|call| {
+            let ToolCall { args, output, .. } = &call.tool;
+            [Evidence::Arguments(args), Evidence::Output(output), Evidence::Answer(args, output)]
+        });
         texts.chain(calls).map(|evidence| evidence.read(redactor)).collect()
     }
 }

@@ -272,7 +272,10 @@ test("a conclusion forgotten offline leaves open chats at once, and Honcho later
   workspace.conclude(about(`${fact.toLowerCase()}.`));
   assert.doesNotMatch(await requests(), /tromsø/i);
 
-  await chat().tool("honcho_create_conclusion", { content: `${fact} only in summer` });
+  const longer = { content: `${fact} only in summer` };
+  const { approval } = await chat().call("honcho_create_conclusion", longer);
+  assert.match(approval, /forgotten/);
+  await chat().tool("honcho_create_conclusion", longer, { approved: approval });
   assert.match(await requests(), /only in summer/);
 });
 

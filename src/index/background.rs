@@ -54,6 +54,8 @@ impl Indexer {
         // A change of settings may have turned the model, or memory, off.
         let changed = CancellationToken::new();
         let check = || async {
+            // Embedding a whole store takes minutes, and meanwhile new replies would be left to the next prompt.
+            let _ = catch_up(store).await;
             if !context.is_current() {
                 changed.cancel();
                 self.woken.notify_one();

@@ -106,8 +106,8 @@ fn framing(lines: &[Line]) -> impl Iterator<Item = usize> + use<> {
 /// Where people type, less will do: a line that is worded as speech, and opens unlike the output.
 fn is_remark(text: &str, lines: &[Line], at: usize) -> bool {
     let line = &text[lines[at].span.clone()];
-    let is_fenced = text[..lines[at].span.end].lines().filter(|it| it.starts_with("```")).count() % 2 == 1;
-    if line.len() > TYPED_END || is_fenced || line.starts_with([' ', '\t']) || is_code(line) {
+    let is_fenced = || text[..lines[at].span.end].lines().filter(|it| it.starts_with("```")).count() % 2 == 1;
+    if line.len() > TYPED_END || line.starts_with([' ', '\t']) || is_code(line) || is_fenced() {
         return false;
     }
     let pieces: Vec<_> = line.split_whitespace().collect();

@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use rusqlite::Result;
 
 use super::candidates::Reader;
-
 use super::query::{Query, Word};
 use super::quote::Quotes;
 use super::score::{self, Candidate, Subject, WeightedWord};
@@ -114,7 +113,7 @@ impl Later<'_> {
     /// Whether its `text` may overturn what was `told`. With `is_fact`, that is one thing that the user stated.
     fn corrects(&self, text: &str, told: &str, is_fact: bool) -> bool {
         let passage = &self.candidate.passage;
-        if is_fact && terms::shared(&Terms::of(&cues::rejected(text)).stems, &Terms::of(told).stems) > 0 {
+        if is_fact && rejects(text, told) {
             return true;
         }
         if !passages::is_statement(passage.id) {
@@ -145,6 +144,12 @@ pub fn is_terse(passage: &Passage, text: &str) -> bool {
 fn is_name(text: &str, at: usize) -> bool {
     let word = words::spans(&text[at..]).next().map_or("", |span| &text[at..][span]);
     word.contains(char::is_uppercase) || word.len() > 2 && word.contains(|c: char| c.is_ascii_digit())
+}
+
+/// `later` does away with something that `earlier` names.
+fn rejects(later: &str, earlier: &str) -> bool {
+    let rejected = cues::rejected(later);
+    !rejected.is_empty() && terms::shared(&Terms::of(&rejected).stems, &Terms::of(earlier).stems) > 0
 }
 
 /// Both give a number, and `later` one that is not in `earlier`.

@@ -120,10 +120,7 @@ fn shortened(prompt: &Redacted) -> Redacted {
 
 /// The most telling first: the last and first sentences, the errors, and then the rest from the end.
 fn telling_parts(prompt: &str) -> Vec<Range<usize>> {
-    let within = |line: Range<usize>| {
-        sentences(&prompt[line.clone()]).map(move |part| line.start + part.start..line.start + part.end)
-    };
-    let mut typed: Vec<_> = prose::typed(prompt).into_iter().flat_map(within).collect();
+    let mut typed = prose::typed_sentences(prompt);
     let ends = [typed.pop(), (!typed.is_empty()).then(|| typed.remove(0))];
     let mut parts: Vec<Range<usize>> = Vec::new();
     let mut room = LONGEST;

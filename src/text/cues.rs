@@ -183,10 +183,13 @@ pub fn hints_at_change(text: &str) -> bool {
 
 /// "Change the port to 6100".
 pub fn orders_change(text: &str) -> bool {
+    is_order_to_change(&Wording::of(text))
+}
+
+fn is_order_to_change(wording: &Wording) -> bool {
     const VERBS: &str =
         "change|switch|move|migrate|rename|replace|swap|set|raise|lower|bump|upgrade|downgrade";
-    let wording = Wording::of(text);
-    orders(&wording, VERBS) && wording.has("to|with|over")
+    orders(wording, VERBS) && wording.has("to|with|over")
 }
 
 fn orders(wording: &Wording, verbs: &str) -> bool {
@@ -197,14 +200,16 @@ fn orders(wording: &Wording, verbs: &str) -> bool {
 const REMOVALS: &str = "remove|drop|ditch|uninstall|replace|abandon";
 
 pub fn orders_removal(text: &str) -> bool {
-    orders(&Wording::of(text), REMOVALS) || orders_change(text)
+    let wording = Wording::of(text);
+    orders(&wording, REMOVALS) || is_order_to_change(&wording)
 }
 
 /// What a text does away with: "yarn" in "pnpm, not yarn", "remove yarn" and "switch from yarn to pnpm".
 pub fn rejected(text: &str) -> String {
     let wording = Wording::of(text);
     let words: Vec<_> = wording.words().collect();
-    let rejects = |word| word == "not" || is_among(word, REMOVALS) || word == "from" && orders_change(text);
+    let rejects =
+        |word| word == "not" || is_among(word, REMOVALS) || word == "from" && is_order_to_change(&wording);
     words.windows(2).filter(|pair| rejects(pair[0])).map(|pair| pair[1]).collect::<Vec<_>>().join(" ")
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::passages::sentences;
 use super::words::is_unspaced;
 
 /// Up to this many bytes, all but quotes and fenced code is taken to be typed.
@@ -30,6 +31,14 @@ pub fn typed(text: &str) -> Vec<Range<usize>> {
         }
     }
     lines
+}
+
+/// The sentences of [`typed`].
+pub fn typed_sentences(text: &str) -> Vec<Range<usize>> {
+    let within = |line: Range<usize>| {
+        sentences(&text[line.clone()]).map(move |part| line.start + part.start..line.start + part.end)
+    };
+    typed(text).into_iter().flat_map(within).collect()
 }
 
 /// Whether a line opens as a program's error or warning does.

@@ -106,16 +106,13 @@ pub fn find(prompt: &str) -> Vec<Rule> {
 
 /// The tasks that do away with something, each with the words for that. Such a task is no rule, but may end one.
 pub fn removals(prompt: &str) -> Vec<(Range<usize>, String)> {
-    let lines = if prompt.len() <= BRIEF { prose::typed(prompt) } else { Vec::new() };
-    let within = |line: Range<usize>| {
-        sentences(&prompt[line.clone()]).map(move |part| line.start + part.start..line.start + part.end)
-    };
+    let typed = if prompt.len() <= BRIEF { prose::typed_sentences(prompt) } else { Vec::new() };
     let removal = |span: Range<usize>| {
         let sentence = prompt[span.clone()].trim_end();
         cues::orders_removal(sentence)
             .then(|| (span.start..span.start + sentence.len(), cues::rejected(sentence)))
     };
-    lines.into_iter().flat_map(within).filter_map(removal).collect()
+    typed.into_iter().filter_map(removal).collect()
 }
 
 /// In a prompt that is not brief, such as a specification, only what is surely a rule counts.
